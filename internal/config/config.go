@@ -1,0 +1,81 @@
+// Package config reads and checks udl.yaml. A Config that Load or Parse returns
+// has every default filled in and needs no further checking by its users.
+package config
+
+import "time"
+
+// Config is the whole configuration of one server.
+type Config struct {
+	Listen string `yaml:"listen"`
+	// DatabaseURL is empty when a private Postgres under DataDir is wanted.
+	DatabaseURL Secret `yaml:"database_url"`
+	DataDir     string `yaml:"data_dir"`
+	// PublicURL is where upstreams reach this server, without a trailing slash.
+	PublicURL string `yaml:"public_url"`
+	// AdminToken guards import, resync, the console and metrics; empty turns them off.
+	AdminToken  Secret `yaml:"admin_token"`
+	AdminListen string `yaml:"admin_listen"`
+	ReadToken   Secret `yaml:"read_token"`
+	// Public confirms that anyone who can reach the server may read the catalogue.
+	Public         bool          `yaml:"public"`
+	CORSOrigins    []string      `yaml:"cors_origins"`
+	Log            Log           `yaml:"log"`
+	Cache          Cache         `yaml:"cache"`
+	Limits         Limits        `yaml:"limits"`
+	DeletionLogTTL time.Duration `yaml:"deletion_log_ttl"`
+	Sources        Sources       `yaml:"sources"`
+	Remote         Remote        `yaml:"remote"`
+}
+
+// Log chooses what is logged and how.
+type Log struct {
+	Format   string `yaml:"format"` // text or json
+	Level    string `yaml:"level"`  // debug, info, warn or error
+	Requests bool   `yaml:"requests"`
+}
+
+// Cache bounds the two read caches. Zero turns one off.
+type Cache struct {
+	NodesMB     int `yaml:"nodes_mb"`
+	ResponsesMB int `yaml:"responses_mb"`
+}
+
+// Limits bounds what one request may ask for. A refusal names its key, such as limits.query_depth.
+type Limits struct {
+	QuerySize       Size          `yaml:"query_size"`
+	QueryDepth      int           `yaml:"query_depth"`
+	QueryTimeout    time.Duration `yaml:"query_timeout"`
+	ResponseObjects int           `yaml:"response_objects"`
+	WebhookBody     Size          `yaml:"webhook_body"`
+	ImportBody      Size          `yaml:"import_body"`
+}
+
+// Default returns the configuration of an empty file.
+func Default() *Config {
+	return &Config{
+		Listen:  "127.0.0.1:4000",
+		DataDir: ".udl",
+		Log:     Log{Format: "text", Level: "info"},
+		Cache:   Cache{NodesMB: 512, ResponsesMB: 64},
+		Limits: Limits{
+			QuerySize:       100 * KB,
+			QueryDepth:      15,
+			QueryTimeout:    30 * time.Second,
+			ResponseObjects: 1_000_000,
+			WebhookBody:     10 * MB,
+			ImportBody:      64 * MB,
+		},
+		DeletionLogTTL: 30 * 24 * time.Hour,
+		Remote: Remote{
+			Webhooks: Webhooks{Listen: true, Debounce: 500 * time.Millisecond, MaxWait: 2 * time.Second},
+		},
+	}
+}
+
+// ListenOn replaces the listen address, under the same rules as one in the file.
+func (c *Config) ListenOn(address string) error {
+	c.Listen = address
+	var found problems
+	c.checkExposure(&found)
+	return found.err()
+}
