@@ -1,0 +1,24 @@
+-- Scratch tables for the last step of a full sync. They last for its
+-- transaction, so a crash leaves nothing half staged. sqlc reads this file too.
+
+CREATE TEMP TABLE staged_parts (
+    line   bigint NOT NULL,
+    id     text COLLATE "C",
+    parent text COLLATE "C",
+    body   bytea NOT NULL
+) ON COMMIT DROP;
+
+CREATE TEMP TABLE staged_entities (
+    entity  text COLLATE "C" NOT NULL,
+    version bigint NOT NULL
+) ON COMMIT DROP;
+
+CREATE TEMP TABLE staged_nodes (
+    id      text COLLATE "C" NOT NULL,
+    type    text COLLATE "C" NOT NULL,
+    scope   text COLLATE "C" NOT NULL,
+    entity  text COLLATE "C" NOT NULL,
+    version bigint NOT NULL,
+    data    jsonb NOT NULL,
+    wants   text[] COLLATE "C"
+) ON COMMIT DROP;

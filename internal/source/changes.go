@@ -1,0 +1,92 @@
+package source
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// Key names one upstream entity, the unit that is looked up and replaced.
+// Kind contains no colon.
+type Key struct {
+	Kind string
+	ID   string
+}
+
+func (k Key) String() string { return k.Kind + ":" + k.ID }
+
+// SplitKey is the reverse of Key.String.
+func SplitKey(text string) Key {
+	kind, id, _ := strings.Cut(text, ":")
+	return Key{Kind: kind, ID: id}
+}
+
+// Hint asks for a key to be looked up.
+type Hint struct {
+	Key Key
+	// At is the upstream's time for the change, where it gave one.
+	At time.Time
+	// Sweep puts the key behind those from webhooks.
+	Sweep bool
+}
+
+// Entity is the whole of one upstream entity: its nodes replace all that it
+// had. No nodes means that it is confirmed gone or hidden. When in doubt,
+// return no Entity at all.
+type Entity struct {
+	Key   Key
+	Nodes []Node
+	// UpdatedAt is the upstream's time. If it is before the hint's, the read
+	// lagged the webhook and is repeated.
+	UpdatedAt time.Time
+}
+
+// Changes is committed in one transaction. Every field is optional.
+type Changes struct {
+	// Entities may include some that were not asked for. Of two with the same
+	// key, the later wins.
+	Entities []Entity
+	// Imports go through the catalogue's import, in order.
+	Imports []Import
+	// Marks are further keys to look up.
+	Marks []Hint
+	// State saves private values such as watermarks. An empty value removes one.
+	State map[string]string
+
+	// Failed lists the keys of a look-up that could not be read. They are
+	// retried with back-off while the rest commits.
+	Failed map[Key]error
+	// Aliases maps a key that was asked for to the entity that answers it, such
+	// as a stock item to its product.
+	Aliases map[Key]Key
+
+	// NeedsFull asks for a full sync. WakeFull cuts short the Wait of a running one.
+	NeedsFull bool
+	WakeFull  bool
+
+	// These replace what was last reported, unless they are nil.
+	Warnings   []string
+	Locales    []Locale
+	StoreViews []StoreView
+}
+
+// Import is a list of import API messages of one kind: products, categories,
+// variants or attributes.
+type Import struct {
+	Kind     string
+	Messages []json.RawMessage
+}
+
+// StoreView is a partition of the catalogue that a source feeds.
+type StoreView struct {
+	Code     string `json:"code"`
+	Locale   string `json:"locale,omitempty"`
+	Currency string `json:"currency,omitempty"`
+}
+
+// Locale is a language of a content source.
+type Locale struct {
+	Code     string `json:"code"`
+	Default  bool   `json:"default,omitempty"`
+	Fallback string `json:"fallback,omitempty"`
+}
