@@ -23,8 +23,10 @@ type Config struct {
 	Cache          Cache         `yaml:"cache"`
 	Limits         Limits        `yaml:"limits"`
 	DeletionLogTTL time.Duration `yaml:"deletion_log_ttl"`
-	Sources        Sources       `yaml:"sources"`
-	Remote         Remote        `yaml:"remote"`
+	// ShutdownDelay is how long /ready says 503 before the server stops taking connections.
+	ShutdownDelay time.Duration `yaml:"shutdown_delay"`
+	Sources       Sources       `yaml:"sources"`
+	Remote        Remote        `yaml:"remote"`
 }
 
 // Log chooses what is logged and how.
@@ -66,6 +68,7 @@ func Default() *Config {
 			ImportBody:      64 * MB,
 		},
 		DeletionLogTTL: 30 * 24 * time.Hour,
+		ShutdownDelay:  time.Second,
 		Remote: Remote{
 			Webhooks: Webhooks{Listen: true, Debounce: 500 * time.Millisecond, MaxWait: 2 * time.Second},
 		},

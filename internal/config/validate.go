@@ -5,9 +5,13 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
+
+// maxShutdownDelay leaves time to drain within 30 s.
+const maxShutdownDelay = 8 * time.Second
 
 // settle normalises the configuration and records what is wrong with it.
 func (c *Config) settle(p *problems) {
@@ -30,6 +34,9 @@ func (c *Config) settle(p *problems) {
 	p.notNegative("cache.nodes_mb", int64(c.Cache.NodesMB))
 	p.notNegative("cache.responses_mb", int64(c.Cache.ResponsesMB))
 	p.positive("deletion_log_ttl", int64(c.DeletionLogTTL))
+	if c.ShutdownDelay < 0 || c.ShutdownDelay > maxShutdownDelay {
+		p.add("shutdown_delay", "must be between 0s and %s", maxShutdownDelay)
+	}
 	c.Limits.check(p)
 
 	c.Sources.settle(c, p)

@@ -1,0 +1,50 @@
+package http
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+)
+
+// bearerToken returns the request's token, or "".
+func bearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// MayRead reports whether a token, which may be empty, is enough to read the catalogue.
+func (s *Server) MayRead(token string) bool {
+	return s.cfg.ReadToken == "" || s.cfg.ReadToken.Matches(token) || s.cfg.AdminToken.Matches(token)
+}
+
+func (s *Server) requireRead(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if !s.MayRead(bearerToken(c.Request())) {
+			return unauthorized(c, "the read token")
+		}
+		return next(c)
+	}
+}
+
+func (s *Server) requireAdmin(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if s.cfg.AdminToken == "" {
+			return refuse(http.StatusNotFound, "this route is off until admin_token is set")
+		}
+		if !s.cfg.AdminToken.Matches(bearerToken(c.Request())) {
+			return unauthorized(c, "the admin token")
+		}
+		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+		return next(c)
+	}
+}
+
+// unauthorized is the 401 for a route that needs the named token.
+func unauthorized(c echo.Context, needed string) error {
+	c.Response().Header().Set(echo.HeaderWWWAuthenticate, "Bearer")
+	return refuse(http.StatusUnauthorized, "send "+needed+" in the header Authorization: Bearer")
+}
