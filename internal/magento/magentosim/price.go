@@ -1,0 +1,161 @@
+package magentosim
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+	_ "time/tzdata" // store time zones must load on a machine without a zone database
+)
+
+// storefront is the catalogue as a guest sees it in one store view.
+type storefront struct {
+	priceData
+	view     View
+	today    string
+	settings Settings
+}
+
+// price is in the base currency.
+type price struct{ regular, final float64 }
+
+func (s *Shop) storefront(view View) storefront {
+	front := storefront{priceData: s.live, view: view, settings: s.settings}
+	if s.settings.LagPrices {
+		front.priceData = s.indexed
+	}
+	zone, err := time.LoadLocation(view.Timezone)
+	if err != nil {
+		zone = time.UTC
+	}
+	front.today = s.now().In(zone).Format(time.DateOnly)
+	return front
+}
+
+func (f storefront) inStock(p *Product) bool { return f.salable(p, !f.settings.NoMSI) }
+
+func (f storefront) offers(p *Product) bool {
+	return !p.disabledIn(f.view) && slices.Contains(p.Websites, f.view.Website) && (f.settings.ShowOutOfStock || f.inStock(p))
+}
+
+// startingPrice of a composite product is zero when none of its parts can be bought.
+func (f storefront) startingPrice(p *Product) price {
+	switch p.Type {
+	case "configurable", "grouped":
+		var prices []price
+		for _, part := range f.parts(p) {
+			if f.offers(part) && f.inStock(part) {
+				prices = append(prices, f.ownPrice(part))
+			}
+		}
+		return cheapest(prices)
+	case "bundle":
+		return f.bundlePrice(p)
+	case "giftcard":
+		var prices []price
+		for _, amount := range p.GiftAmounts {
+			if amount.Website == 0 || amount.Website == f.view.Website {
+				prices = append(prices, price{amount.Value, amount.Value})
+			}
+		}
+		return cheapest(prices)
+	default:
+		return f.ownPrice(p)
+	}
+}
+
+func cheapest(prices []price) price {
+	if len(prices) == 0 {
+		return price{}
+	}
+	return slices.MinFunc(prices, func(a, b price) int { return cmp.Compare(a.final, b.final) })
+}
+
+func (f storefront) ownPrice(p *Product) price {
+	final := p.Price
+	if special, ok := f.special(p); ok {
+		final = min(final, special)
+	}
+	for _, rule := range f.rules {
+		if rule.covers(p) {
+			final = min(final, p.Price*(1-rule.Percent/100))
+		}
+	}
+	for _, tier := range f.guestTiers(p) {
+		if tier.Quantity <= 1 {
+			final = min(final, tier.unitPrice(p))
+		}
+	}
+	return price{p.Price, final}
+}
+
+// bundlePrice takes the cheapest selection of each required option. A bundle's
+// special price is the percentage left to pay.
+func (f storefront) bundlePrice(p *Product) price {
+	var total price
+	if p.hasFixedPrice() {
+		total = price{p.Price, p.Price}
+	}
+	for _, option := range p.BundleOptions {
+		var prices []price
+		for _, selection := range option.Selections {
+			if part := f.products[selection.Product]; option.Required && part != nil && f.offers(part) {
+				unit := f.selectionPrice(p, selection, part)
+				prices = append(prices, price{unit.regular * selection.Quantity, unit.final * selection.Quantity})
+			}
+		}
+		least := cheapest(prices)
+		total = price{total.regular + least.regular, total.final + least.final}
+	}
+	if percent, ok := f.special(p); ok {
+		total.final *= percent / 100
+	}
+	return total
+}
+
+func (f storefront) selectionPrice(bundle *Product, selection Selection, part *Product) price {
+	if !bundle.hasFixedPrice() {
+		return f.ownPrice(part)
+	}
+	if selection.Percent {
+		selection.Price *= bundle.Price / 100
+	}
+	return price{selection.Price, selection.Price}
+}
+
+// special applies on the store's own days, the last one included.
+func (f storefront) special(p *Product) (float64, bool) {
+	day := func(code string) string {
+		date := p.Attributes[code].in(f.view.Code)
+		return cmp.Or(date[:min(len(date), len(time.DateOnly))], f.today)
+	}
+	value, err := strconv.ParseFloat(p.Attributes["special_price"].in(f.view.Code), 64)
+	return value, err == nil && day("special_from_date") <= f.today && f.today <= day("special_to_date")
+}
+
+func (r Rule) covers(p *Product) bool {
+	inCategory := slices.ContainsFunc(r.Categories, func(id int) bool {
+		_, assigned := p.Categories[id]
+		return assigned
+	})
+	return !r.Inactive && (inCategory || slices.Contains(r.Products, p.ID))
+}
+
+func (f storefront) guestTiers(p *Product) []Tier {
+	return slices.DeleteFunc(slices.Clone(p.Tiers), func(t Tier) bool {
+		return (t.Group != GuestGroup && t.Group != AllGroups) || (t.Website != 0 && t.Website != f.view.Website)
+	})
+}
+
+func (t Tier) unitPrice(p *Product) float64 {
+	if t.Percent != 0 {
+		return p.Price * (1 - t.Percent/100)
+	}
+	return t.Price
+}
+
+func (f storefront) money(amount float64) object {
+	shown := math.Round(amount*cmp.Or(f.view.Rate, 1)*100) / 100
+	return object{"value": shown, "currency": f.view.shownCurrency()}
+}

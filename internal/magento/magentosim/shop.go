@@ -1,0 +1,168 @@
+// Package magentosim is a simulated Magento 2.4 shop: the REST routes and the
+// GraphQL price query that a catalogue mirror reads, with their awkward parts.
+package magentosim
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+// The integration's credentials. AccessToken is also the Bearer token.
+const (
+	ConsumerKey       = "sim-consumer-key"
+	ConsumerSecret    = "sim+consumer/secret" //nolint:gosec // opens only the simulator
+	AccessToken       = "sim-access-token"    //nolint:gosec // opens only the simulator
+	AccessTokenSecret = "sim&token secret"    //nolint:gosec // opens only the simulator
+)
+
+// Settings are the ways in which real shops differ. The zero value is a fresh 2.4 install.
+type Settings struct {
+	// AllowBearer accepts the integration's token on its own.
+	AllowBearer bool
+	// RepeatLastPage answers a page past the end with the last one, as 2.3 did.
+	RepeatLastPage bool
+	// MaxPageSize turns the input limits on.
+	MaxPageSize int
+	NoMSI       bool
+	NoGraphQL   bool
+	// ShowOutOfStock keeps sold-out products in GraphQL.
+	ShowOutOfStock bool
+	// LagPrices freezes what GraphQL knows until Reindex.
+	LagPrices bool
+	// Denied lists the ACL resources that the integration lacks.
+	Denied []string
+}
+
+// Shop is an http.Handler. It is safe for concurrent use.
+type Shop struct {
+	mux    *http.ServeMux
+	schema *ast.Schema
+
+	mu         sync.Mutex
+	settings   Settings
+	websites   []Website
+	views      []View
+	attributes []Attribute
+	categories map[int]*Category
+	live       priceData
+	indexed    priceData
+	clockShift time.Duration
+	nonces     map[string]bool
+	requests   map[string]int
+	reads      map[productRead]int
+	intercept  Interceptor
+}
+
+// priceData is all that prices depend on. Edits replace a product rather than
+// change it, so a shallow copy is a snapshot.
+type priceData struct {
+	products map[int]*Product
+	rules    map[int]Rule
+}
+
+type productRead struct {
+	view string
+	id   int
+}
+
+// New returns a shop that holds the catalogue.
+func New(catalogue Catalogue) *Shop {
+	s := &Shop{
+		schema:     gqlparser.MustLoadSchema(&ast.Source{Input: priceSchema}),
+		websites:   catalogue.Websites,
+		views:      catalogue.Views,
+		attributes: catalogue.Attributes,
+		categories: map[int]*Category{},
+		live:       priceData{products: map[int]*Product{}, rules: map[int]Rule{}},
+		nonces:     map[string]bool{},
+		requests:   map[string]int{},
+		reads:      map[productRead]int{},
+	}
+	yesterday := time.Now().Add(-24 * time.Hour)
+	for _, category := range catalogue.Categories {
+		category.UpdatedAt = yesterday
+		s.categories[category.ID] = &category
+	}
+	for _, product := range catalogue.Products {
+		product.UpdatedAt = yesterday
+		s.live.products[product.ID] = withDefaults(product)
+	}
+	for _, rule := range catalogue.Rules {
+		s.live.rules[rule.ID] = rule
+	}
+	s.reindex()
+	s.mux = s.routes()
+	return s
+}
+
+// Configure changes the settings.
+func (s *Shop) Configure(change func(*Settings)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.settings.LagPrices {
+		s.reindex()
+	}
+	change(&s.settings)
+}
+
+// Reindex lets a lagging price index catch up.
+func (s *Shop) Reindex() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reindex()
+}
+
+func (s *Shop) reindex() {
+	s.indexed = priceData{products: maps.Clone(s.live.products), rules: maps.Clone(s.live.rules)}
+}
+
+// SetClock sets the shop's clock, which runs on from there.
+func (s *Shop) SetClock(now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clockShift = time.Until(now)
+}
+
+func (s *Shop) now() time.Time { return time.Now().Add(s.clockShift).UTC() }
+
+// Requests counts the requests to a route, such as "products" or "graphql".
+func (s *Shop) Requests(route string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.requests[route]
+}
+
+// Reads counts the replies that held the product in the store view.
+func (s *Shop) Reads(view string, id int) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.reads[productRead{view, id}]
+}
+
+func (s *Shop) view(code string) (View, bool) {
+	switch code {
+	case "all":
+		return View{Code: code}, true
+	case "":
+		return s.views[0], true
+	}
+	at := slices.IndexFunc(s.views, func(v View) bool { return v.Code == code })
+	if at < 0 {
+		return View{}, false
+	}
+	return s.views[at], true
+}
+
+func inOrder[T any](byID map[int]T) []T {
+	values := make([]T, 0, len(byID))
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		values = append(values, byID[id])
+	}
+	return values
+}
