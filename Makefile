@@ -1,0 +1,31 @@
+# The linter is pinned here, since its dependencies would crowd go.mod.
+GOLANGCI_VERSION := 2.15.0
+GOLANGCI := $(shell golangci-lint version --short 2>/dev/null | grep -qx 'v\?$(GOLANGCI_VERSION)' \
+	&& echo golangci-lint || echo go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION))
+
+.PHONY: help build demo test lint generate check-generated ci
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build ./udl
+	go build -o udl ./cmd/server
+
+demo: ## Serve a simulated shop
+	go run ./cmd/server demo
+
+test: ## Run the tests, on a Postgres that they start themselves
+	go test ./...
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	$(GOLANGCI) run ./...
+
+generate: ## Write internal/dbgen from db/queries
+	go tool sqlc generate
+
+check-generated: ## Fail if internal/dbgen is out of date
+	go tool sqlc diff
+
+ci: ## Run everything that CI runs
+	.ci/run

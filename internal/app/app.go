@@ -1,0 +1,119 @@
+// Package app assembles a server from its configuration, and starts and stops it.
+// What it is made of is listed in wiring.go.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/udl-go/udl/internal/config"
+	udlhttp "github.com/udl-go/udl/internal/http"
+)
+
+// Reads and writes have a pool each, so that neither can starve the other.
+const (
+	servingConnections = 12
+	workingConnections = 20
+)
+
+// App is one instance of the server.
+type App struct {
+	cfg      *config.Config
+	log      *slog.Logger
+	database *Database
+	// serving is for reads; working is for jobs, webhooks and imports.
+	serving *pgxpool.Pool
+	working *pgxpool.Pool
+	server  *udlhttp.Server
+	parts
+
+	services []service
+	closers  []func()
+}
+
+// service is a background loop. It outlasts database outages, and returns once ctx has ended and it has drained.
+type service struct {
+	name string
+	run  func(ctx context.Context) error
+}
+
+// Open connects to the database, migrates it and builds every part. Nothing runs until Serve or Work.
+func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*App, error) {
+	database, err := OpenDatabase(ctx, cfg, log)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{cfg: cfg, log: log, database: database, server: udlhttp.New(cfg, log)}
+	if err := a.assemble(ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) assemble(ctx context.Context) (err error) {
+	if err := a.database.Migrate(ctx); err != nil {
+		return err
+	}
+	if a.serving, err = a.database.Pool(ctx, "udl reads", servingConnections); err != nil {
+		return err
+	}
+	a.onClose(a.serving.Close)
+	if a.working, err = a.database.Pool(ctx, "udl jobs", workingConnections); err != nil {
+		return err
+	}
+	a.onClose(a.working.Close)
+	for _, wire := range a.wiring() {
+		if err := wire(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// background adds a loop that runs for as long as the server does. An error from it stops the server.
+func (a *App) background(name string, run func(ctx context.Context) error) {
+	a.services = append(a.services, service{name: name, run: run})
+}
+
+// onClose adds a step to Close. Steps run last first, so the pools are still open.
+func (a *App) onClose(step func()) { a.closers = append(a.closers, step) }
+
+// Pool gives commands access to the database.
+func (a *App) Pool() *pgxpool.Pool { return a.serving }
+
+// Serve answers requests and does the background work until ctx ends, then drains both.
+func (a *App) Serve(ctx context.Context, listeners *Listeners) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return a.server.Serve(ctx, listeners.public, listeners.admin) })
+	group.Go(func() error { return a.Work(ctx) })
+	return group.Wait()
+}
+
+// Work does the background work alone until ctx ends.
+func (a *App) Work(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, s := range a.services {
+		group.Go(func() error {
+			err := s.run(ctx)
+			if err == nil || ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+				return nil
+			}
+			return fmt.Errorf("%s: %w", s.name, err)
+		})
+	}
+	return group.Wait()
+}
+
+// Close releases the database. Call it after Serve or Work has returned.
+func (a *App) Close() error {
+	for _, step := range slices.Backward(a.closers) {
+		step()
+	}
+	return a.database.Close()
+}
