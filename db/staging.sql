@@ -6,7 +6,7 @@ CREATE TEMP TABLE staged_parts (
     id     text COLLATE "C",
     parent text COLLATE "C",
     body   bytea NOT NULL
-) ON COMMIT DROP;
+) WITH (toast_tuple_target = 8160) ON COMMIT DROP;
 
 CREATE TEMP TABLE staged_entities (
     entity  text COLLATE "C" NOT NULL,
@@ -21,4 +21,12 @@ CREATE TEMP TABLE staged_nodes (
     version bigint NOT NULL,
     data    jsonb NOT NULL,
     wants   text[] COLLATE "C"
+) WITH (toast_tuple_target = 8160) ON COMMIT DROP;
+
+CREATE TEMP TABLE staged_deletions (
+    id text COLLATE "C" NOT NULL
 ) ON COMMIT DROP;
+
+SET LOCAL work_mem = '64MB';
+SET LOCAL cursor_tuple_fraction = 1;
+SET LOCAL statement_timeout = 0;

@@ -52,7 +52,9 @@ CREATE TABLE nodes (
     seq         bigint NOT NULL DEFAULT 0,
     created_seq bigint NOT NULL DEFAULT 0,
     updated_at  timestamptz NOT NULL DEFAULT now()
-);
+)
+-- A document that fits in a page stays there uncompressed, so reading its keys costs no further fetch.
+WITH (toast_tuple_target = 8160);
 
 CREATE INDEX nodes_seq ON nodes (seq);
 CREATE INDEX nodes_type ON nodes (type, source, scope);
@@ -125,6 +127,21 @@ BEGIN
         UPDATE commits SET seq = latest, committed_at = stamp WHERE seq = logged;
     END IF;
     PERFORM set_config('udl.logged_seq', latest::text, true);
+END $$;
+
+-- Renews the statistics of the tables that this transaction changed in bulk,
+-- so that the first reads after it are planned for their new size.
+CREATE FUNCTION udl_analyze_changed() RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    changed regclass;
+BEGIN
+    FOR changed IN
+        SELECT relid FROM pg_stat_xact_user_tables JOIN pg_class c ON c.oid = relid
+        WHERE schemaname = current_schema() AND n_tup_ins + n_tup_upd + n_tup_del > greatest(1000, c.reltuples / 5)
+    LOOP
+        EXECUTE format('ANALYZE (SKIP_LOCKED) %s', changed);
+    END LOOP;
 END $$;
 
 CREATE FUNCTION udl_before_statement() RETURNS trigger

@@ -97,6 +97,16 @@ CREATE TABLE raw_documents (
 CREATE INDEX raw_documents_entity ON raw_documents (source, entity);
 CREATE INDEX raw_documents_wants ON raw_documents USING gin (wants) WITH (gin_pending_list_limit = 256);
 
+-- The nodes of a disabled source that cannot be pulled again, until it is enabled.
+CREATE TABLE withdrawn_nodes (
+    id     text COLLATE "C" PRIMARY KEY,
+    type   text COLLATE "C" NOT NULL,
+    source text COLLATE "C" NOT NULL REFERENCES sources ON DELETE CASCADE,
+    scope  text COLLATE "C" NOT NULL,
+    entity text COLLATE "C" NOT NULL,
+    data   jsonb NOT NULL
+);
+
 CREATE VIEW sync_status AS
 SELECT s.name AS source,
        s.type,

@@ -27,3 +27,9 @@ DELETE FROM nodes WHERE source = @source;
 
 -- name: Profiles :many
 SELECT data FROM nodes WHERE type = 'UdlSource' ORDER BY id;
+
+-- name: AnalyzeChanged :exec
+SELECT udl_analyze_changed();
+
+-- name: NodeCounts :many
+SELECT source, type, count(*) AS nodes FROM nodes WHERE type <> 'UdlSource' GROUP BY type, source;

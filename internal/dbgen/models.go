@@ -12,3 +12,33 @@ type Commit struct {
 	Seq         int64
 	CommittedAt time.Time
 }
+
+type RawDocument struct {
+	ID     string
+	Type   string
+	Source string
+	Scope  string
+	Entity string
+	Data   []byte
+	Wants  []string
+}
+
+type SyncStatus struct {
+	Source               string
+	Type                 string
+	State                string
+	Ready                bool
+	Phase                string
+	ProgressDone         int64
+	ProgressTotal        int64
+	LastSyncAt           *time.Time
+	LastFullSyncAt       *time.Time
+	PendingKeys          int64
+	FailingKeys          int64
+	OldestPendingSeconds float64
+	DriftRepaired        int64
+	DriftTotal           int64
+	LastError            string
+	LastErrorAt          *time.Time
+	Warnings             []string
+}

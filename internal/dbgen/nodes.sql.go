@@ -9,6 +9,15 @@ import (
 	"context"
 )
 
+const analyzeChanged = `-- name: AnalyzeChanged :exec
+SELECT udl_analyze_changed()
+`
+
+func (q *Queries) AnalyzeChanged(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, analyzeChanged)
+	return err
+}
+
 const currentVersion = `-- name: CurrentVersion :one
 SELECT seq, committed_at FROM commits ORDER BY seq DESC LIMIT 1
 `
@@ -72,6 +81,36 @@ SELECT pg_advisory_xact_lock(7695469, hashtext($1::text))
 func (q *Queries) LockSource(ctx context.Context, name string) error {
 	_, err := q.db.Exec(ctx, lockSource, name)
 	return err
+}
+
+const nodeCounts = `-- name: NodeCounts :many
+SELECT source, type, count(*) AS nodes FROM nodes WHERE type <> 'UdlSource' GROUP BY type, source
+`
+
+type NodeCountsRow struct {
+	Source string
+	Type   string
+	Nodes  int64
+}
+
+func (q *Queries) NodeCounts(ctx context.Context) ([]NodeCountsRow, error) {
+	rows, err := q.db.Query(ctx, nodeCounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NodeCountsRow
+	for rows.Next() {
+		var i NodeCountsRow
+		if err := rows.Scan(&i.Source, &i.Type, &i.Nodes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const profiles = `-- name: Profiles :many

@@ -1,0 +1,57 @@
+-- name: EntityNodes :many
+SELECT id, entity, listed, refs FROM nodes WHERE source = @source AND entity = ANY(@entities::text[]);
+
+-- name: EntitiesOfKind :many
+SELECT DISTINCT entity FROM nodes
+WHERE source = @source AND entity >= @kind::text || ':' AND entity < @kind::text || ';'
+ORDER BY entity;
+
+-- name: NodePresence :many
+SELECT id, listed FROM nodes WHERE id = ANY(@ids::text[]);
+
+-- name: SourceDocuments :many
+SELECT n.id, coalesce(r.data, n.data)::jsonb AS data
+FROM nodes n LEFT JOIN raw_documents r ON r.id = n.id AND @raw::boolean
+WHERE n.id = ANY(@ids::text[]) AND n.source = @source;
+
+-- name: ReferringEntities :many
+SELECT target::text AS target, referrer.entity::text AS entity
+FROM unnest(@ids::text[]) AS target
+CROSS JOIN LATERAL (
+    SELECT n.entity FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = @source
+    UNION
+    SELECT r.entity FROM raw_documents r WHERE r.wants @> ARRAY[target] AND r.source = @source
+) referrer
+ORDER BY 1, 2;
+
+-- name: Unreferenced :many
+-- Counted, because for EXISTS the planner bets on an early match and scans the table.
+SELECT target::text AS id FROM unnest(@ids::text[]) AS target
+WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target]) = 0;
+
+-- name: DeleteRawDocuments :exec
+DELETE FROM raw_documents
+WHERE source = @source AND entity = ANY(@entities::text[]) AND id <> ALL(@kept::text[]);
+
+-- name: UpsertRawDocument :batchexec
+INSERT INTO raw_documents AS r (id, type, source, scope, entity, data, wants)
+VALUES (@id, @type, @source, @scope, @entity, @data, @wants)
+ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, wants = excluded.wants
+WHERE (r.entity, r.data, r.wants) <> (excluded.entity, excluded.data, excluded.wants);
+
+-- name: RawDocumentsWanting :many
+SELECT * FROM raw_documents WHERE wants && @ids::text[] AND source = @source;
+
+-- name: DeleteSourceRawDocuments :exec
+DELETE FROM raw_documents WHERE source = @source;
+
+-- name: SetNodesAside :exec
+INSERT INTO withdrawn_nodes (id, type, source, scope, entity, data)
+SELECT n.id, n.type, n.source, n.scope, n.entity, n.data FROM nodes n WHERE n.source = @source AND n.type <> 'UdlSource'
+ON CONFLICT (id) DO UPDATE SET data = excluded.data;
+
+-- name: RestoreNodes :exec
+WITH restored AS (DELETE FROM withdrawn_nodes w WHERE w.source = @source RETURNING *)
+INSERT INTO nodes (id, type, source, scope, entity, data)
+SELECT id, type, source, scope, entity, data FROM restored
+ON CONFLICT (id) DO NOTHING;

@@ -1,0 +1,161 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// applied tells what a source's changes did to the mirror.
+type applied struct {
+	count    int64
+	entities map[source.Key]bool
+}
+
+// apply writes changes in tx. Marks and the source's row come last, because
+// webhooks and operators wait for those rows until the commit.
+func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (applied, error) {
+	var result applied
+	if len(changes.Entities) > 0 || len(changes.Imports) > 0 || changes.Locales != nil || changes.StoreViews != nil {
+		var err error
+		if result, err = e.applyContent(ctx, tx, src, changes); err != nil {
+			return result, err
+		}
+	}
+	if err := store.NewMirror(tx, src.Source.Source).SaveState(ctx, changes.State); err != nil {
+		return result, err
+	}
+	if err := markPending(ctx, tx, src.info.Name, changes.Marks, false); err != nil {
+		return result, err
+	}
+	if err := applySignals(ctx, dbgen.New(tx), src.info.Name, changes); err != nil {
+		return result, fmt.Errorf("update the source's status: %w", err)
+	}
+	return result, nil
+}
+
+func (e *Engine) applyContent(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (applied, error) {
+	stored, err := src.lock(ctx, tx)
+	if err != nil {
+		return applied{}, err
+	}
+	imported, err := e.applyImports(ctx, tx, src, changes)
+	if err != nil {
+		return applied{}, err
+	}
+	replaced, err := store.NewMirror(tx, src.Source.Source).Replace(ctx, changes.Entities)
+	if err != nil {
+		return applied{}, err
+	}
+	if stored.RunStartedAt != nil {
+		lookedUp := dbgen.RecordLookedUpParams{Name: src.info.Name}
+		for _, entity := range changes.Entities {
+			lookedUp.Entities = append(lookedUp.Entities, entity.Key.String())
+		}
+		if err := dbgen.New(tx).RecordLookedUp(ctx, lookedUp); err != nil {
+			return applied{}, fmt.Errorf("protect the entities from the running export: %w", err)
+		}
+	}
+	if len(changes.Locales) > 0 {
+		if err := src.saveLocales(ctx, tx, changes.Locales); err != nil {
+			return applied{}, fmt.Errorf("save the locales: %w", err)
+		}
+	}
+	return applied{count: int64(imported + replaced.Nodes), entities: replaced.Entities}, nil
+}
+
+func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (int, error) {
+	if len(changes.Imports) == 0 && changes.StoreViews == nil {
+		return 0, nil
+	}
+	if e.config.Catalog == nil {
+		return 0, errors.New("the source feeds the catalogue, and the engine has none")
+	}
+	if changes.StoreViews != nil {
+		if err := e.config.Catalog.SetStoreViews(ctx, tx, src.info.Name, changes.StoreViews); err != nil {
+			return 0, err
+		}
+	}
+	total := 0
+	for _, batch := range changes.Imports {
+		count, rejected, err := e.config.Catalog.ImportTx(ctx, tx, src.info.Name, batch.Kind, batch.Messages)
+		if err != nil {
+			return 0, err
+		}
+		total += count
+		if len(rejected) > 0 {
+			problem := fmt.Errorf("the catalogue rejected %d %s messages, the first with: %w", len(rejected), batch.Kind, rejected[0])
+			if err := src.report(ctx, tx, problem); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return total, nil
+}
+
+func (m *managed) saveLocales(ctx context.Context, tx pgx.Tx, locales []source.Locale) error {
+	encoded, err := json.Marshal(locales)
+	if err != nil {
+		return err
+	}
+	if err := dbgen.New(tx).SetLocales(ctx, dbgen.SetLocalesParams{Name: m.info.Name, Locales: encoded}); err != nil {
+		return err
+	}
+	return m.saveProfile(ctx, tx)
+}
+
+func applySignals(ctx context.Context, queries *dbgen.Queries, name string, changes source.Changes) error {
+	if changes.NeedsFull {
+		if err := queries.RequireFullSync(ctx, name); err != nil {
+			return err
+		}
+	}
+	if changes.WakeFull {
+		if err := queries.WakeFullSync(ctx, name); err != nil {
+			return err
+		}
+	}
+	if changes.Warnings == nil {
+		return nil
+	}
+	warnings := make([]string, len(changes.Warnings))
+	for i, warning := range changes.Warnings {
+		warnings[i] = store.CleanText(warning)
+	}
+	return queries.SetWarnings(ctx, dbgen.SetWarningsParams{Name: name, Warnings: warnings})
+}
+
+func markPending(ctx context.Context, db dbgen.DBTX, name string, hints []source.Hint, webhook bool) error {
+	if len(hints) == 0 {
+		return nil
+	}
+	params := dbgen.MarkPendingParams{Source: name, Webhook: webhook}
+	for _, hint := range hints {
+		params.Kinds = append(params.Kinds, hint.Key.Kind)
+		params.Keys = append(params.Keys, storableText(hint.Key.ID))
+		params.Sweeps = append(params.Sweeps, hint.Sweep && !webhook)
+		params.HintedAt = append(params.HintedAt, hint.At)
+	}
+	if err := dbgen.New(db).MarkPending(ctx, params); err != nil {
+		return fmt.Errorf("mark keys as pending: %w", err)
+	}
+	return nil
+}
+
+// report shows a problem that stops nothing in the log and in sync_status.
+func (m *managed) report(ctx context.Context, tx pgx.Tx, problem error) error {
+	m.log.Warn(problem.Error())
+	return dbgen.New(tx).ReportError(ctx, dbgen.ReportErrorParams{Name: m.info.Name, Error: storableText(problem.Error())})
+}
+
+// storableText fits a key or an error into an indexed text column.
+func storableText(text string) string {
+	return store.CleanText(text[:min(len(text), 2*source.MaxIDLength)])
+}

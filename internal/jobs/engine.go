@@ -1,0 +1,103 @@
+// Package jobs schedules and runs the work that keeps the mirror fresh: full
+// and delta syncs, batches of look-ups, outbound deliveries and the purge.
+//
+// What is owed is recorded in our own tables. River jobs only wake a worker,
+// and advisory locks keep two workers from doing the same thing.
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/udl-go/udl/internal/source"
+)
+
+const defaultBatchSize = 50
+
+// Config is what an Engine works with. Catalog and Outbound may be nil.
+type Config struct {
+	// Pool needs about three connections for each source and one for each outbound target.
+	Pool    *pgxpool.Pool
+	Logger  *slog.Logger
+	Sources []Source
+	// Webhook keys are looked up after Debounce without a new one, or MaxWait after the first.
+	Debounce       time.Duration
+	MaxWait        time.Duration
+	DeletionLogTTL time.Duration
+	// Public makes Register refuse a database that holds unpublished items.
+	Public   bool
+	Catalog  Catalog
+	Outbound Outbound
+}
+
+// Source is a configured source with its switches.
+type Source struct {
+	Source   source.Source
+	Paused   bool
+	Disabled bool
+}
+
+// Catalog receives what sources send to the import API. The source's lock is held.
+type Catalog interface {
+	ImportTx(ctx context.Context, tx pgx.Tx, source, kind string, messages []json.RawMessage) (applied int, rejected []error, err error)
+	SetStoreViews(ctx context.Context, tx pgx.Tx, source string, views []source.StoreView) error
+	ForgetSource(ctx context.Context, tx pgx.Tx, source string) error
+}
+
+// Outbound sends webhooks. Every instance asks Due each second, and runs Deliver as a job.
+type Outbound interface {
+	Due(ctx context.Context) (targets []string, err error)
+	Deliver(ctx context.Context, target string) error
+}
+
+// Engine does the background work of one instance.
+type Engine struct {
+	config   Config
+	sources  map[string]*managed
+	wakeUps  *wakeUps
+	stopping chan struct{}
+}
+
+// managed is a source with what the engine derives from it.
+type managed struct {
+	Source
+	info   source.Info
+	puller source.Puller
+	log    *slog.Logger
+}
+
+// New returns an engine. Call Register before anything else.
+func New(config Config) *Engine {
+	engine := &Engine{config: config, sources: map[string]*managed{}, wakeUps: newWakeUps(), stopping: make(chan struct{})}
+	for _, configured := range config.Sources {
+		info := configured.Source.Info()
+		if info.BatchSize == 0 {
+			info.BatchSize = defaultBatchSize
+		}
+		puller, _ := configured.Source.(source.Puller)
+		engine.sources[info.Name] = &managed{Source: configured, info: info, puller: puller, log: config.Logger.With("source", info.Name)}
+	}
+	return engine
+}
+
+// pause waits, and reports false if the engine or the job was stopped first.
+func (e *Engine) pause(ctx context.Context, wait time.Duration) bool {
+	select {
+	case <-e.stopping:
+		return false
+	default:
+	}
+	select {
+	case <-time.After(wait):
+		return true
+	case <-e.stopping:
+		return false
+	case <-ctx.Done():
+		return false
+	}
+}

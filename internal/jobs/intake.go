@@ -1,0 +1,63 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// The refusals of Receive, beside source.ErrBadDelivery. Any other error is worth a retry by the sender.
+var (
+	ErrNoHandler = errors.New("no such source or webhook handler")
+	ErrSignature = errors.New("bad or missing signature")
+)
+
+// Receive verifies a webhook and returns once what it means is committed.
+func (e *Engine) Receive(ctx context.Context, name, handlerName string, delivery source.Delivery) error {
+	src, ok := e.sources[name]
+	if !ok || src.Disabled {
+		return ErrNoHandler
+	}
+	receiver, ok := src.Source.Source.(source.Receiver)
+	if !ok {
+		return ErrNoHandler
+	}
+	handler, ok := receiver.Handlers()[handlerName]
+	if !ok {
+		return ErrNoHandler
+	}
+	if err := handler.Verify(delivery); err != nil {
+		return fmt.Errorf("%w: %w", ErrSignature, err)
+	}
+
+	var changes source.Changes
+	err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) (err error) {
+		if handler.Writes {
+			if _, err := src.lock(ctx, tx); err != nil {
+				return err
+			}
+		}
+		if changes, err = handler.Receive(ctx, store.NewMirror(tx, receiver), delivery); err != nil {
+			return err
+		}
+		hints := changes.Marks
+		changes.Marks = nil
+		if _, err := e.apply(ctx, tx, src, changes); err != nil {
+			return err
+		}
+		return markPending(ctx, tx, name, hints, true)
+	})
+	if err != nil || src.puller == nil {
+		return err
+	}
+	e.wakeUps.nudge(batchArgs{subject{name}})
+	if changes.WakeFull || changes.NeedsFull {
+		e.wakeUps.nudge(syncArgs{subject{name}})
+	}
+	return nil
+}

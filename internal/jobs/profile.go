@@ -1,0 +1,62 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
+)
+
+func (m *managed) profile(stored storedSource) (source.Profile, error) {
+	profile := source.Profile{
+		Name:               m.info.Name,
+		Type:               m.info.Type,
+		Ready:              !stored.Withheld && (!stored.Pulls || stored.FullSyncedAt != nil),
+		Withheld:           stored.Withheld,
+		IncludeUnpublished: m.info.IncludeUnpublished,
+		StockQuantities:    m.info.StockQuantities,
+	}
+	if len(m.info.Links) > 0 {
+		profile.Links = m.info.Links
+	}
+	if stored.Locales != nil {
+		if err := json.Unmarshal(stored.Locales, &profile.Locales); err != nil {
+			return profile, fmt.Errorf("decode the stored locales: %w", err)
+		}
+	}
+	return profile, nil
+}
+
+func (m *managed) profileIsStored(ctx context.Context, tx pgx.Tx, stored storedSource) (bool, error) {
+	wanted, err := m.profile(stored)
+	if err != nil {
+		return false, err
+	}
+	profiles, err := store.Profiles(ctx, tx)
+	return slices.ContainsFunc(profiles, func(profile source.Profile) bool { return reflect.DeepEqual(profile, wanted) }), err
+}
+
+// saveProfile brings the source's profile node up to date with its row.
+func (m *managed) saveProfile(ctx context.Context, tx pgx.Tx) error {
+	stored, err := readSource(ctx, tx, m.info.Name)
+	if err != nil {
+		return err
+	}
+	profile, err := m.profile(stored)
+	if err != nil {
+		return err
+	}
+	document, err := json.Marshal(profile)
+	if err != nil {
+		return err
+	}
+	row := store.Row{ID: source.ProfileID(m.info.Name), Type: source.ProfileType, Source: m.info.Name, Data: document}
+	_, err = store.Upsert(ctx, tx, []store.Row{row})
+	return err
+}

@@ -1,0 +1,170 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// errSuperseded stops an instance whose config is no longer the stored one,
+// as during a rolling deploy, from writing what the new config would hide.
+var errSuperseded = errors.New("the source is paused, or another instance has changed its config")
+
+// settings is the part of a source's config that decides what is stored.
+type settings struct {
+	Identity           string `json:"identity"`
+	IncludeUnpublished bool   `json:"includeUnpublished"`
+	StockQuantities    bool   `json:"stockQuantities"`
+}
+
+func (m *managed) settings() settings {
+	return settings{Identity: m.info.Identity, IncludeUnpublished: m.info.IncludeUnpublished, StockQuantities: m.info.StockQuantities}
+}
+
+func (s settings) mayShowLessThan(old settings) bool {
+	return s.Identity != old.Identity ||
+		(old.IncludeUnpublished && !s.IncludeUnpublished) ||
+		(old.StockQuantities && !s.StockQuantities)
+}
+
+// storedSource is a row of `sources`.
+type storedSource struct {
+	dbgen.GetSourceRow
+	settings settings
+}
+
+func readSource(ctx context.Context, db dbgen.DBTX, name string) (storedSource, error) {
+	row, err := dbgen.New(db).GetSource(ctx, name)
+	if err != nil {
+		return storedSource{}, fmt.Errorf("read source %s: %w", name, err)
+	}
+	stored := storedSource{GetSourceRow: row}
+	if err := json.Unmarshal(row.Settings, &stored.settings); err != nil {
+		return storedSource{}, fmt.Errorf("decode the settings of source %s: %w", name, err)
+	}
+	return stored, nil
+}
+
+// current returns the source's row if this instance may write for it.
+func (m *managed) current(ctx context.Context, tx pgx.Tx) (storedSource, error) {
+	stored, err := readSource(ctx, tx, m.info.Name)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return stored, errSuperseded
+	}
+	if err == nil && (stored.Paused || !stored.Enabled || stored.Type != m.info.Type || stored.settings != m.settings()) {
+		return stored, errSuperseded
+	}
+	return stored, err
+}
+
+// lock takes the source's lock and then does as current.
+func (m *managed) lock(ctx context.Context, tx pgx.Tx) (storedSource, error) {
+	if err := store.Lock(ctx, tx, func(q *dbgen.Queries) error { return q.LockSource(ctx, m.info.Name) }); err != nil {
+		return storedSource{}, fmt.Errorf("lock source %s: %w", m.info.Name, err)
+	}
+	return m.current(ctx, tx)
+}
+
+// Register stores the configured sources and asks for a sync of each. Sources
+// that are stored but not configured are kept, paused.
+func (e *Engine) Register(ctx context.Context) error {
+	names := slices.Sorted(maps.Keys(e.sources))
+	for _, name := range names {
+		if err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return e.register(ctx, tx, e.sources[name]) }); err != nil {
+			return fmt.Errorf("register source %s: %w", name, err)
+		}
+	}
+	if err := dbgen.New(e.config.Pool).PauseOtherSources(ctx, append([]string{}, names...)); err != nil {
+		return fmt.Errorf("pause the sources that left the config: %w", err)
+	}
+	if e.config.Public {
+		return e.refuseUnpublished(ctx)
+	}
+	return nil
+}
+
+func (e *Engine) register(ctx context.Context, tx pgx.Tx, src *managed) error {
+	// An unchanged source takes no lock, so a start does not wait for another instance's merge.
+	stored, err := src.current(ctx, tx)
+	if err == nil && !src.Disabled {
+		if fresh, err := src.profileIsStored(ctx, tx, stored); err != nil {
+			return err
+		} else if fresh {
+			return src.save(ctx, tx)
+		}
+	} else if err != nil && !errors.Is(err, errSuperseded) {
+		return err
+	}
+
+	if err := store.LockSource(ctx, tx, src.info.Name); err != nil {
+		return err
+	}
+	if err := src.adoptConfig(ctx, tx); err != nil {
+		return err
+	}
+	if src.Disabled {
+		return src.withdraw(ctx, tx)
+	}
+	if err := dbgen.New(tx).RestoreNodes(ctx, src.info.Name); err != nil {
+		return fmt.Errorf("restore its nodes: %w", err)
+	}
+	return src.saveProfile(ctx, tx)
+}
+
+func (m *managed) adoptConfig(ctx context.Context, tx pgx.Tx) error {
+	old, err := readSource(ctx, tx, m.info.Name)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+	case err != nil:
+		return err
+	case old.Type != m.info.Type:
+		return fmt.Errorf("it holds data of type %s, and the config says %s: run `udl forget %s` first, or use another name",
+			old.Type, m.info.Type, m.info.Name)
+	case old.settings != m.settings():
+		tightened := m.settings().mayShowLessThan(old.settings)
+		if err := dbgen.New(tx).Reconfigure(ctx, dbgen.ReconfigureParams{Name: m.info.Name, Tightened: tightened}); err != nil {
+			return err
+		}
+	}
+	return m.save(ctx, tx)
+}
+
+func (m *managed) save(ctx context.Context, tx pgx.Tx) error {
+	encoded, err := json.Marshal(m.settings())
+	if err != nil {
+		return err
+	}
+	return dbgen.New(tx).RegisterSource(ctx, dbgen.RegisterSourceParams{
+		Name: m.info.Name, Type: m.info.Type, Pulls: m.puller != nil, Paused: m.Paused, Enabled: !m.Disabled,
+		Settings: encoded, PollSeconds: m.info.Poll.Seconds(), ReconcileSeconds: m.info.Reconcile.Seconds(),
+	})
+}
+
+func (e *Engine) refuseUnpublished(ctx context.Context) error {
+	profiles, err := store.Profiles(ctx, e.config.Pool)
+	if err != nil {
+		return err
+	}
+	for _, profile := range profiles {
+		_, err := readSource(ctx, e.config.Pool, profile.Name)
+		// Without a row the profile came from a remote, and the follower judges it.
+		if errors.Is(err, pgx.ErrNoRows) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if profile.IncludeUnpublished {
+			return fmt.Errorf("public is true, but source %s is stored with unpublished items: configure it without them or run `udl forget %[1]s`", profile.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
+)
+
+const (
+	deltaTimeout = 30 * time.Minute
+	// A shorter wait between steps is spent inside the job. A longer one is left to the dispatcher.
+	longestInlineWait = time.Second
+)
+
+// stepResult says how a sync goes on after one transaction.
+type stepResult struct {
+	again bool
+	wait  time.Duration
+	// committed, if set, runs after the commit.
+	committed func()
+}
+
+// runSync does the due sync of a source, one transaction a step.
+func (e *Engine) runSync(ctx context.Context, name string) error {
+	if !e.pulls(name) {
+		return nil
+	}
+	for {
+		var result stepResult
+		err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) (err error) {
+			result, err = e.syncStep(ctx, tx, e.sources[name])
+			return err
+		})
+		if err != nil || !result.again {
+			return err
+		}
+		if result.committed != nil {
+			result.committed()
+		}
+		e.wakeUps.nudge(batchArgs{subject{name}})
+		if result.wait > longestInlineWait || !e.pause(ctx, result.wait) {
+			return nil
+		}
+	}
+}
+
+func (e *Engine) syncStep(ctx context.Context, tx pgx.Tx, src *managed) (stepResult, error) {
+	queries := dbgen.New(tx)
+	if locked, err := queries.TryLockSync(ctx, src.info.Name); err != nil || !locked {
+		return stepResult{}, err
+	}
+	due, err := queries.DueSyncs(ctx)
+	position := slices.IndexFunc(due, func(row dbgen.DueSyncsRow) bool { return row.Name == src.info.Name })
+	if err != nil || position < 0 {
+		return stepResult{}, err
+	}
+	stored, err := src.current(ctx, tx)
+	if err != nil {
+		return stepResult{}, err
+	}
+
+	switch {
+	case stored.RunStartedAt != nil:
+		return e.fullStep(ctx, tx, src, stored)
+	case due[position].NeedsFull:
+		// Under the lock, every look-up either ended before the run or knows of it.
+		if _, err := src.lock(ctx, tx); err != nil {
+			return stepResult{}, err
+		}
+		src.log.Info("full sync started")
+		return stepResult{again: true}, queries.BeginFullSync(ctx, src.info.Name)
+	default:
+		err := pgx.BeginFunc(ctx, tx, func(attempt pgx.Tx) error { return e.delta(ctx, attempt, src, stored.Now) })
+		if err != nil {
+			return stepResult{}, src.failSync(ctx, tx, err)
+		}
+		return stepResult{again: true}, nil
+	}
+}
+
+// delta commits the source's new position together with the keys that it covers.
+func (e *Engine) delta(ctx context.Context, tx pgx.Tx, src *managed, startedAt time.Time) error {
+	readCtx, cancel := context.WithTimeout(ctx, deltaTimeout)
+	defer cancel()
+	changes, err := guarded(src, func() (source.Changes, error) { return src.puller.Delta(readCtx, store.NewMirror(tx, src.puller)) })
+	if err != nil {
+		return err
+	}
+	if _, err := e.apply(ctx, tx, src, changes); err != nil {
+		return err
+	}
+	return dbgen.New(tx).FinishDelta(ctx, dbgen.FinishDeltaParams{Name: src.info.Name, StartedAt: &startedAt})
+}
+
+// failSync records why a sync failed and backs it off.
+func (m *managed) failSync(ctx context.Context, tx pgx.Tx, cause error) error {
+	if ctx.Err() != nil || errors.Is(cause, errSuperseded) {
+		return cause
+	}
+	m.log.Warn("sync failed; it will be retried", "error", cause)
+	if err := dbgen.New(tx).FailSync(ctx, dbgen.FailSyncParams{Name: m.info.Name, Error: storableText(cause.Error())}); err != nil {
+		return fmt.Errorf("record a failed sync: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,220 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// Replaced tells what Replace changed.
+type Replaced struct {
+	Nodes    int
+	Entities map[source.Key]bool
+}
+
+// replacement is the plan for one call of Replace.
+type replacement struct {
+	entities []string
+	rows     map[string]entityRow
+	// before holds the nodes that the entities had.
+	before map[string]dbgen.EntityNodesRow
+	gone   []string
+}
+
+// Replace gives each entity exactly the nodes that it comes with, rewrites the
+// nodes that want one of them, and drops on-demand nodes that lost their last referrer.
+func (m *Mirror) Replace(ctx context.Context, entities []source.Entity) (Replaced, error) {
+	if len(entities) == 0 {
+		return Replaced{}, nil
+	}
+	plan, err := m.plan(ctx, entities)
+	if err != nil {
+		return Replaced{}, err
+	}
+	if m.resolver != nil {
+		if err := m.saveRaw(ctx, plan); err != nil {
+			return Replaced{}, fmt.Errorf("save raw documents: %w", err)
+		}
+		if err := m.resolveAffected(ctx, plan); err != nil {
+			return Replaced{}, err
+		}
+	}
+	changed, err := m.write(ctx, plan)
+	if err != nil {
+		return Replaced{}, err
+	}
+
+	result := Replaced{Nodes: len(changed), Entities: map[source.Key]bool{}}
+	for _, id := range changed {
+		if row, ok := plan.rows[id]; ok {
+			result.Entities[source.SplitKey(row.Entity)] = true
+		} else if row, ok := plan.before[id]; ok {
+			result.Entities[source.SplitKey(row.Entity)] = true
+		}
+	}
+	return result, nil
+}
+
+func (m *Mirror) plan(ctx context.Context, entities []source.Entity) (*replacement, error) {
+	plan := &replacement{rows: map[string]entityRow{}, before: map[string]dbgen.EntityNodesRow{}}
+	seen := map[source.Key]bool{}
+	for _, entity := range slices.Backward(entities) {
+		if seen[entity.Key] {
+			continue
+		}
+		seen[entity.Key] = true
+		plan.entities = append(plan.entities, entity.Key.String())
+		rows, err := m.rowsOf(entity)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if _, later := plan.rows[row.ID]; !later {
+				plan.rows[row.ID] = row
+			}
+		}
+	}
+
+	stored, err := m.queries.EntityNodes(ctx, dbgen.EntityNodesParams{Source: m.name, Entities: plan.entities})
+	if err != nil {
+		return nil, fmt.Errorf("read the entities' nodes: %w", err)
+	}
+	for _, row := range stored {
+		plan.before[row.ID] = row
+		if _, stays := plan.rows[row.ID]; !stays {
+			plan.gone = append(plan.gone, row.ID)
+		}
+	}
+	return plan, nil
+}
+
+func (m *Mirror) saveRaw(ctx context.Context, plan *replacement) error {
+	var raws []dbgen.UpsertRawDocumentParams
+	kept := []string{}
+	for _, row := range plan.rows {
+		if row.wants != nil {
+			kept = append(kept, row.ID)
+			raws = append(raws, dbgen.UpsertRawDocumentParams{
+				ID: row.ID, Type: row.Type, Source: m.name, Scope: row.Scope, Entity: row.Entity, Data: row.Data, Wants: row.wants,
+			})
+		}
+	}
+	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: plan.entities, Kept: kept})
+	if err != nil || len(raws) == 0 {
+		return err
+	}
+	batch := m.queries.UpsertRawDocument(ctx, raws)
+	batch.Exec(func(_ int, failed error) {
+		if err == nil {
+			err = failed
+		}
+	})
+	return errors.Join(err, batch.Close())
+}
+
+// resolveAffected adds to the plan the nodes that want one that appears, goes
+// or changes its listing, and resolves every row that has wants.
+func (m *Mirror) resolveAffected(ctx context.Context, plan *replacement) error {
+	known := make(map[string]source.Presence, len(plan.rows))
+	flipped := slices.Clone(plan.gone)
+	for id, row := range plan.rows {
+		known[id] = row.presence()
+		if before, existed := plan.before[id]; !existed || before.Listed != known[id].Listed {
+			flipped = append(flipped, id)
+		}
+	}
+	if len(flipped) > 0 {
+		referrers, err := m.queries.RawDocumentsWanting(ctx, dbgen.RawDocumentsWantingParams{Source: m.name, Ids: flipped})
+		if err != nil {
+			return fmt.Errorf("find the nodes to rewrite: %w", err)
+		}
+		for _, raw := range referrers {
+			row := Row{ID: raw.ID, Type: raw.Type, Source: m.name, Scope: raw.Scope, Entity: raw.Entity, Data: raw.Data}
+			plan.rows[raw.ID] = entityRow{Row: row, wants: raw.Wants}
+		}
+	}
+
+	wanted := wantedBy(slices.Collect(maps.Values(plan.rows)))
+	if len(wanted) == 0 {
+		return nil
+	}
+	stored, err := m.queries.NodePresence(ctx, wanted)
+	if err != nil {
+		return fmt.Errorf("find the wanted nodes: %w", err)
+	}
+	for _, node := range stored {
+		_, planned := known[node.ID]
+		_, replaced := plan.before[node.ID]
+		if !planned && !replaced {
+			known[node.ID] = source.Presence{Listed: node.Listed}
+		}
+	}
+	for id, row := range plan.rows {
+		if row.wants == nil {
+			continue
+		}
+		if row.Data, err = m.resolve(row, known); err != nil {
+			return err
+		}
+		plan.rows[id] = row
+	}
+	return nil
+}
+
+// write returns the ids that changed. On-demand nodes go last, so that one
+// that nothing refers to never reaches the log.
+func (m *Mirror) write(ctx context.Context, plan *replacement) ([]string, error) {
+	var plain, onDemand []Row
+	for _, id := range slices.Sorted(maps.Keys(plan.rows)) {
+		if row := plan.rows[id].Row; slices.Contains(m.onDemand, row.Type) {
+			onDemand = append(onDemand, row)
+		} else {
+			plain = append(plain, row)
+		}
+	}
+	deleted, err := Delete(ctx, m.tx, plan.gone)
+	if err != nil {
+		return nil, err
+	}
+	written, err := Upsert(ctx, m.tx, plain)
+	if err != nil {
+		return nil, err
+	}
+	demanded, err := m.writeOnDemand(ctx, onDemand, plan.before)
+	return slices.Concat(deleted, written, demanded), err
+}
+
+func (m *Mirror) writeOnDemand(ctx context.Context, rows []Row, before map[string]dbgen.EntityNodesRow) ([]string, error) {
+	candidates := map[string]bool{}
+	for _, row := range rows {
+		candidates[row.ID] = true
+	}
+	for _, row := range before {
+		for _, ref := range row.Refs {
+			if parts, ok := source.SplitID(ref); ok && parts.Source == m.name && slices.Contains(m.onDemand, parts.Type) {
+				candidates[ref] = true
+			}
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	orphans, err := m.queries.Unreferenced(ctx, slices.Collect(maps.Keys(candidates)))
+	if err != nil {
+		return nil, fmt.Errorf("find unreferenced nodes: %w", err)
+	}
+	for _, id := range orphans {
+		delete(candidates, id)
+	}
+	deleted, err := Delete(ctx, m.tx, orphans)
+	if err != nil {
+		return nil, err
+	}
+	written, err := Upsert(ctx, m.tx, slices.DeleteFunc(rows, func(row Row) bool { return !candidates[row.ID] }))
+	return append(deleted, written...), err
+}
