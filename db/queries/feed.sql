@@ -1,0 +1,27 @@
+-- name: FeedState :one
+SELECT c.seq, c.committed_at,
+       (SELECT h.seq FROM log_horizon h)::bigint AS horizon,
+       EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND data @> '{"withheld": true}') AS withheld,
+       EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND data @> '{"includeUnpublished": true}') AS unpublished
+FROM commits c ORDER BY c.seq DESC LIMIT 1;
+
+-- name: FeedHasCommit :one
+SELECT EXISTS (SELECT FROM commits WHERE seq = @seq AND committed_at = @committed_at);
+
+-- name: FeedCommitAtTime :one
+SELECT seq, committed_at FROM commits WHERE committed_at <= @at ORDER BY committed_at DESC LIMIT 1;
+
+-- name: FeedCommitAtNumber :one
+SELECT committed_at FROM commits WHERE seq <= @seq ORDER BY seq DESC LIMIT 1;
+
+-- name: FeedNodes :many
+SELECT id, type, source, scope, entity, digest, data, seq, created_seq, updated_at
+FROM nodes
+WHERE seq > @after AND (coalesce(cardinality(@types::text[]), 0) = 0 OR type = ANY(@types::text[]))
+ORDER BY seq LIMIT @row_limit::bigint;
+
+-- name: FeedDeletions :many
+SELECT node_id, node_type, seq, deleted_at
+FROM deletions
+WHERE seq > @after AND seq <= @through AND (coalesce(cardinality(@types::text[]), 0) = 0 OR node_type = ANY(@types::text[]))
+ORDER BY seq LIMIT @row_limit::bigint;
