@@ -33,6 +33,7 @@ type App struct {
 	server  *udlhttp.Server
 	parts
 
+	starters []func(context.Context) error
 	services []service
 	closers  []func()
 }
@@ -43,8 +44,21 @@ type service struct {
 	run  func(ctx context.Context) error
 }
 
-// Open connects to the database, migrates it and builds every part. Nothing runs until Serve or Work.
+// Open migrates the database, builds every part and stores the configured sources. Nothing runs until Serve or Work.
 func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*App, error) {
+	a, err := build(ctx, cfg, log)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range a.starters {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	return a, nil
+}
+
+func build(ctx context.Context, cfg *config.Config, log *slog.Logger) (*App, error) {
 	database, err := OpenDatabase(ctx, cfg, log)
 	if err != nil {
 		return nil, err
@@ -75,6 +89,9 @@ func (a *App) assemble(ctx context.Context) (err error) {
 	}
 	return nil
 }
+
+// onStart adds a step that writes the configuration to the database, once every part is built.
+func (a *App) onStart(step func(context.Context) error) { a.starters = append(a.starters, step) }
 
 // background adds a loop that runs for as long as the server does. An error from it stops the server.
 func (a *App) background(name string, run func(ctx context.Context) error) {

@@ -31,17 +31,22 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	folder := filepath.Dir(path)
-	env, err := withDotEnv(filepath.Join(folder, ".env"))
+	dotEnv, err := readDotEnv(dotEnvBeside(path))
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := Parse(text, env)
+	cfg, err := Parse(text, func(name string) (string, bool) {
+		if value, ok := os.LookupEnv(name); ok {
+			return value, true
+		}
+		value, ok := dotEnv[name]
+		return value, ok
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s is not valid:\n%w", path, err)
 	}
 	if !filepath.IsAbs(cfg.DataDir) {
-		cfg.DataDir = filepath.Join(folder, cfg.DataDir)
+		cfg.DataDir = filepath.Join(filepath.Dir(path), cfg.DataDir)
 	}
 	return cfg, nil
 }
@@ -107,12 +112,12 @@ func parseDocument(text []byte) (ast.Node, error) {
 	return root, nil
 }
 
-func withDotEnv(path string) (Env, error) {
+func dotEnvBeside(path string) string { return filepath.Join(filepath.Dir(path), ".env") }
+
+// readDotEnv returns no variables for a file that does not exist.
+func readDotEnv(path string) (map[string]string, error) {
 	text, err := readText(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.LookupEnv, nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	values, err := godotenv.UnmarshalBytes(text)
@@ -120,13 +125,7 @@ func withDotEnv(path string) (Env, error) {
 		// The parser's message quotes the rest of the file.
 		return nil, fmt.Errorf("%s is not valid: each line must be NAME=value or a # comment, with its quotes closed", path)
 	}
-	return func(name string) (string, bool) {
-		if value, ok := os.LookupEnv(name); ok {
-			return value, true
-		}
-		value, ok := values[name]
-		return value, ok
-	}, nil
+	return values, nil
 }
 
 func readText(path string) ([]byte, error) {

@@ -11,10 +11,11 @@ import (
 	"github.com/udl-go/udl/internal/dbgen"
 )
 
-// The refusals of RequestSync.
+// The refusals of RequestSync and RequestRefresh.
 var (
 	ErrUnknownSource = errors.New("unknown source")
 	ErrCannotSync    = errors.New("the source cannot sync")
+	ErrBadEntity     = errors.New("not an upstream id")
 )
 
 const (
@@ -39,6 +40,16 @@ func RequestSync(ctx context.Context, db dbgen.DBTX, name string, full bool) (in
 		mode = "full"
 	}
 	id, err := dbgen.New(db).RequestSync(ctx, dbgen.RequestSyncParams{Name: storableText(name), Mode: mode})
+	return queued(name, id, err)
+}
+
+// RequestRefresh does what udl_refresh does, and returns the job's id.
+func RequestRefresh(ctx context.Context, db dbgen.DBTX, name, entity string) (int64, error) {
+	id, err := dbgen.New(db).RequestRefresh(ctx, dbgen.RequestRefreshParams{Name: storableText(name), Entity: storableText(entity)})
+	return queued(name, id, err)
+}
+
+func queued(name string, id int64, err error) (int64, error) {
 	var pgErr *pgconn.PgError
 	switch {
 	case err == nil:
@@ -47,6 +58,8 @@ func RequestSync(ctx context.Context, db dbgen.DBTX, name string, full bool) (in
 		return 0, refusal{kind: ErrUnknownSource, message: pgErr.Message}
 	case errors.As(err, &pgErr) && pgErr.Code == "55000": // object_not_in_prerequisite_state
 		return 0, refusal{kind: ErrCannotSync, message: pgErr.Message}
+	case errors.As(err, &pgErr) && pgErr.Code == "22023": // invalid_parameter_value
+		return 0, refusal{kind: ErrBadEntity, message: pgErr.Message}
 	default:
 		return 0, fmt.Errorf("request a sync of %s: %w", name, err)
 	}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/udl-go/udl/internal/app"
+	"github.com/udl-go/udl/internal/jobs"
+)
+
+type statusCommand struct {
+	JSON bool `help:"Print what GET /admin/status returns."`
+}
+
+func (c statusCommand) Run(ctx context.Context, s *session) error {
+	return s.withDatabase(ctx, func(database *app.Database) error {
+		statuses, err := readStatus(ctx, database)
+		if err != nil {
+			return err
+		}
+		if !c.JSON {
+			return printStatus(s.stdout, statuses, time.Now())
+		}
+		encoder := json.NewEncoder(s.stdout)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(map[string]any{"sources": statuses})
+	})
+}
+
+// readStatus only reads, so a database that was never migrated simply has no sources.
+func readStatus(ctx context.Context, database *app.Database) ([]jobs.SourceStatus, error) {
+	const undefinedTable = "42P01"
+	pool, err := database.Pool(ctx, "udl status", 1)
+	if err != nil {
+		return nil, err
+	}
+	defer pool.Close()
+	statuses, err := jobs.Status(ctx, pool)
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == undefinedTable {
+		return []jobs.SourceStatus{}, nil
+	}
+	return statuses, err
+}
+
+func printStatus(out io.Writer, statuses []jobs.SourceStatus, now time.Time) error {
+	if len(statuses) == 0 {
+		fmt.Fprintln(out, "No source is stored yet. Run `udl serve` or `udl sync`.")
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for i, status := range statuses {
+		if i > 0 {
+			fmt.Fprintln(table)
+		}
+		fmt.Fprintf(table, "%s (%s): %s\n", status.Name, status.Type, status.State)
+		for _, row := range statusRows(status, now) {
+			fmt.Fprintf(table, "  %s\t%s\n", row[0], row[1])
+		}
+	}
+	return table.Flush()
+}
+
+func statusRows(status jobs.SourceStatus, now time.Time) [][2]string {
+	var rows [][2]string
+	add := func(label, format string, args ...any) {
+		rows = append(rows, [2]string{label, fmt.Sprintf(format, args...)})
+	}
+	ago := func(moment *time.Time) string {
+		if moment == nil {
+			return "never"
+		}
+		return max(now.Sub(*moment), 0).Round(time.Second).String() + " ago"
+	}
+
+	add("nodes", "%s", app.DescribeNodes(status))
+	if status.Phase != "" {
+		add("progress", "%s, %d of %d", status.Phase, status.ProgressDone, max(status.ProgressTotal, status.ProgressDone))
+	}
+	if status.LastSyncAt != nil || !status.Ready {
+		add("last sync", "%s (full: %s)", ago(status.LastSyncAt), ago(status.LastFullSyncAt))
+	}
+	if status.PendingKeys > 0 {
+		add("pending", "%d keys, %d failing, the oldest for %.0fs", status.PendingKeys, status.FailingKeys, status.OldestPendingSeconds)
+	}
+	for _, key := range status.Failing {
+		add("failing", "%s %s, %d times: %s", key.Kind, key.Key, key.Failures, key.LastError)
+	}
+	if status.DriftTotal > 0 {
+		add("drift repaired", "%d by the last reconcile, %d in all", status.DriftRepaired, status.DriftTotal)
+	}
+	if status.LastError != "" {
+		add("last error", "%s: %s", ago(status.LastErrorAt), status.LastError)
+	}
+	for _, warning := range status.Warnings {
+		add("warning", "%s", warning)
+	}
+	return rows
+}

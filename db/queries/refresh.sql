@@ -1,0 +1,2 @@
+-- name: RequestRefresh :one
+SELECT udl_refresh(@name::text, @entity::text)::bigint;

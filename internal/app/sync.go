@@ -1,0 +1,61 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// Pulling names the sources that sync from an upstream and are neither paused nor disabled.
+func (a *App) Pulling() []string {
+	var names []string
+	for _, configured := range a.jobs.Sources {
+		if _, pulls := configured.Source.(source.Puller); pulls && !configured.Paused && !configured.Disabled {
+			names = append(names, configured.Source.Info().Name)
+		}
+	}
+	return names
+}
+
+// RequestSync queues a sync of each named source.
+func (a *App) RequestSync(ctx context.Context, names []string, full bool) error {
+	for _, name := range names {
+		if _, err := jobs.RequestSync(ctx, a.serving, name, full); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Reporter shows how far the work on a source has come.
+type Reporter interface {
+	Update(subject, phase string, done, total int64)
+	Done()
+}
+
+// AwaitSync waits for each named source's queued sync, which any instance may run. One that fails does not hide the others.
+func (a *App) AwaitSync(ctx context.Context, names []string, reporter Reporter) error {
+	defer reporter.Done()
+	var failed error
+	for _, name := range names {
+		err := jobs.AwaitSync(ctx, a.serving, name, func(p jobs.Progress) { reporter.Update(name, p.Phase, p.Done, p.Total) })
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		failed = errors.Join(failed, err)
+	}
+	return failed
+}
+
+// Forget removes a source's data. It stores nothing of the configuration, which may be what clashes with that data.
+func Forget(ctx context.Context, cfg *config.Config, log *slog.Logger, name string) error {
+	a, err := build(ctx, cfg, log)
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.engine.Forget(ctx, name), a.Close())
+}

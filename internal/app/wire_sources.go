@@ -1,0 +1,23 @@
+package app
+
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/contentful"
+	"github.com/udl-go/udl/internal/push"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// NewSource builds the connector for a configured source. A new type of source is one more case here.
+func NewSource(cfg *config.Config, configured config.Source, log *slog.Logger) (source.Source, error) {
+	switch settings := configured.(type) {
+	case *config.Contentful:
+		return contentful.New(*settings), nil
+	case *config.Push:
+		return push.New(*settings, cfg.AdminToken), nil
+	default:
+		return nil, fmt.Errorf("source %s: no connector for type %s", settings.Base().Name, settings.Base().Type)
+	}
+}

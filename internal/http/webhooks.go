@@ -1,0 +1,52 @@
+package http
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// Intake verifies a webhook and returns once it is stored.
+type Intake interface {
+	Receive(ctx context.Context, name, handler string, delivery source.Delivery) error
+}
+
+// MountWebhooks serves POST /_webhooks/{source}/{handler}. Each source checks its own signatures.
+func (s *Server) MountWebhooks(intake Intake) {
+	s.public.POST("/_webhooks/:source/:handler", func(c echo.Context) error {
+		if !s.cfg.Remote.Webhooks.Listen {
+			return refuse(http.StatusNotFound, "webhooks are off (remote.webhooks.listen)")
+		}
+		body, err := readBody(c, s.cfg.Limits.WebhookBody, "limits.webhook_body")
+		if err != nil {
+			return err
+		}
+		request := c.Request()
+		ctx, cancel := context.WithTimeout(request.Context(), s.cfg.Limits.QueryTimeout)
+		defer cancel()
+		delivery := source.Delivery{Method: request.Method, URI: request.RequestURI, Header: request.Header, Body: body}
+		return s.answerWebhook(c, intake.Receive(ctx, c.Param("source"), c.Param("handler"), delivery))
+	})
+}
+
+func (s *Server) answerWebhook(c echo.Context, err error) error {
+	switch {
+	case err == nil:
+		return c.JSON(http.StatusAccepted, map[string]bool{"queued": true})
+	case errors.Is(err, jobs.ErrNoHandler):
+		return refuse(http.StatusNotFound, jobs.ErrNoHandler.Error())
+	case errors.Is(err, jobs.ErrSignature):
+		// The operator learns which check failed; the sender does not.
+		s.log.Warn("webhook refused", "source", c.Param("source"), "error", err)
+		return refuse(http.StatusUnauthorized, jobs.ErrSignature.Error())
+	case errors.Is(err, source.ErrBadDelivery):
+		return refuse(http.StatusBadRequest, err.Error())
+	default:
+		return err
+	}
+}
