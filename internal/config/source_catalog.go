@@ -13,6 +13,8 @@ type Catalog struct {
 	// Override lists the only fields that this source sets, above every other source.
 	Override        []string `yaml:"override"`
 	StockQuantities bool     `yaml:"stock_quantities"`
+	// DescribedAttributesOnly hides each attribute until metadata marks it visible.
+	DescribedAttributesOnly bool `yaml:"described_attributes_only"`
 }
 
 // DefaultCatalog returns the defaults of a catalog source that overrides nothing.

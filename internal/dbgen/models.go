@@ -8,6 +8,27 @@ import (
 	"time"
 )
 
+type CatalogMember struct {
+	Entity    string
+	StoreView string
+	Identity  string
+	Number    int64
+	Stored    bool
+}
+
+type CatalogMention struct {
+	Target string
+	Entity string
+	Role   string
+}
+
+type CatalogPosition struct {
+	Product   string
+	Category  string
+	StoreView string
+	Position  int32
+}
+
 type Commit struct {
 	Seq         int64
 	CommittedAt time.Time

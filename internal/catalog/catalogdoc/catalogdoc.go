@@ -20,7 +20,7 @@ const (
 	ProductType   = "CatalogProduct"
 	CategoryType  = "CatalogCategory"
 	AttributeType = "CatalogAttribute"
-	StoreViewType = "CatalogStoreView"
+	StoreViewType = "UdlStoreView"
 )
 
 // StoreView is the document of a StoreViewType node.

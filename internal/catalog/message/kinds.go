@@ -63,7 +63,7 @@ func (k Kind) shape() *shape {
 	all := fields{
 		"id":         key().doc("The sender's own id."),
 		"modifiedAt": moment().doc("Orders messages, field by field. At most five minutes ahead."),
-		"storeView":  text().doc("Without it the message applies to all the source's views. A view's own values win over those."),
+		"storeView":  key().doc("Without it the message applies to all the source's views. A view's own values win over those."),
 		"deleted": boolean().doc("Removes the entity from this source. With storeView it removes it from that view alone, " +
 			"until a newer message names that view."),
 		"replace": flagOr(list(oneOf(slices.Sorted(maps.Keys(own))...))).doc(

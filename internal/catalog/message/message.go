@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/udl-go/udl/internal/store"
 )
 
 // A sender whose clock runs ahead would mask every honest update until then.
 const maxClockLead = 5 * time.Minute
+
+const maxMessageBytes = 8 << 20
 
 // Message is a checked import message.
 type Message struct {
@@ -38,6 +41,9 @@ func NewDecoder(kind Kind) *Decoder { return &Decoder{shape: kind.shape()} }
 
 // Decode checks one JSON value. With an error the Message still has its ID, if that was readable.
 func (d *Decoder) Decode(raw []byte, now time.Time) (Message, error) {
+	if len(raw) > maxMessageBytes {
+		return Message{}, fmt.Errorf("the message is larger than the limit of %d MB", maxMessageBytes>>20)
+	}
 	reader := json.NewDecoder(bytes.NewReader(store.CleanJSON(raw)))
 	reader.UseNumber()
 	var value any
@@ -52,6 +58,9 @@ func (d *Decoder) Decode(raw []byte, now time.Time) (Message, error) {
 	var message Message
 	if id, err := readKey(members["id"]); err == nil {
 		message.ID = id
+	}
+	if !utf8.Valid(raw) {
+		return message, errors.New("the text is not UTF-8; save or send it in that encoding")
 	}
 	if _, err := d.shape.normalize(members); err != nil {
 		return message, err

@@ -15,8 +15,8 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// maxKeyLength keeps ids, SKUs and paths inside a B-tree entry at four bytes a character.
-const maxKeyLength = 512
+// maxKeyLength keeps a pair of ids inside a B-tree entry at four bytes a character.
+const maxKeyLength = 255
 
 const (
 	maxWholeDigits    = 15

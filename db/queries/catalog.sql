@@ -1,0 +1,92 @@
+-- name: LockCatalog :exec
+-- A first import outgrows its tables' statistics within seconds, and a plan that scans them would make it quadratic.
+SELECT pg_advisory_xact_lock(7695471, 0), set_config('enable_seqscan', 'off', true);
+
+-- name: CatalogSources :many
+SELECT settings FROM catalog_sources ORDER BY name;
+
+-- name: SaveCatalogSource :exec
+INSERT INTO catalog_sources (name, settings) VALUES (@name, @settings)
+ON CONFLICT (name) DO UPDATE SET settings = excluded.settings;
+
+-- name: DeleteCatalogSource :exec
+WITH layers AS (
+    DELETE FROM catalog_layers l WHERE starts_with(l.entity, @name::text || ':')
+), mentions AS (
+    DELETE FROM catalog_mentions m WHERE starts_with(m.entity, @name::text || ':')
+), positions AS (
+    DELETE FROM catalog_positions p WHERE starts_with(p.product, @name::text || ':')
+)
+DELETE FROM catalog_sources s WHERE s.name = @name::text;
+
+-- name: CatalogLayers :many
+SELECT entity, state FROM catalog_layers WHERE entity = ANY(@entities::text[]);
+
+-- name: CatalogLayersBetween :many
+SELECT entity, state FROM catalog_layers WHERE entity > @after AND entity < @before ORDER BY entity LIMIT @most;
+
+-- name: CatalogLayersWithAttributes :many
+SELECT entity FROM catalog_layers WHERE attribute_codes && @codes::text[];
+
+-- name: SaveCatalogLayers :exec
+INSERT INTO catalog_layers (entity, state, attribute_codes)
+SELECT r.entity, r.state, ARRAY(SELECT json_array_elements_text(r.codes))
+FROM (SELECT unnest(@entities::text[]) AS entity, unnest(@states::json[]) AS state, unnest(@codes::json[]) AS codes) r
+ON CONFLICT (entity) DO UPDATE SET state = excluded.state, attribute_codes = excluded.attribute_codes;
+
+-- name: CatalogMembersOfEntities :many
+SELECT * FROM catalog_members WHERE entity = ANY(@entities::text[]);
+
+-- name: CatalogMembersOfIdentities :many
+SELECT * FROM catalog_members WHERE identity = ANY(@identities::text[]);
+
+-- name: SaveCatalogMembers :exec
+INSERT INTO catalog_members (entity, store_view, identity, number, stored)
+SELECT unnest(@entities::text[]), unnest(@store_views::text[]), unnest(@identities::text[]),
+       unnest(@numbers::bigint[]), unnest(@stored::boolean[])
+ON CONFLICT (entity, store_view) DO UPDATE
+SET identity = excluded.identity, number = excluded.number, stored = excluded.stored;
+
+-- name: DeleteCatalogMembers :exec
+DELETE FROM catalog_members
+WHERE entity = ANY(@entities::text[])
+  AND (entity, store_view) IN (SELECT unnest(@entities::text[]), unnest(@store_views::text[]));
+
+-- name: NewCatalogNumbers :many
+SELECT nextval('catalog_node_numbers')::bigint FROM generate_series(1, @count::integer);
+
+-- name: CatalogMentionsOf :many
+SELECT * FROM catalog_mentions WHERE target = ANY(@targets::text[]);
+
+-- name: AddCatalogMentions :exec
+INSERT INTO catalog_mentions (target, entity, role)
+SELECT unnest(@targets::text[]), unnest(@entities::text[]), unnest(@roles::text[])
+ON CONFLICT DO NOTHING;
+
+-- name: DeleteCatalogMentions :exec
+DELETE FROM catalog_mentions
+WHERE (target, entity, role) IN (SELECT unnest(@targets::text[]), unnest(@entities::text[]), unnest(@roles::text[]));
+
+-- name: CatalogPositionsOf :many
+SELECT * FROM catalog_positions WHERE product = ANY(@products::text[]);
+
+-- name: AddCatalogPositions :exec
+INSERT INTO catalog_positions (product, category, store_view, position)
+SELECT unnest(@products::text[]), unnest(@categories::text[]), unnest(@store_views::text[]), unnest(@positions::integer[])
+ON CONFLICT (product, category, store_view) DO UPDATE SET position = excluded.position;
+
+-- name: DeleteCatalogPositions :exec
+DELETE FROM catalog_positions
+WHERE (product, category, store_view) IN (SELECT unnest(@products::text[]), unnest(@categories::text[]), unnest(@store_views::text[]));
+
+-- name: UnmatchedOverrides :many
+SELECT s.name AS source, (
+    SELECT count(*) FROM (
+        SELECT m.entity FROM catalog_members m
+        WHERE m.entity > s.name || ':' AND m.entity < s.name || ';'
+        GROUP BY m.entity HAVING NOT bool_or(m.stored)
+    ) unmatched
+) AS unmatched
+FROM catalog_sources s
+WHERE s.settings @> '{"enabled": true, "override": []}'
+ORDER BY s.name;

@@ -1,0 +1,165 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// A member is an entity's place in one store view.
+type member struct {
+	entity   entity
+	identity identity
+	// number is the key of the group's node, and stored whether that node exists.
+	number int64
+	stored bool
+}
+
+func newMember(row dbgen.CatalogMember) member {
+	return member{entity: entity(row.Entity), identity: identity(row.Identity), number: row.Number, stored: row.Stored}
+}
+
+func (m member) ref() source.Ref { return source.Ref{ID: m.identity.nodeID(m.number)} }
+
+// A group is the members of one identity, the winner first.
+type group []member
+
+func (g group) stored() bool { return len(g) > 0 && g[0].stored }
+
+// cache reads the private tables in sets, and remembers absence too.
+type cache struct {
+	q        *dbgen.Queries
+	settings *settings
+
+	layers   map[entity]*layer
+	members  map[entity][]member
+	groups   map[identity]group
+	mentions map[reference][]dbgen.CatalogMention
+}
+
+func newCache(q *dbgen.Queries, current *settings) *cache {
+	return &cache{
+		q: q, settings: current,
+		layers: map[entity]*layer{}, members: map[entity][]member{}, groups: map[identity]group{},
+		mentions: map[reference][]dbgen.CatalogMention{},
+	}
+}
+
+// fill reads the names that are not yet in remembered, and hands each row to keep.
+func fill[Name ~string, Value, Row any](
+	ctx context.Context, names set[Name], remembered map[Name]Value,
+	query func(context.Context, []string) ([]Row, error), keep func(Row) error,
+) error {
+	missing := uncached(names, remembered)
+	if len(missing) == 0 {
+		return nil
+	}
+	rows, err := query(ctx, missing)
+	if err != nil {
+		return fmt.Errorf("read the catalogue: %w", err)
+	}
+	for _, name := range missing {
+		var absent Value
+		remembered[Name(name)] = absent
+	}
+	for _, row := range rows {
+		if err := keep(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cache) loadLayers(ctx context.Context, entities set[entity]) error {
+	err := fill(ctx, entities, c.layers, c.q.CatalogLayers, func(row dbgen.CatalogLayersRow) (err error) {
+		c.layers[entity(row.Entity)], err = decodeLayer(entity(row.Entity), row.State)
+		return err
+	})
+	for e := range entities {
+		if c.layers[e] == nil {
+			c.layers[e] = newLayer(e)
+		}
+	}
+	return err
+}
+
+func (c *cache) loadMembers(ctx context.Context, entities set[entity]) error {
+	return fill(ctx, entities, c.members, c.q.CatalogMembersOfEntities, func(row dbgen.CatalogMember) error {
+		m := newMember(row)
+		c.members[m.entity] = append(c.members[m.entity], m)
+		return nil
+	})
+}
+
+func (c *cache) loadGroups(ctx context.Context, identities set[identity]) error {
+	return fill(ctx, identities, c.groups, c.q.CatalogMembersOfIdentities, func(row dbgen.CatalogMember) error {
+		m := newMember(row)
+		c.groups[m.identity] = c.ranked(append(c.groups[m.identity], m))
+		return nil
+	})
+}
+
+func (c *cache) ranked(g group) group {
+	slices.SortFunc(g, func(a, b member) int { return c.settings.compareEntities(a.entity, b.entity) })
+	return g
+}
+
+// loadValues reads groups with the layers of their members.
+func (c *cache) loadValues(ctx context.Context, identities set[identity]) error {
+	if err := c.loadGroups(ctx, identities); err != nil {
+		return err
+	}
+	entities := set[entity]{}
+	for id := range identities {
+		for _, m := range c.groups[id] {
+			entities.add(m.entity)
+		}
+	}
+	return c.loadLayers(ctx, entities)
+}
+
+func (c *cache) loadMentions(ctx context.Context, targets set[reference]) error {
+	return fill(ctx, targets, c.mentions, c.q.CatalogMentionsOf, func(row dbgen.CatalogMention) error {
+		c.mentions[reference(row.Target)] = append(c.mentions[reference(row.Target)], row)
+		return nil
+	})
+}
+
+// A viewReference is a reference as one store view resolves it.
+type viewReference struct {
+	target reference
+	view   string
+}
+
+func (c *cache) loadTargets(ctx context.Context, references set[viewReference]) error {
+	entities, identities := set[entity]{}, set[identity]{}
+	for r := range references {
+		if sku, bySKU := r.target.sku(); bySKU {
+			identities.add(keyedIdentity(message.Products, r.view, sku))
+		} else {
+			entities.add(entity(r.target))
+		}
+	}
+	if err := c.loadMembers(ctx, entities); err != nil {
+		return err
+	}
+	return c.loadGroups(ctx, identities)
+}
+
+// resolve returns the member that a loaded reference names. It is the zero member, which is not stored, if there is none.
+func (c *cache) resolve(target reference, view string) member {
+	candidates := c.members[entity(target)]
+	if sku, bySKU := target.sku(); bySKU {
+		candidates = c.groups[keyedIdentity(message.Products, view, sku)]
+	}
+	for _, m := range candidates {
+		if m.identity.view() == view {
+			return m
+		}
+	}
+	return member{}
+}

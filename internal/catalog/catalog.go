@@ -1,0 +1,50 @@
+// Package catalog merges what several sources import into one catalogue.
+//
+// Each source's values are kept apart in layers. The layers that share a SKU,
+// path or code form a group, and each group is projected to one node a store
+// view, in the import's transaction.
+//
+// Writers lock their source, then the catalogue, then the numbering of nodes.
+package catalog
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// batchSize is how many messages share a transaction, and how many nodes a statement.
+const batchSize = 1000
+
+// Catalog imports and projects. It keeps no state of its own and is safe for concurrent use.
+type Catalog struct {
+	pool     *pgxpool.Pool
+	decoders map[message.Kind]*message.Decoder
+}
+
+// New returns the catalogue in that database. Call Configure before importing.
+func New(pool *pgxpool.Pool) *Catalog {
+	decoders := map[message.Kind]*message.Decoder{}
+	for _, kind := range message.Kinds() {
+		decoders[kind] = message.NewDecoder(kind)
+	}
+	return &Catalog{pool: pool, decoders: decoders}
+}
+
+// lock makes tx the catalogue's only writer. One lock covers all sources, since any of them may touch any node.
+func lock(ctx context.Context, tx pgx.Tx) (*settings, error) {
+	if err := store.Lock(ctx, tx, func(q *dbgen.Queries) error { return q.LockCatalog(ctx) }); err != nil {
+		return nil, fmt.Errorf("lock the catalogue: %w", err)
+	}
+	return loadSettings(ctx, dbgen.New(tx))
+}
+
+func errNotConfigured(sourceName string) error {
+	return fmt.Errorf("source %s is not part of the catalogue; if it was forgotten, restart to add it again", sourceName)
+}

@@ -1,0 +1,179 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// Configure stores the settings of the catalogue's sources and projects again
+// what they change, in one transaction. A source that cfg lacks is kept as it was.
+func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
+	if err := CheckOverrides(cfg); err != nil {
+		return err
+	}
+	return store.Write(ctx, c.pool, func(tx pgx.Tx) error {
+		return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
+			for name, kept := range sources {
+				kept.StockQuantities = kept.StockQuantities && !cfg.Public
+				sources[name] = kept
+			}
+			for _, pushed := range config.SourcesOf[*config.Catalog](cfg.Sources) {
+				sources[pushed.Name] = pushedSettings(pushed)
+			}
+			for _, shop := range config.SourcesOf[*config.Magento](cfg.Sources) {
+				sources[shop.Name] = sourceSettings{
+					Name: shop.Name, Enabled: shop.Enabled, Priority: shop.Priority, StockQuantities: shop.StockQuantities,
+					StoreViews: sources[shop.Name].StoreViews, Pulls: true, DescribedOnly: true,
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// CheckOverrides refuses an override list that names a field which no message has.
+func CheckOverrides(cfg *config.Config) error {
+	for _, pushed := range config.SourcesOf[*config.Catalog](cfg.Sources) {
+		for _, path := range pushed.Override {
+			if !message.HasField(path) {
+				return fmt.Errorf("sources.%s.override: %q is not an import field such as description, seo.title or attributes.color",
+					pushed.Name, path)
+			}
+		}
+	}
+	return nil
+}
+
+func pushedSettings(pushed *config.Catalog) sourceSettings {
+	s := sourceSettings{
+		Name: pushed.Name, Enabled: pushed.Enabled, Priority: pushed.Priority, Override: slices.Sorted(slices.Values(pushed.Override)),
+		StockQuantities: pushed.StockQuantities, DescribedOnly: pushed.DescribedAttributesOnly,
+	}
+	for _, code := range slices.Sorted(slices.Values(pushed.StoreViews)) {
+		s.StoreViews = append(s.StoreViews, source.StoreView{Code: code})
+	}
+	return s
+}
+
+// SetStoreViews records the views that a pulling source found upstream.
+func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName string, views []source.StoreView) error {
+	return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
+		s, known := sources[sourceName]
+		if !known {
+			return errNotConfigured(sourceName)
+		}
+		for _, view := range views {
+			if view.Code == allViews || strings.Contains(view.Code, ":") {
+				return fmt.Errorf("source %s reported %q, which is not a store view code", sourceName, view.Code)
+			}
+		}
+		s.StoreViews = slices.SortedFunc(slices.Values(views), func(a, b source.StoreView) int { return strings.Compare(a.Code, b.Code) })
+		sources[sourceName] = s
+		return nil
+	})
+}
+
+// ForgetSource removes all that a source imported. A source that never fed the catalogue is no error.
+func (c *Catalog) ForgetSource(ctx context.Context, tx pgx.Tx, sourceName string) error {
+	err := changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
+		if _, known := sources[sourceName]; known {
+			sources[sourceName] = sourceSettings{Name: sourceName}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := dbgen.New(tx).DeleteCatalogSource(ctx, sourceName); err != nil {
+		return fmt.Errorf("delete the layers of %s: %w", sourceName, err)
+	}
+	return nil
+}
+
+func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string]sourceSettings) error) error {
+	before, err := lock(ctx, tx)
+	if err != nil {
+		return err
+	}
+	sources := maps.Clone(before.sources)
+	if err := edit(sources); err != nil {
+		return err
+	}
+	after := newSettings(sources)
+
+	p := newProjection(tx, after)
+	for _, name := range sortedKeys(sources) {
+		edited := !reflect.DeepEqual(before.sources[name], sources[name])
+		if edited {
+			if err := saveSettings(ctx, p.q, sources[name]); err != nil {
+				return err
+			}
+		}
+		if edited || viewsDiffer(before, after, name) {
+			if err := p.regroupSource(ctx, name); err != nil {
+				return err
+			}
+		}
+	}
+	if err := p.write(ctx); err != nil {
+		return err
+	}
+	return writeStoreViews(ctx, tx, before, after)
+}
+
+// viewsDiffer reports whether other sources have changed which views this one has, or their currencies.
+func viewsDiffer(before, after *settings, sourceName string) bool {
+	return !slices.Equal(before.codes[sourceName], after.codes[sourceName]) ||
+		slices.ContainsFunc(after.codes[sourceName], func(code string) bool {
+			return before.views[code].Currency != after.views[code].Currency
+		})
+}
+
+func saveSettings(ctx context.Context, q *dbgen.Queries, s sourceSettings) error {
+	encoded, err := json.Marshal(s)
+	if err == nil {
+		err = q.SaveCatalogSource(ctx, dbgen.SaveCatalogSourceParams{Name: s.Name, Settings: encoded})
+	}
+	if err != nil {
+		return fmt.Errorf("save the settings of %s: %w", s.Name, err)
+	}
+	return nil
+}
+
+func writeStoreViews(ctx context.Context, tx pgx.Tx, before, after *settings) error {
+	var rows []store.Row
+	for _, code := range sortedKeys(after.views) {
+		document, err := json.Marshal(after.views[code])
+		if err != nil {
+			return fmt.Errorf("encode store view %s: %w", code, err)
+		}
+		rows = append(rows, store.Row{
+			ID: catalogdoc.StoreViewID(code), Type: catalogdoc.StoreViewType, Source: catalogdoc.Source, Scope: code, Data: document,
+		})
+	}
+	var gone []string
+	for code := range before.views {
+		if _, kept := after.views[code]; !kept {
+			gone = append(gone, catalogdoc.StoreViewID(code))
+		}
+	}
+	if _, err := store.Upsert(ctx, tx, rows); err != nil {
+		return err
+	}
+	_, err := store.Delete(ctx, tx, gone)
+	return err
+}

@@ -1,0 +1,78 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/dbgen"
+)
+
+// ErrNoProduct means that no source has the product in that store view.
+var ErrNoProduct = errors.New("no source has this product")
+
+// Origin says which source set one field of a product.
+type Origin struct {
+	// Field is a path such as "price.regular".
+	Field      string          `json:"field"`
+	Value      json.RawMessage `json:"value"`
+	Source     string          `json:"source"`
+	ExternalID string          `json:"externalId"`
+	// StoreView is empty when the value is for all of the source's views.
+	StoreView  string    `json:"storeView,omitempty"`
+	ModifiedAt time.Time `json:"modifiedAt"`
+	// Shadows lists the sources whose value for the field lies beneath.
+	Shadows []string `json:"shadows,omitempty"`
+}
+
+// Origins returns the winning value of each field of the product with that
+// SKU, in order of field. It includes what readers never get, such as hidden
+// attributes and disabled products, so it is for administrators only.
+func Origins(ctx context.Context, db dbgen.DBTX, storeView, sku string) ([]Origin, error) {
+	q := dbgen.New(db)
+	current, err := loadSettings(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	c, id := newCache(q, current), keyedIdentity(message.Products, storeView, sku)
+	if err := c.loadValues(ctx, set[identity]{id: {}}); err != nil {
+		return nil, err
+	}
+	m := c.merge(storeView, c.groups[id])
+	if !m.exists {
+		return nil, fmt.Errorf("SKU %q in store view %q: %w", sku, storeView, ErrNoProduct)
+	}
+
+	var origins []Origin
+	for _, path := range sortedKeys(m.fields) {
+		f := m.fields[path]
+		origin := Origin{
+			Field: path, Value: f.Value, Source: f.from.source(), ExternalID: f.from.id(),
+			StoreView: f.sheet, ModifiedAt: time.Unix(0, int64(f.At)-1).UTC(),
+		}
+		for _, other := range m.contributors {
+			if other != f.from && current.of(other).sets(path) && c.layers[other].value(storeView, path) != nil {
+				origin.Shadows = append(origin.Shadows, other.source())
+			}
+		}
+		origins = append(origins, origin)
+	}
+	return origins, nil
+}
+
+// UnmatchedOverrides counts, for each enabled override source, the entities
+// that change nothing because they match no node in any store view.
+func UnmatchedOverrides(ctx context.Context, db dbgen.DBTX) (map[string]int64, error) {
+	rows, err := dbgen.New(db).UnmatchedOverrides(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("count unmatched overrides: %w", err)
+	}
+	counts := make(map[string]int64, len(rows))
+	for _, row := range rows {
+		counts[row.Source] = row.Unmatched
+	}
+	return counts, nil
+}

@@ -1,0 +1,143 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// sourceSettings is all that decides how a source's values are projected. It is stored.
+type sourceSettings struct {
+	Name     string   `json:"name"`
+	Enabled  bool     `json:"enabled"`
+	Priority int      `json:"priority"`
+	Override []string `json:"override,omitempty"`
+	// StoreViews is empty for an override of every view, and until a pulling source has reported its own.
+	StoreViews      []source.StoreView `json:"storeViews,omitempty"`
+	Pulls           bool               `json:"pulls"`
+	StockQuantities bool               `json:"stockQuantities"`
+	// DescribedOnly hides every attribute that metadata does not mark as visible.
+	DescribedOnly bool `json:"describedOnly"`
+}
+
+func (s sourceSettings) overrides() bool { return len(s.Override) > 0 }
+
+// sets reports whether the source's value for a path is projected.
+func (s sourceSettings) sets(path string) bool {
+	object, _, _ := strings.Cut(path, ".")
+	return !s.overrides() || slices.Contains(s.Override, path) || slices.Contains(s.Override, object)
+}
+
+// settings holds every source that has a layer in the catalogue.
+type settings struct {
+	sources map[string]sourceSettings
+	// ranks counts from 0 for the source that wins.
+	ranks map[string]int
+	// codes lists the store views of each source, whether or not it is enabled.
+	codes map[string][]string
+	// views are those that readers get.
+	views map[string]source.StoreView
+}
+
+func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
+	rows, err := q.CatalogSources(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the catalogue's sources: %w", err)
+	}
+	sources := make(map[string]sourceSettings, len(rows))
+	for _, row := range rows {
+		var s sourceSettings
+		if err := json.Unmarshal(row, &s); err != nil {
+			return nil, fmt.Errorf("decode a source of the catalogue: %w", err)
+		}
+		sources[s.Name] = s
+	}
+	return newSettings(sources), nil
+}
+
+func newSettings(sources map[string]sourceSettings) *settings {
+	all := &settings{sources: sources, ranks: map[string]int{}, codes: map[string][]string{}, views: map[string]source.StoreView{}}
+	ranked := sortedKeys(sources)
+	slices.SortFunc(ranked, func(a, b string) int { return compareRanks(sources[a], sources[b]) })
+
+	known := set[string]{}
+	for rank, name := range ranked {
+		all.ranks[name] = rank
+		s := sources[name]
+		for _, view := range s.StoreViews {
+			all.codes[name] = append(all.codes[name], view.Code)
+			known.add(view.Code)
+			if s.Enabled && !s.overrides() {
+				higher := all.views[view.Code]
+				all.views[view.Code] = source.StoreView{
+					Code: view.Code, Locale: cmp.Or(higher.Locale, view.Locale), Currency: cmp.Or(higher.Currency, view.Currency),
+				}
+			}
+		}
+	}
+	for name, s := range sources {
+		if s.overrides() && len(s.StoreViews) == 0 {
+			all.codes[name] = sortedKeys(known)
+		}
+	}
+	return all
+}
+
+func compareRanks(a, b sourceSettings) int {
+	return cmp.Or(
+		trueFirst(a.Enabled, b.Enabled),
+		trueFirst(a.overrides(), b.overrides()),
+		cmp.Compare(b.Priority, a.Priority),
+		strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)),
+		strings.Compare(a.Name, b.Name),
+	)
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}
+
+func (s *settings) of(e entity) sourceSettings { return s.sources[e.source()] }
+
+func (s *settings) serves(sourceName, view string) bool {
+	return slices.Contains(s.codes[sourceName], view)
+}
+
+// contributes reports whether a layer's values count in a view.
+func (s *settings) contributes(l *layer, view string) bool {
+	return s.of(l.entity).Enabled && s.serves(l.entity.source(), view) && l.presentIn(view)
+}
+
+func (s *settings) compareSources(a, b entity) int {
+	return cmp.Compare(s.ranks[a.source()], s.ranks[b.source()])
+}
+
+// compareEntities puts the winner first. Within a source that is the greater
+// id, which is the newer when a product was made again under its old SKU.
+func (s *settings) compareEntities(a, b entity) int {
+	return cmp.Or(s.compareSources(a, b), compareIDs(b.id(), a.id()))
+}
+
+// compareIDs orders numeric ids by value, and any others consistently.
+func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
+
+func (s *settings) checkView(sourceName, view string) error {
+	if view == allViews || s.serves(sourceName, view) {
+		return nil
+	}
+	return fmt.Errorf("storeView: %q is not a store view of source %s; its views are: %s",
+		view, sourceName, cmp.Or(strings.Join(s.codes[sourceName], ", "), "none yet"))
+}
