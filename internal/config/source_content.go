@@ -1,6 +1,9 @@
 package config
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Contentful mirrors one environment of a Contentful space.
 type Contentful struct {
@@ -52,6 +55,9 @@ func (s *Contentful) settle(_ *Config, p *problems, path string) {
 		p.required(path+".access_token", s.AccessToken.Reveal())
 	}
 	s.APIURL = p.baseURL(path+".api_url", s.APIURL)
+	if strings.HasPrefix(strings.ToLower(s.APIURL), "https://preview.") {
+		p.add(path+".api_url", "the Preview API serves drafts and cannot be kept in sync; use the Delivery API, such as https://cdn.contentful.com")
+	}
 	p.positive(path+".poll", int64(s.Poll))
 	checkLinks(p, path+".link", s.Link)
 }
