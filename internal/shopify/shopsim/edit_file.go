@@ -1,6 +1,9 @@
 package shopsim
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 const (
 	placeholderImage = "/images/box/b08968/0.svg"
@@ -40,9 +43,12 @@ func (s *Shop) DeleteFile(id ID) error {
 func (e *edit) createFile(file File) *File {
 	file.ID, file.CreatedAt, file.UpdatedAt = e.nextID(), e.at, e.at
 	file.Kind = cmp.Or(file.Kind, MediaImage)
-	file.Width, file.Height = cmp.Or(file.Width, imageSize), cmp.Or(file.Height, imageSize)
 	if file.URL == "" {
 		file.URL = defaultFileURL(file.Kind, file.ID.String())
+	}
+	// The size of a picture held elsewhere stays unknown unless it is given.
+	if strings.HasPrefix(file.URL, "/") || file.Kind != MediaImage {
+		file.Width, file.Height = cmp.Or(file.Width, imageSize), cmp.Or(file.Height, imageSize)
 	}
 	write(e.Shop, (*catalog).setFile, file.ID, nil, &file)
 	return &file

@@ -40,8 +40,10 @@ func fileResolvers() resolvers {
 			return v.shop.absolute(f.URL)
 		}),
 
-		"Image.id":  from(func(p *picture) string { return gid(p.typename, p.owner) }),
-		"Image.url": with(func(v *view, p *picture, _ args) any { return v.shop.absolute(p.URL) }),
+		"Image.id":     from(func(p *picture) string { return gid(p.typename, p.owner) }),
+		"Image.width":  from(func(p *picture) any { return nullIfZero(p.Width) }),
+		"Image.height": from(func(p *picture) any { return nullIfZero(p.Height) }),
+		"Image.url":    with(func(v *view, p *picture, _ args) any { return v.shop.absolute(p.URL) }),
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/udl-go/udl/internal/shopify/shopsim/art"
 	"github.com/udl-go/udl/internal/shopify/shopsim/executor"
 )
 
@@ -159,6 +160,7 @@ func (s *Shop) routes() http.Handler {
 	mux.HandleFunc("POST /admin/oauth/access_token", s.serveTokenGrant)
 	mux.HandleFunc("POST /admin/api/{version}/graphql.json", s.serveAdmin)
 	mux.HandleFunc("POST /api/{version}/graphql.json", s.serveStorefront)
+	mux.HandleFunc(art.Route, art.Serve)
 	mux.HandleFunc("GET /exports/{id}", s.serveDownload)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Date", s.Now().Format(http.TimeFormat))

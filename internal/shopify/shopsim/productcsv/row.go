@@ -1,0 +1,134 @@
+package productcsv
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// row reads cells and keeps the first fault that it finds in them.
+type row struct {
+	*header
+	cells []string
+	line  int
+	err   error
+}
+
+func (r *row) text(name column) string {
+	if at, found := r.positions[name]; found && at < len(r.cells) {
+		return strings.TrimSpace(r.cells[at])
+	}
+	return ""
+}
+
+func (r *row) reject(name column, advice string) {
+	if r.err == nil {
+		r.err = fmt.Errorf("line %d: %s is %q; %s", r.line, strings.TrimSpace(r.headings[r.positions[name]]), r.text(name), advice)
+	}
+}
+
+func (r *row) flag(name column, whenEmpty bool) bool {
+	switch strings.ToLower(r.text(name)) {
+	case "":
+		return whenEmpty
+	case "true", "yes", "1":
+		return true
+	case "false", "no", "0":
+		return false
+	}
+	r.reject(name, "write TRUE or FALSE")
+	return false
+}
+
+func (r *row) sellsWhenOutOfStock() bool {
+	switch strings.ToLower(r.text(colPolicy)) {
+	case "continue", "true":
+		return true
+	case "deny", "false", "":
+	default:
+		r.reject(colPolicy, "write deny or continue")
+	}
+	return false
+}
+
+func (r *row) status() string {
+	switch status := strings.ToUpper(r.text(colStatus)); status {
+	case "":
+		return "ACTIVE"
+	case "ACTIVE", "DRAFT", "ARCHIVED", "UNLISTED":
+		return status
+	}
+	r.reject(colStatus, "write active, draft, archived or unlisted")
+	return ""
+}
+
+var (
+	// A lone separator before exactly three digits could mark decimals or thousands.
+	ambiguousNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+	pointNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(,\d{3})+)(\.\d+)?$`)
+	commaNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(\.\d{3})+)(,\d+)?$`)
+	roundedCode     = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+)
+
+// number reads 1234.5 as people write it: 1,234.50, 1.234,50 or 1 234,5.
+func (r *row) number(name column) decimal.Decimal {
+	text := strings.Join(strings.Fields(strings.ReplaceAll(r.text(name), "'", "")), "")
+	switch {
+	case text == "":
+		return decimal.Zero
+	case ambiguousNumber.MatchString(text):
+		r.reject(name, "that could be thousands or decimals, so write it like 1234 or 1.23")
+		return decimal.Zero
+	case pointNumber.MatchString(text):
+		text = strings.ReplaceAll(text, ",", "")
+	case commaNumber.MatchString(text):
+		text = strings.NewReplacer(".", "", ",", ".").Replace(text)
+	default:
+		text = ""
+	}
+	value, err := decimal.NewFromString(text)
+	if err != nil {
+		r.reject(name, "write a plain number such as 19.90, with no symbol or unit")
+	}
+	return value
+}
+
+func (r *row) whole(name column) int {
+	value := r.number(name)
+	if !value.IsInteger() || value.Abs().GreaterThan(decimal.New(1, 9)) {
+		r.reject(name, "write a whole number of at most a billion")
+	}
+	return int(value.IntPart())
+}
+
+// money returns two decimals, or "" for an empty cell.
+func (r *row) money(name column) string {
+	if r.text(name) == "" {
+		return ""
+	}
+	value := r.number(name)
+	// A spreadsheet can save 19.9 as 19.899999999999999.
+	if value.IsNegative() || !value.Round(2).Equal(value.Round(8)) {
+		r.reject(name, "write a price that is not negative and has at most two decimals")
+	}
+	return value.StringFixed(2)
+}
+
+// code reads a SKU or barcode, which an export guards from spreadsheets with an apostrophe.
+func (r *row) code(name column) string {
+	if roundedCode.MatchString(r.text(name)) {
+		r.reject(name, "a spreadsheet has rounded it, so export again and keep the column as text")
+	}
+	return strings.TrimPrefix(r.text(name), "'")
+}
+
+func (r *row) address(name column) string {
+	text := r.text(name)
+	scheme, _, _ := strings.Cut(strings.ToLower(text), "://")
+	if text != "" && scheme != "https" && scheme != "http" {
+		r.reject(name, "write an address that starts with https://")
+	}
+	return text
+}
