@@ -25,6 +25,7 @@ type cli struct {
 	Check   checkCommand   `cmd:"" help:"Test the configuration, the database, and each source's credentials and scopes."`
 	Serve   serveCommand   `cmd:"" help:"Migrate, sync and serve."`
 	Sync    syncCommand    `cmd:"" help:"Sync once and exit, with or without a running server."`
+	Import  importCommand  `cmd:"" help:"Import a JSON or JSON Lines file into the catalogue."`
 	Status  statusCommand  `cmd:"" help:"Show each source's state."`
 	Forget  forgetCommand  `cmd:"" help:"Remove a source's data."`
 	Psql    psqlCommand    `cmd:"" help:"Open the database in psql."`

@@ -79,6 +79,9 @@ func statusRows(status jobs.SourceStatus, now time.Time) [][2]string {
 	}
 
 	add("nodes", "%s", app.DescribeNodes(status))
+	if status.UnmatchedOverrides > 0 {
+		add("unmatched", "%d overrides match nothing", status.UnmatchedOverrides)
+	}
 	if status.Phase != "" {
 		add("progress", "%s, %d of %d", status.Phase, status.ProgressDone, max(status.ProgressTotal, status.ProgressDone))
 	}

@@ -79,14 +79,16 @@ ON CONFLICT (product, category, store_view) DO UPDATE SET position = excluded.po
 DELETE FROM catalog_positions
 WHERE (product, category, store_view) IN (SELECT unnest(@products::text[]), unnest(@categories::text[]), unnest(@store_views::text[]));
 
--- name: UnmatchedOverrides :many
-SELECT s.name AS source, (
-    SELECT count(*) FROM (
-        SELECT m.entity FROM catalog_members m
-        WHERE m.entity > s.name || ':' AND m.entity < s.name || ';'
-        GROUP BY m.entity HAVING NOT bool_or(m.stored)
-    ) unmatched
-) AS unmatched
-FROM catalog_sources s
-WHERE s.settings @> '{"enabled": true, "override": []}'
-ORDER BY s.name;
+-- name: CatalogCounts :many
+-- An override matches nothing when it reaches no node in any store view.
+SELECT s.name AS source,
+       (CASE e.kind WHEN 'products' THEN 'CatalogProduct' WHEN 'categories' THEN 'CatalogCategory' ELSE 'CatalogAttribute' END)::text AS type,
+       sum(e.nodes)::bigint AS nodes,
+       count(*) FILTER (WHERE e.nodes = 0 AND s.settings ? 'override') AS unmatched_overrides
+FROM (
+    SELECT split_part(entity, ':', 1) AS source, split_part(entity, ':', 2) AS kind, count(*) FILTER (WHERE stored) AS nodes
+    FROM catalog_members GROUP BY entity
+) e
+JOIN catalog_sources s ON s.name = e.source
+WHERE s.settings @> '{"enabled": true}'
+GROUP BY s.name, e.kind;

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/contentful"
 	"github.com/udl-go/udl/internal/push"
@@ -13,6 +14,8 @@ import (
 // NewSource builds the connector for a configured source. A new type of source is one more case here.
 func NewSource(cfg *config.Config, configured config.Source, log *slog.Logger) (source.Source, error) {
 	switch settings := configured.(type) {
+	case *config.Catalog:
+		return catalog.NewSource(settings)
 	case *config.Contentful:
 		return contentful.New(*settings), nil
 	case *config.Push:

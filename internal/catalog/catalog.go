@@ -9,6 +9,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -21,6 +22,9 @@ import (
 
 // batchSize is how many messages share a transaction, and how many nodes a statement.
 const batchSize = 1000
+
+// ErrForgotten means that the database does not know a source that the config has.
+var ErrForgotten = errors.New("it was forgotten; restart the server to add it again")
 
 // Catalog imports and projects. It keeps no state of its own and is safe for concurrent use.
 type Catalog struct {
@@ -46,5 +50,5 @@ func lock(ctx context.Context, tx pgx.Tx) (*settings, error) {
 }
 
 func errNotConfigured(sourceName string) error {
-	return fmt.Errorf("source %s is not part of the catalogue; if it was forgotten, restart to add it again", sourceName)
+	return fmt.Errorf("source %s: %w", sourceName, ErrForgotten)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/udl-go/udl/internal/catalog/catalogdoc"
-	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/source"
@@ -22,9 +21,6 @@ import (
 // Configure stores the settings of the catalogue's sources and projects again
 // what they change, in one transaction. A source that cfg lacks is kept as it was.
 func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
-	if err := CheckOverrides(cfg); err != nil {
-		return err
-	}
 	return store.Write(ctx, c.pool, func(tx pgx.Tx) error {
 		return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
 			for name, kept := range sources {
@@ -43,19 +39,6 @@ func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
 			return nil
 		})
 	})
-}
-
-// CheckOverrides refuses an override list that names a field which no message has.
-func CheckOverrides(cfg *config.Config) error {
-	for _, pushed := range config.SourcesOf[*config.Catalog](cfg.Sources) {
-		for _, path := range pushed.Override {
-			if !message.HasField(path) {
-				return fmt.Errorf("sources.%s.override: %q is not an import field such as description, seo.title or attributes.color",
-					pushed.Name, path)
-			}
-		}
-	}
-	return nil
 }
 
 func pushedSettings(pushed *config.Catalog) sourceSettings {

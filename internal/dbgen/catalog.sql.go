@@ -49,6 +49,53 @@ func (q *Queries) AddCatalogPositions(ctx context.Context, arg AddCatalogPositio
 	return err
 }
 
+const catalogCounts = `-- name: CatalogCounts :many
+SELECT s.name AS source,
+       (CASE e.kind WHEN 'products' THEN 'CatalogProduct' WHEN 'categories' THEN 'CatalogCategory' ELSE 'CatalogAttribute' END)::text AS type,
+       sum(e.nodes)::bigint AS nodes,
+       count(*) FILTER (WHERE e.nodes = 0 AND s.settings ? 'override') AS unmatched_overrides
+FROM (
+    SELECT split_part(entity, ':', 1) AS source, split_part(entity, ':', 2) AS kind, count(*) FILTER (WHERE stored) AS nodes
+    FROM catalog_members GROUP BY entity
+) e
+JOIN catalog_sources s ON s.name = e.source
+WHERE s.settings @> '{"enabled": true}'
+GROUP BY s.name, e.kind
+`
+
+type CatalogCountsRow struct {
+	Source             string
+	Type               string
+	Nodes              int64
+	UnmatchedOverrides int64
+}
+
+// An override matches nothing when it reaches no node in any store view.
+func (q *Queries) CatalogCounts(ctx context.Context) ([]CatalogCountsRow, error) {
+	rows, err := q.db.Query(ctx, catalogCounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CatalogCountsRow
+	for rows.Next() {
+		var i CatalogCountsRow
+		if err := rows.Scan(
+			&i.Source,
+			&i.Type,
+			&i.Nodes,
+			&i.UnmatchedOverrides,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const catalogLayers = `-- name: CatalogLayers :many
 SELECT entity, state FROM catalog_layers WHERE entity = ANY($1::text[])
 `
@@ -430,42 +477,4 @@ type SaveCatalogSourceParams struct {
 func (q *Queries) SaveCatalogSource(ctx context.Context, arg SaveCatalogSourceParams) error {
 	_, err := q.db.Exec(ctx, saveCatalogSource, arg.Name, arg.Settings)
 	return err
-}
-
-const unmatchedOverrides = `-- name: UnmatchedOverrides :many
-SELECT s.name AS source, (
-    SELECT count(*) FROM (
-        SELECT m.entity FROM catalog_members m
-        WHERE m.entity > s.name || ':' AND m.entity < s.name || ';'
-        GROUP BY m.entity HAVING NOT bool_or(m.stored)
-    ) unmatched
-) AS unmatched
-FROM catalog_sources s
-WHERE s.settings @> '{"enabled": true, "override": []}'
-ORDER BY s.name
-`
-
-type UnmatchedOverridesRow struct {
-	Source    string
-	Unmatched int64
-}
-
-func (q *Queries) UnmatchedOverrides(ctx context.Context) ([]UnmatchedOverridesRow, error) {
-	rows, err := q.db.Query(ctx, unmatchedOverrides)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []UnmatchedOverridesRow
-	for rows.Next() {
-		var i UnmatchedOverridesRow
-		if err := rows.Scan(&i.Source, &i.Unmatched); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }

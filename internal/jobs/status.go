@@ -31,6 +31,8 @@ type SourceStatus struct {
 	LastError     string       `json:"lastError"`
 	LastErrorAt   *time.Time   `json:"lastErrorAt"`
 	Warnings      []string     `json:"warnings"`
+	// UnmatchedOverrides counts the entities of an override source that change no node.
+	UnmatchedOverrides int64 `json:"unmatchedOverrides"`
 }
 
 // FailingKey is a key whose look-up is backing off.
@@ -72,6 +74,9 @@ func Status(ctx context.Context, db dbgen.DBTX) ([]SourceStatus, error) {
 		if status, ok := byName[count.Source]; ok {
 			status.Nodes[count.Type] = count.Nodes
 		}
+	}
+	if err := addCatalogCounts(ctx, queries, byName); err != nil {
+		return nil, err
 	}
 	failing, err := queries.FailingKeys(ctx)
 	if err != nil {

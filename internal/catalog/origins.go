@@ -62,17 +62,3 @@ func Origins(ctx context.Context, db dbgen.DBTX, storeView, sku string) ([]Origi
 	}
 	return origins, nil
 }
-
-// UnmatchedOverrides counts, for each enabled override source, the entities
-// that change nothing because they match no node in any store view.
-func UnmatchedOverrides(ctx context.Context, db dbgen.DBTX) (map[string]int64, error) {
-	rows, err := dbgen.New(db).UnmatchedOverrides(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("count unmatched overrides: %w", err)
-	}
-	counts := make(map[string]int64, len(rows))
-	for _, row := range rows {
-		counts[row.Source] = row.Unmatched
-	}
-	return counts, nil
-}

@@ -1,0 +1,106 @@
+package http
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/config"
+)
+
+// MountImport serves the import API and the JSON Schema of its messages.
+func (s *Server) MountImport(importer *catalog.Catalog) {
+	s.admin.POST("/import/:source/:kind", func(c echo.Context) error { return s.importMessages(c, importer) },
+		s.requireImporter, middleware.Decompress())
+	s.admin.GET("/import/schema.json", func(c echo.Context) error {
+		schema, err := message.Schema()
+		if err != nil {
+			return err
+		}
+		return c.Blob(http.StatusOK, "application/schema+json", schema)
+	})
+}
+
+// requireImporter answers alike for an unknown source and a wrong token, so names cannot be probed.
+func (s *Server) requireImporter(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		token := bearerToken(c.Request())
+		configured, _ := s.cfg.Sources.Find(c.Param("source"))
+		pushed, isPushed := configured.(*config.Catalog)
+		if s.cfg.AdminToken.Matches(token) || (isPushed && pushed.Token.Matches(token)) {
+			return next(c)
+		}
+		return unauthorized(c, "this source's token or the admin token")
+	}
+}
+
+// importReply also says what was applied when the import stopped early.
+type importReply struct {
+	Error string `json:"error,omitempty"`
+	catalog.Result
+}
+
+func (s *Server) importMessages(c echo.Context, importer *catalog.Catalog) error {
+	kind, err := message.ParseKind(c.Param("kind"))
+	if err != nil {
+		return refuse(http.StatusNotFound, err.Error())
+	}
+	switch err := catalog.CheckSender(s.cfg, c.Param("source")); {
+	case errors.Is(err, catalog.ErrInactive):
+		return refuse(http.StatusConflict, err.Error())
+	case err != nil:
+		return refuse(http.StatusNotFound, err.Error())
+	}
+	request, limit := c.Request(), s.cfg.Limits.ImportBody
+	if request.ContentLength > int64(limit) {
+		return tooLarge(limit, "limits.import_body")
+	}
+
+	body := &patientReader{
+		body:       http.MaxBytesReader(c.Response().Writer, request.Body, int64(limit)),
+		connection: http.NewResponseController(c.Response()),
+	}
+	result, err := importer.Import(request.Context(), c.Param("source"), kind, body)
+	status, reason := s.importStatus(c, result, err)
+	return c.JSON(status, importReply{Error: reason, Result: result})
+}
+
+func (s *Server) importStatus(c echo.Context, result catalog.Result, err error) (status int, reason string) {
+	unreadable, isBodyError := errors.AsType[*message.BodyError](err)
+	_, exceeded := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case isBodyError && exceeded:
+		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %s (limits.import_body); send the messages from index %d on again",
+			s.cfg.Limits.ImportBody, unreadable.Index)
+	case isBodyError:
+		return http.StatusBadRequest, err.Error()
+	case errors.Is(err, catalog.ErrForgotten):
+		return http.StatusConflict, err.Error()
+	case err != nil:
+		return s.classify(err, c)
+	case len(result.Rejected) > 0:
+		return http.StatusUnprocessableEntity, ""
+	default:
+		return http.StatusOK, ""
+	}
+}
+
+// patientReader gives up on a sender that stalls, but not on a long import.
+type patientReader struct {
+	body       io.Reader
+	connection *http.ResponseController
+}
+
+func (r *patientReader) Read(buffer []byte) (int, error) {
+	// A recorder in a test has no deadlines, and a dead connection fails the read anyway.
+	_ = r.connection.SetReadDeadline(time.Now().Add(bodyTimeout))
+	defer func() { _ = r.connection.SetReadDeadline(time.Time{}) }()
+	return r.body.Read(buffer)
+}
