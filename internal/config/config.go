@@ -4,6 +4,9 @@ package config
 
 import "time"
 
+// PrivateDatabase, as database_url, asks for the private Postgres even where DATABASE_URL is set.
+const PrivateDatabase = "private"
+
 // Config is the whole configuration of one server.
 type Config struct {
 	Listen string `yaml:"listen"`

@@ -76,8 +76,11 @@ func Parse(text []byte, env Env) (*Config, error) {
 
 // applyPlatformVariables honours the two variables that hosting platforms set.
 func (c *Config) applyPlatformVariables(env Env, p *problems) {
-	if url, _ := env("DATABASE_URL"); c.DatabaseURL == "" {
+	switch url, _ := env("DATABASE_URL"); c.DatabaseURL {
+	case "":
 		c.DatabaseURL = Secret(url)
+	case PrivateDatabase:
+		c.DatabaseURL = ""
 	}
 	if port, _ := env("PORT"); port != "" && !p.written("listen") {
 		// A platform's router needs every interface, but a stray PORT must not expose an unguarded server.

@@ -62,6 +62,9 @@ func (s Sources) Names() []string {
 	return names
 }
 
+// String gives only the names: fmt skips a Secret's methods behind a pointer that it cannot format.
+func (s Sources) String() string { return strings.Join(s.Names(), ", ") }
+
 // SourcesOf returns the sources of one type, as in SourcesOf[*Shopify](cfg.Sources).
 func SourcesOf[T Source](sources Sources) []T {
 	var matching []T

@@ -42,6 +42,10 @@ func tuning() map[string]string {
 // create builds the data folder under another name, so that a crash leaves either all of it or none.
 func (c cluster) create(ctx context.Context, bin binaries, as account) error {
 	draft := c.path(dataFolder + ".new")
+	// The programs of a creator that was killed may still be writing to the last draft.
+	if abandoned, err := lockForChild(draft, os.O_RDONLY); err == nil {
+		defer abandoned.Close()
+	}
 	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
@@ -101,7 +105,7 @@ func (c cluster) configure(data string) error {
 }
 
 func run(ctx context.Context, as account, data, input, program string, args ...string) error {
-	folder, err := os.Open(data)
+	folder, err := lockForChild(data, os.O_RDONLY)
 	if err != nil {
 		return err
 	}

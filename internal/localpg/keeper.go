@@ -53,7 +53,7 @@ func (c cluster) ensureKeeper() error {
 		return err
 	}
 	defer lock.Close()
-	log, err := os.OpenFile(c.path(logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	log, err := c.openLog()
 	if err != nil {
 		return err
 	}

@@ -59,23 +59,32 @@ func open(ctx context.Context, options Options) (*Server, error) {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return nil, err
 	}
+	if err := os.WriteFile(c.path(controlLock), nil, 0o600); err != nil {
+		return nil, err
+	}
 	server := &Server{cluster: c, claim: flock.New(c.path(usersLock))}
 	err = c.exclusively(ctx, func() error {
 		if err := server.claim.RLock(); err != nil {
 			return fmt.Errorf("claim it: %w", err)
 		}
-		if err := c.ensureRunning(ctx); err != nil {
-			return errors.Join(err, server.leave(ctx))
-		}
-		if server.url, err = c.url(); err == nil {
-			err = c.ensureKeeper()
-		}
-		if err != nil {
+		if err := server.attach(ctx); err != nil {
 			return errors.Join(err, server.leave(ctx))
 		}
 		return nil
 	})
 	return server, err
+}
+
+// attach starts the keeper first, so that being killed at any later moment leaves nothing running.
+func (s *Server) attach(ctx context.Context) (err error) {
+	if err := s.cluster.ensureKeeper(); err != nil {
+		return err
+	}
+	if err := s.cluster.ensureRunning(ctx); err != nil {
+		return err
+	}
+	s.url, err = s.cluster.url()
+	return err
 }
 
 // URL connects to the database as its superuser. It holds the password.

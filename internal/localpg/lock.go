@@ -14,7 +14,8 @@ import (
 
 // exclusively runs step while no other process is starting, attaching to or stopping the cluster.
 func (c cluster) exclusively(ctx context.Context, step func() error) error {
-	control := flock.New(c.path(controlLock))
+	// Only Open creates the file, so a keeper never writes into a folder that is being removed.
+	control := flock.New(c.path(controlLock), flock.SetFlag(os.O_RDWR))
 	if _, err := control.TryLockContext(ctx, pollInterval); err != nil {
 		return fmt.Errorf("lock the folder: %w", err)
 	}

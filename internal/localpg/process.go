@@ -136,7 +136,7 @@ func (c cluster) launch(ctx context.Context, bin binaries, as account) error {
 	if err != nil {
 		return err
 	}
-	log, err := os.OpenFile(c.path(logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	log, err := c.openLog()
 	if err != nil {
 		return err
 	}
@@ -225,7 +225,17 @@ func (c cluster) discard() error {
 	if !c.Disposable {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(c.path(dataFolder)), os.RemoveAll(c.path(logFile)))
+	return os.RemoveAll(c.path(dataFolder))
+}
+
+// openLog starts afresh with a log that has grown large.
+func (c cluster) openLog() (*os.File, error) {
+	const largest = 16 << 20
+	flag := os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	if info, err := os.Stat(c.path(logFile)); err == nil && info.Size() > largest {
+		flag |= os.O_TRUNC
+	}
+	return os.OpenFile(c.path(logFile), flag, 0o600)
 }
 
 func (c cluster) logTail() string {
