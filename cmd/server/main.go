@@ -21,6 +21,7 @@ type cli struct {
 	Config      string           `help:"The configuration file." default:"udl.yaml" env:"UDL_CONFIG" placeholder:"FILE"`
 	ShowVersion kong.VersionFlag `name:"version" hidden:""`
 
+	Demo    demoCommand    `cmd:"" help:"Serve a simulated shop, with no configuration or account."`
 	Init    initCommand    `cmd:"" help:"Write a commented udl.yaml, and a .env with generated tokens."`
 	Check   checkCommand   `cmd:"" help:"Test the configuration, the database, and each source's credentials and scopes."`
 	Serve   serveCommand   `cmd:"" help:"Migrate, sync and serve."`

@@ -104,6 +104,9 @@ func (a *App) onClose(step func()) { a.closers = append(a.closers, step) }
 // Pool gives commands access to the database.
 func (a *App) Pool() *pgxpool.Pool { return a.serving }
 
+// Server lets a command add routes before Serve.
+func (a *App) Server() *udlhttp.Server { return a.server }
+
 // Serve answers requests and does the background work until ctx ends, then drains both.
 func (a *App) Serve(ctx context.Context, listeners *Listeners) error {
 	group, ctx := errgroup.WithContext(ctx)

@@ -1,0 +1,75 @@
+package demo
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"os"
+
+	"github.com/udl-go/udl/internal/shopify/shopsim"
+)
+
+const (
+	shopName = "shop"
+	// picturePrefix puts the shop's pictures on the server's address, which stays the same from run to run.
+	picturePrefix = "/demo"
+)
+
+func (st *stage) addShopify() error {
+	shop, err := shopsim.Start(shopsim.Options{ImageBaseURL: st.url + picturePrefix})
+	if err != nil {
+		return fmt.Errorf("start the simulated shop: %w", err)
+	}
+	st.shop = shop
+	st.onClose(shop.Close)
+	if st.options.CSV == "" {
+		shop.Generate(shopsim.Catalog{Products: st.options.Products, Seed: 1})
+		st.catalogue = fmt.Sprintf("shopify %d", st.options.Products)
+	} else if err := st.loadCSV(); err != nil {
+		return err
+	}
+	shop.SendWebhooksTo(st.url + "/_webhooks/" + shopName + "/sync")
+
+	address, err := url.Parse(shop.URL())
+	if err != nil {
+		return err
+	}
+	st.routes[picturePrefix+"/images/*"] = http.StripPrefix(picturePrefix, httputil.NewSingleHostReverseProxy(address))
+	st.sources[shopName] = settings{
+		"type":             "shopify",
+		"store_domain":     shop.Domain(),
+		"api_url":          shop.URL(),
+		"client_id":        shopsim.ClientID,
+		"client_secret":    shopsim.ClientSecret,
+		"publication":      shopsim.OnlineStore.Name(),
+		"stock_quantities": true,
+	}
+	st.edits = append(st.edits, func(ctx context.Context) error {
+		shop.Trade(ctx, editInterval)
+		return nil
+	})
+	st.query = "{ allShopifyProducts(limit: 3) { title priceRange { minVariantPrice { amount currencyCode } } variants { title inventoryQuantity } } }"
+	return nil
+}
+
+func (st *stage) loadCSV() error {
+	file, err := os.Open(st.options.CSV)
+	if err != nil {
+		return fmt.Errorf("--csv: %w", err)
+	}
+	defer file.Close()
+	digest := sha256.New()
+	listed, err := st.shop.LoadCSV(io.TeeReader(file, digest))
+	if err != nil {
+		return fmt.Errorf("%s: %w", st.options.CSV, err)
+	}
+	if listed == 0 {
+		return fmt.Errorf("%s has no product that is both active and published, so a storefront would show nothing", st.options.CSV)
+	}
+	st.catalogue = fmt.Sprintf("shopify csv %x", digest.Sum(nil))
+	return nil
+}
