@@ -52,7 +52,11 @@ func newStage(options Options, url string) *stage {
 
 // set starts the upstreams that the options ask for.
 func (st *stage) set() error {
-	return st.addShopify()
+	if err := st.addShopify(); err != nil {
+		return err
+	}
+	st.addContent()
+	return nil
 }
 
 func (st *stage) onClose(step func() error) { st.closers = append(st.closers, step) }

@@ -1,0 +1,81 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"strings"
+
+	"github.com/udl-go/udl/internal/contentful/contentfulsim"
+	"github.com/udl-go/udl/internal/shopify/shopsim"
+)
+
+// productsWithContent keeps a large catalogue's start as quick as a small one's.
+const productsWithContent = 250
+
+// addContent links a Contentful story and some pushed reviews to the first products of the shop.
+func (st *stage) addContent() {
+	space := contentfulsim.New(contentfulsim.Locale{Code: english}, contentfulsim.Locale{Code: german, Fallback: english})
+	space.SetContentType(storyType())
+	server := httptest.NewServer(space)
+	st.onClose(func() error {
+		server.Close()
+		return nil
+	})
+
+	files := map[shopsim.ID]*shopsim.File{}
+	for _, file := range st.shop.Files() {
+		files[file.ID] = file
+	}
+	var reviews []settings
+	for i, product := range st.featuredProducts() {
+		fields := storyFields(product, i)
+		if len(product.Media) > 0 {
+			id := fmt.Sprintf("picture-%d", i+1)
+			space.PublishAsset(id, st.pictureFields(product, files[product.Media[len(product.Media)-1]]))
+			fields["image"] = map[string]any{english: contentfulsim.Link(contentfulsim.Asset, id)}
+		}
+		space.PublishEntry(fmt.Sprintf("story-%d", i+1), storyType().ID, fields)
+		reviews = append(reviews, reviewMessages(product, i)...)
+	}
+
+	byHandle := settings{"field": "handle", "to": "handle"}
+	st.sources["cms"] = settings{
+		"type":         "contentful",
+		"space_id":     contentfulsim.SpaceID,
+		"access_token": contentfulsim.AccessToken,
+		"api_url":      server.URL,
+		"link":         settings{storyType().ID: byHandle},
+	}
+	st.sources["reviews"] = settings{"type": "push", "link": settings{"Review": byHandle}}
+	st.seeds = append(st.seeds, func(ctx context.Context) error {
+		body, err := json.Marshal(append([]settings{}, reviews...))
+		if err != nil {
+			return err
+		}
+		return st.post(ctx, "/_webhooks/reviews/sync", string(body))
+	})
+}
+
+// featuredProducts leaves out hidden products, whose names a story would give away.
+func (st *stage) featuredProducts() []*shopsim.Product {
+	var featured []*shopsim.Product
+	for _, product := range st.shop.Products() {
+		if product.Status == shopsim.Active && product.HiddenFrom&shopsim.OnlineStore == 0 && len(featured) < productsWithContent {
+			featured = append(featured, product)
+		}
+	}
+	return featured
+}
+
+func (st *stage) pictureFields(product *shopsim.Product, file *shopsim.File) contentfulsim.Fields {
+	url, mimeType := file.URL, "image/jpeg"
+	if strings.HasPrefix(url, "/") {
+		url, mimeType = st.url+picturePrefix+url, "image/svg+xml"
+	}
+	return contentfulsim.Fields{
+		"title": {english: product.Title + ", up close", german: product.Title + " aus der Nähe"},
+		"file":  {english: contentfulsim.Image(url, product.Handle, mimeType, file.Width, file.Height)},
+	}
+}
