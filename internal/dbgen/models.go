@@ -34,6 +34,18 @@ type Commit struct {
 	CommittedAt time.Time
 }
 
+type OutboundDelivery struct {
+	ID         int64
+	Target     string
+	WebhookID  string
+	Payload    []byte
+	Replay     bool
+	Status     int32
+	Error      string
+	DurationMs int32
+	EndedAt    time.Time
+}
+
 type RawDocument struct {
 	ID     string
 	Type   string

@@ -1,0 +1,54 @@
+-- name: OutboundBacklog :one
+-- What a target is owed: the totals, and the first changes as JSON. No row when it is owed nothing.
+WITH changes AS (
+    SELECT n.id, n.type, n.source,
+           CASE WHEN @quantity_changes::boolean THEN n.seq ELSE coalesce(n.notable_seq, n.seq) END AS number,
+           CASE WHEN n.created_seq > @base_seq::bigint THEN 'node:created' ELSE 'node:updated' END AS event
+    FROM nodes n WHERE n.seq > @after::bigint
+    UNION ALL
+    SELECT d.node_id, d.node_type, d.source, d.seq, 'node:deleted' FROM deletions d WHERE d.seq > @after::bigint
+), wanted AS MATERIALIZED (
+    SELECT * FROM changes
+    WHERE number > @after::bigint AND type NOT LIKE 'Udl%'
+      AND ('*' = ANY(@events::text[]) OR event = ANY(@events::text[]))
+      AND (coalesce(cardinality(@types::text[]), 0) = 0 OR type = ANY(@types::text[]))
+)
+SELECT count(*) FILTER (WHERE event = 'node:created') AS created,
+       count(*) FILTER (WHERE event = 'node:updated') AS updated,
+       count(*) FILTER (WHERE event = 'node:deleted') AS deleted,
+       array_agg(DISTINCT source)::text[] AS sources,
+       min(number)::bigint AS first_number,
+       max(number)::bigint AS last_number,
+       (SELECT json_agg(head ORDER BY head.number) FROM (SELECT * FROM wanted ORDER BY number LIMIT @row_limit::bigint) head)::json AS changes
+FROM wanted HAVING count(*) > 0;
+
+-- name: CommitTimeOfChange :one
+SELECT committed_at FROM commits WHERE seq >= @number ORDER BY seq LIMIT 1;
+
+-- name: OutboundLanding :one
+SELECT udl_landing()::boolean;
+
+-- name: TagLinkedProducts :many
+SELECT DISTINCT n.id, n.type FROM nodes n
+WHERE n.id IN (SELECT linked_id FROM udl_linked_products(@ids::text[], @after::bigint));
+
+-- name: TagReferenced :many
+-- The nodes of a type that these name, or named since a number.
+SELECT DISTINCT ref::text FROM (
+    SELECT unnest(n.refs) AS ref FROM nodes n WHERE n.id = ANY(@ids::text[])
+    UNION ALL
+    SELECT unnest(f.refs) FROM former_keys f WHERE f.seq > @after AND f.node_id = ANY(@ids::text[])
+) refs
+WHERE split_part(ref, ':', 2) = @node_type::text;
+
+-- name: TagReferrers :many
+-- The nodes of a type that name these, or did since a number. A catalogue's unlisted product has no page.
+SELECT n.id FROM nodes n
+WHERE n.refs && @ids::text[] AND n.type = @node_type AND (n.listed OR n.type <> 'CatalogProduct')
+UNION
+SELECT f.node_id FROM former_keys f WHERE f.seq > @after AND f.refs && @ids::text[] AND f.node_type = @node_type;
+
+-- name: TagHandles :many
+SELECT (n.type || ':' || n.handle)::text FROM nodes n WHERE n.id = ANY(@ids::text[]) AND n.handle <> ''
+UNION
+SELECT (f.node_type || ':' || f.handle)::text FROM former_keys f WHERE f.seq > @after AND f.node_id = ANY(@ids::text[]) AND f.handle <> '';

@@ -1,0 +1,32 @@
+-- name: AddOutboundTargets :exec
+INSERT INTO outbound_targets (name, feed_cursor, base_seq)
+SELECT unnest(@names::text[]), @feed_cursor::text, @base_seq::bigint
+ON CONFLICT (name) DO NOTHING;
+
+-- name: OutboundTargets :many
+SELECT name, feed_cursor, base_seq, revision, not_before, waiting_since, failures, last_error, last_success_at,
+       (incarnation <> udl_incarnation())::boolean AS restored,
+       clock_timestamp()::timestamptz AS now
+FROM outbound_targets WHERE name = ANY(@names::text[]);
+
+-- name: PostponeOutboundTarget :execrows
+UPDATE outbound_targets
+SET revision = revision + 1, not_before = clock_timestamp() + make_interval(secs => @seconds::float8), waiting_since = @waiting_since
+WHERE name = @name AND revision = @revision;
+
+-- name: FailOutboundTarget :exec
+UPDATE outbound_targets
+SET revision = revision + 1, not_before = clock_timestamp() + make_interval(secs => @seconds::float8),
+    failures = failures + 1, last_error = @last_error
+WHERE name = @name AND revision = @revision;
+
+-- name: AdvanceOutboundTarget :execrows
+UPDATE outbound_targets
+SET revision = revision + 1, not_before = clock_timestamp() + make_interval(secs => @seconds::float8),
+    feed_cursor = @feed_cursor, base_seq = @base_seq, incarnation = udl_incarnation(),
+    waiting_since = NULL, failures = 0, last_error = '',
+    last_success_at = CASE WHEN @called::boolean THEN clock_timestamp() ELSE last_success_at END
+WHERE name = @name AND revision = @revision;
+
+-- name: HastenOutboundTarget :exec
+UPDATE outbound_targets SET not_before = now() WHERE name = @name AND failures > 0 AND not_before > now() + make_interval(secs => @lease_seconds::float8);
