@@ -1,7 +1,7 @@
 version: "2"
 sql:
   - engine: postgresql
-    schema: [db/migrations, db/staging.sql]
+    schema: [db/migrations, db/staging.sql, db/follower_staging.sql]
     queries: db/queries
     gen:
       go:

@@ -37,7 +37,9 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	log.Info("listening", "url", listeners.URL(), "graphql", listeners.URL()+"/graphql", "version", buildVersion())
 	ctx, stop := context.WithCancel(ctx)
 	var watcher sync.WaitGroup
-	if s.stderr.Terminal() {
+	if follower, follows := instance.Follower(); follows && s.stderr.Terminal() {
+		follower.ShowProgress(s.stderr)
+	} else if s.stderr.Terminal() {
 		// The engine logs what fails and tries again, so only the bar is wanted here.
 		watcher.Go(func() { _ = instance.AwaitSync(ctx, instance.Pulling(), s.stderr) })
 	}

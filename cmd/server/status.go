@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/udl-go/udl/internal/app"
+	"github.com/udl-go/udl/internal/follow"
+	udlhttp "github.com/udl-go/udl/internal/http"
 	"github.com/udl-go/udl/internal/jobs"
 )
 
@@ -21,32 +23,38 @@ type statusCommand struct {
 
 func (c statusCommand) Run(ctx context.Context, s *session) error {
 	return s.withDatabase(ctx, func(database *app.Database) error {
-		statuses, err := readStatus(ctx, database)
+		status, err := readStatus(ctx, database)
 		if err != nil {
 			return err
 		}
+		if !c.JSON && status.Remote.Following {
+			printFollower(s.stdout, status.Remote, time.Now())
+			return nil
+		}
 		if !c.JSON {
-			return printStatus(s.stdout, statuses, time.Now())
+			return printStatus(s.stdout, status.Sources, time.Now())
 		}
 		encoder := json.NewEncoder(s.stdout)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(map[string]any{"sources": statuses})
+		return encoder.Encode(status)
 	})
 }
 
 // readStatus only reads, so a database that was never migrated simply has no sources.
-func readStatus(ctx context.Context, database *app.Database) ([]jobs.SourceStatus, error) {
+func readStatus(ctx context.Context, database *app.Database) (status udlhttp.Status, err error) {
 	const undefinedTable = "42P01"
 	pool, err := database.Pool(ctx, "udl status", 1)
 	if err != nil {
-		return nil, err
+		return status, err
 	}
 	defer pool.Close()
-	statuses, err := jobs.Status(ctx, pool)
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == undefinedTable {
-		return []jobs.SourceStatus{}, nil
+	if status.Sources, err = jobs.Status(ctx, pool); err == nil {
+		status.Remote, err = follow.ReadStatus(ctx, pool)
 	}
-	return statuses, err
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == undefinedTable {
+		return udlhttp.Status{Sources: []jobs.SourceStatus{}}, nil
+	}
+	return status, err
 }
 
 func printStatus(out io.Writer, statuses []jobs.SourceStatus, now time.Time) error {
@@ -71,12 +79,6 @@ func statusRows(status jobs.SourceStatus, now time.Time) [][2]string {
 	add := func(label, format string, args ...any) {
 		rows = append(rows, [2]string{label, fmt.Sprintf(format, args...)})
 	}
-	ago := func(moment *time.Time) string {
-		if moment == nil {
-			return "never"
-		}
-		return max(now.Sub(*moment), 0).Round(time.Second).String() + " ago"
-	}
 
 	add("nodes", "%s", app.DescribeNodes(status))
 	if status.UnmatchedOverrides > 0 {
@@ -86,7 +88,7 @@ func statusRows(status jobs.SourceStatus, now time.Time) [][2]string {
 		add("progress", "%s, %d of %d", status.Phase, status.ProgressDone, max(status.ProgressTotal, status.ProgressDone))
 	}
 	if status.LastSyncAt != nil || !status.Ready {
-		add("last sync", "%s (full: %s)", ago(status.LastSyncAt), ago(status.LastFullSyncAt))
+		add("last sync", "%s (full: %s)", ago(now, status.LastSyncAt), ago(now, status.LastFullSyncAt))
 	}
 	if status.PendingKeys > 0 {
 		add("pending", "%d keys, %d failing, the oldest for %.0fs", status.PendingKeys, status.FailingKeys, status.OldestPendingSeconds)
@@ -98,10 +100,17 @@ func statusRows(status jobs.SourceStatus, now time.Time) [][2]string {
 		add("drift repaired", "%d by the last reconcile, %d in all", status.DriftRepaired, status.DriftTotal)
 	}
 	if status.LastError != "" {
-		add("last error", "%s: %s", ago(status.LastErrorAt), status.LastError)
+		add("last error", "%s: %s", ago(now, status.LastErrorAt), status.LastError)
 	}
 	for _, warning := range status.Warnings {
 		add("warning", "%s", warning)
 	}
 	return rows
+}
+
+func ago(now time.Time, moment *time.Time) string {
+	if moment == nil {
+		return "never"
+	}
+	return max(now.Sub(*moment), 0).Round(time.Second).String() + " ago"
 }

@@ -18,6 +18,9 @@ type syncCommand struct {
 
 func (c syncCommand) Run(ctx context.Context, s *session) error {
 	return s.withApp(ctx, func(instance *app.App) error {
+		if follower, follows := instance.Follower(); follows {
+			return c.syncFollower(ctx, s, follower)
+		}
 		names := instance.Pulling()
 		if c.Source != "" {
 			names = []string{c.Source}

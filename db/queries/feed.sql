@@ -25,3 +25,9 @@ SELECT node_id, node_type, seq, deleted_at
 FROM deletions
 WHERE seq > @after AND seq <= @through AND (coalesce(cardinality(@types::text[]), 0) = 0 OR node_type = ANY(@types::text[]))
 ORDER BY seq LIMIT @row_limit::bigint;
+
+-- name: FeedCount :one
+SELECT ((SELECT count(*) FROM nodes n
+         WHERE n.seq > @after AND (coalesce(cardinality(@types::text[]), 0) = 0 OR n.type = ANY(@types::text[])))
+      + (SELECT count(*) FROM deletions d
+         WHERE d.seq > @deletions_after AND (coalesce(cardinality(@types::text[]), 0) = 0 OR d.node_type = ANY(@types::text[]))))::bigint;

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/follow"
 	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/outbound"
 )
 
 // parts holds what one step of the wiring builds for a later one.
@@ -13,11 +16,19 @@ type parts struct {
 	jobs    jobs.Config
 	engine  *jobs.Engine
 	catalog *catalog.Catalog
+
+	hub      *feed.Hub
+	outbound *outbound.Sender
+	// follower is nil without remote.url.
+	follower *follow.Follower
 }
 
 // wiring lists the steps that build a server, in order. Each lives in a file named wire_*.go.
 func (a *App) wiring() []func(context.Context) error {
 	return []func(context.Context) error{
+		a.wireFollower,
+		a.wireOutbound,
+		a.wireFeed,
 		a.wireCatalog,
 		a.wireJobs,
 		a.wireImport,

@@ -32,6 +32,26 @@ func (q *Queries) FeedCommitAtTime(ctx context.Context, at time.Time) (Commit, e
 	return i, err
 }
 
+const feedCount = `-- name: FeedCount :one
+SELECT ((SELECT count(*) FROM nodes n
+         WHERE n.seq > $1 AND (coalesce(cardinality($2::text[]), 0) = 0 OR n.type = ANY($2::text[])))
+      + (SELECT count(*) FROM deletions d
+         WHERE d.seq > $3 AND (coalesce(cardinality($2::text[]), 0) = 0 OR d.node_type = ANY($2::text[]))))::bigint
+`
+
+type FeedCountParams struct {
+	After          int64
+	Types          []string
+	DeletionsAfter int64
+}
+
+func (q *Queries) FeedCount(ctx context.Context, arg FeedCountParams) (int64, error) {
+	row := q.db.QueryRow(ctx, feedCount, arg.After, arg.Types, arg.DeletionsAfter)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const feedDeletions = `-- name: FeedDeletions :many
 SELECT node_id, node_type, seq, deleted_at
 FROM deletions

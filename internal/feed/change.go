@@ -75,8 +75,8 @@ func (c *Change) Frame(base int64) ([]byte, error) {
 	return frame, nil
 }
 
-// internal holds the columns of a node, so that a follower can store the same row.
-type internal struct {
+// Internal holds the columns of a node, so that a follower can store the same row.
+type Internal struct {
 	ID            string `json:"id"`
 	Type          string `json:"type"`
 	Owner         string `json:"owner"`
@@ -89,7 +89,7 @@ type internal struct {
 
 // encodeNode splices "internal" into the stored text, which it rarely has to parse.
 func encodeNode(row dbgen.FeedNodesRow) ([]byte, error) {
-	meta := internal{ID: row.ID, Type: row.Type, Owner: row.Source, ContentDigest: row.Digest, Scope: row.Scope, Entity: row.Entity}
+	meta := Internal{ID: row.ID, Type: row.Type, Owner: row.Source, ContentDigest: row.Digest, Scope: row.Scope, Entity: row.Entity}
 	document := row.Data
 	if bytes.Contains(document, []byte(`"internal":`)) {
 		var fields map[string]json.RawMessage

@@ -8,10 +8,15 @@ import (
 	"io"
 	"math"
 	"time"
+
+	"github.com/udl-go/udl/internal/dbgen"
 )
 
 // exportPage is how many changes an export holds in memory at once.
 const exportPage = 500
+
+// EntriesHeader tells a /_sync client about how many entries to expect, for its progress bar.
+const EntriesHeader = "X-UDL-Entries"
 
 // Request chooses what an export holds. With neither Cursor nor Since that is everything.
 type Request struct {
@@ -54,6 +59,19 @@ func startExport(ctx context.Context, snapshot *Snapshot, request Request) (*exp
 }
 
 func (e *export) fitsOnePage() bool { return !e.page.More || e.request.limit() <= exportPage }
+
+func (e *export) entries(ctx context.Context) (int64, error) {
+	if e.fitsOnePage() {
+		return int64(len(e.page.Changes)), nil
+	}
+	count, err := e.snapshot.Queries.FeedCount(ctx, dbgen.FeedCountParams{
+		After: e.from.Seq, DeletionsAfter: e.from.deletionsAfter(), Types: e.request.Types,
+	})
+	if err != nil {
+		return 0, fmt.Errorf("count the changes: %w", err)
+	}
+	return min(count, int64(e.request.limit())), nil
+}
 
 func (e *export) writeTo(ctx context.Context, destination io.Writer) error {
 	out := &listWriter{buffer: bufio.NewWriterSize(destination, 32<<10)}

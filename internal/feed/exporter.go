@@ -38,12 +38,16 @@ func NewExporter(log *Log) *Exporter {
 	return &Exporter{log: log, snapshots: semaphore.NewWeighted(maxSnapshots), spools: semaphore.NewWeighted(maxSpools)}
 }
 
-// Export calls send with the document, in gzip if compressed is set. Every
-// refusal comes before that call; a later failure is the reader's error.
-func (x *Exporter) Export(ctx context.Context, request Request, compressed bool, send func(io.Reader) error) error {
+// Export calls send with the document, in gzip if compressed is set, and about how
+// many entries it has. Every refusal comes before that call; a later failure is the reader's error.
+func (x *Exporter) Export(ctx context.Context, request Request, compressed bool, send func(document io.Reader, entries int64) error) error {
 	var short bytes.Buffer
+	var entries int64
 	err := x.log.View(ctx, func(snapshot *Snapshot) error {
 		document, err := startExport(ctx, snapshot, request)
+		if err == nil {
+			entries, err = document.entries(ctx)
+		}
 		switch {
 		case err != nil || !document.fitsOnePage():
 			return err
@@ -57,9 +61,9 @@ func (x *Exporter) Export(ctx context.Context, request Request, compressed bool,
 		return err
 	}
 	if short.Len() > 0 {
-		return send(&short)
+		return send(&short, entries)
 	}
-	return x.exportLong(ctx, request, compressed, send)
+	return x.exportLong(ctx, request, compressed, func(document io.Reader) error { return send(document, entries) })
 }
 
 func (x *Exporter) exportLong(ctx context.Context, request Request, compressed bool, send func(io.Reader) error) (err error) {

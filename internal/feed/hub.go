@@ -29,7 +29,6 @@ type Hub struct {
 	log         *Log
 	logger      *slog.Logger
 	wake        chan struct{}
-	stopped     chan struct{}
 	replays     *semaphore.Weighted
 	subscribers atomic.Int64
 	state       atomic.Pointer[hubState]
@@ -58,7 +57,7 @@ type batch struct {
 // NewHub returns a hub that works once Run is called.
 func NewHub(log *Log, logger *slog.Logger) *Hub {
 	hub := &Hub{
-		log: log, logger: logger, wake: make(chan struct{}, 1), stopped: make(chan struct{}),
+		log: log, logger: logger, wake: make(chan struct{}, 1),
 		replays: semaphore.NewWeighted(maxReplays),
 	}
 	hub.state.Store(&hubState{superseded: make(chan struct{})})
@@ -68,14 +67,10 @@ func NewHub(log *Log, logger *slog.Logger) *Hub {
 // Subscribers counts the open subscriptions: /ws clients and GraphQL subscriptions.
 func (h *Hub) Subscribers() int { return int(h.subscribers.Load()) }
 
-// Stopped is closed when Run has been told to stop.
-func (h *Hub) Stopped() <-chan struct{} { return h.stopped }
-
 // Run follows the log until ctx ends.
 func (h *Hub) Run(ctx context.Context) {
 	var listener sync.WaitGroup
 	defer listener.Wait()
-	defer close(h.stopped)
 	listener.Go(func() { h.listen(ctx) })
 
 	poll := time.NewTicker(pollInterval)

@@ -14,6 +14,9 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
+// WithheldCode accompanies ErrWithheld on the wire. GraphQL reads use the same code.
+const WithheldCode = "SOURCE_NOT_READY"
+
 var (
 	// ErrResync means that the log cannot bring a reader up to date from its position.
 	ErrResync = errors.New("load everything again")

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/follow"
 	"github.com/udl-go/udl/internal/jobs"
 )
 
@@ -20,6 +21,12 @@ func (s *Server) MountSyncAdmin(db dbgen.DBTX) {
 	s.admin.POST("/admin/sources/:source/refresh", routes.refresh, s.requireAdmin)
 }
 
+// Status is the reply of GET /admin/status.
+type Status struct {
+	Sources []jobs.SourceStatus `json:"sources"`
+	Remote  follow.Status       `json:"remote,omitzero"`
+}
+
 type syncAdmin struct{ db dbgen.DBTX }
 
 func (a syncAdmin) status(c echo.Context) error {
@@ -27,7 +34,11 @@ func (a syncAdmin) status(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, map[string]any{"sources": sources})
+	remote, err := follow.ReadStatus(c.Request().Context(), a.db)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, Status{Sources: sources, Remote: remote})
 }
 
 func (a syncAdmin) sync(c echo.Context) error {

@@ -1,0 +1,29 @@
+package feed
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/store"
+)
+
+// ErrBadTypes means that a list of node types holds something that no type can be named.
+var ErrBadTypes = errors.New(`types must be names of node types, such as ShopifyProduct, or "*"`)
+
+// ParseTypes reads lists of type names, each perhaps separated by commas. None, or "*", gives nil: every type.
+func ParseTypes(lists []string) ([]string, error) {
+	var types []string
+	for name := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		if store.CleanText(name) != name {
+			return nil, ErrBadTypes
+		}
+		if name = strings.TrimSpace(name); name != "" {
+			types = append(types, name)
+		}
+	}
+	if slices.Contains(types, "*") {
+		return nil, nil
+	}
+	return types, nil
+}
