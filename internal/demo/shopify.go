@@ -48,10 +48,7 @@ func (st *stage) addShopify() error {
 		"publication":      shopsim.OnlineStore.Name(),
 		"stock_quantities": true,
 	}
-	st.edits = append(st.edits, func(ctx context.Context) error {
-		shop.Trade(ctx, editInterval)
-		return nil
-	})
+	st.edits = append(st.edits, func(ctx context.Context) error { return shop.Trade(ctx, editInterval) })
 	st.query = "{ allShopifyProducts(limit: 3) { title priceRange { minVariantPrice { amount currencyCode } } variants { title inventoryQuantity } } }"
 	return nil
 }

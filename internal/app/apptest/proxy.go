@@ -1,0 +1,81 @@
+package apptest
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/url"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// DatabaseProxy stands between a server and Postgres, so that a test can take the database away.
+type DatabaseProxy struct {
+	// URL reaches the database through the proxy.
+	URL string
+
+	t       testing.TB
+	address string
+	target  string
+	cut     context.CancelFunc
+	running sync.WaitGroup
+}
+
+// NewDatabaseProxy starts a proxy that lasts as long as the test.
+func NewDatabaseProxy(t testing.TB, databaseURL string) *DatabaseProxy {
+	t.Helper()
+	address, err := url.Parse(databaseURL)
+	require.NoError(t, err)
+	p := &DatabaseProxy{t: t, address: FreeAddress(t), target: address.Host}
+	address.Host = p.address
+	p.URL = address.String()
+	p.Restore()
+	t.Cleanup(p.Cut)
+	return p
+}
+
+// Cut drops every connection and refuses new ones, as a Postgres that has crashed does.
+func (p *DatabaseProxy) Cut() {
+	p.cut()
+	p.running.Wait()
+}
+
+// Restore undoes Cut.
+func (p *DatabaseProxy) Restore() {
+	p.t.Helper()
+	listener, err := net.Listen("tcp", p.address)
+	require.NoError(p.t, err)
+	ctx, cut := context.WithCancel(context.Background())
+	p.cut = cut
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	p.running.Go(func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			p.running.Go(func() { p.relay(ctx, client) })
+		}
+	})
+}
+
+// relay ends on any failure, which the two ends then see for themselves.
+func (p *DatabaseProxy) relay(ctx context.Context, client net.Conn) {
+	defer func() { _ = client.Close() }()
+	database, err := new(net.Dialer).DialContext(ctx, "tcp", p.target)
+	if err != nil {
+		return
+	}
+	defer func() { _ = database.Close() }()
+	ctx, ended := context.WithCancel(ctx)
+	defer ended()
+	for _, pair := range [][2]net.Conn{{client, database}, {database, client}} {
+		p.running.Go(func() {
+			_, _ = io.Copy(pair[0], pair[1])
+			ended()
+		})
+	}
+	<-ctx.Done()
+}
