@@ -8,6 +8,7 @@ import (
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/contentful"
 	"github.com/udl-go/udl/internal/push"
+	"github.com/udl-go/udl/internal/shopify"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -16,6 +17,8 @@ func NewSource(cfg *config.Config, configured config.Source, log *slog.Logger) (
 	switch settings := configured.(type) {
 	case *config.Catalog:
 		return catalog.NewSource(settings)
+	case *config.Shopify:
+		return shopify.New(settings, cfg.PublicURL)
 	case *config.Contentful:
 		return contentful.New(*settings), nil
 	case *config.Push:

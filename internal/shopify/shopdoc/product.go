@@ -35,6 +35,8 @@ type Product struct {
 	Media         []Ref       `json:"media"`
 	Metafields    []Metafield `json:"metafields"`
 	Variants      []Ref       `json:"variants"`
+	// SKUs repeats the variants' own, so that search needs only this document.
+	SKUs []string `json:"skus"`
 }
 
 // Category is a place in Shopify's standard product taxonomy.

@@ -1,0 +1,126 @@
+package shopify
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/udl-go/udl/internal/source"
+)
+
+// harvest gathers the entities made from what was read, for a look-up or a full sync.
+type harvest struct {
+	session
+	changes source.Changes
+	nodes   int
+	// wantedFiles holds the gids that metafields name and that have not been read yet.
+	wantedFiles map[string]bool
+}
+
+func newHarvest(s session) harvest {
+	return harvest{
+		session:     s,
+		wantedFiles: map[string]bool{},
+		changes: source.Changes{
+			State:   map[string]string{},
+			Failed:  map[source.Key]error{},
+			Aliases: map[source.Key]source.Key{},
+		},
+	}
+}
+
+func (h *harvest) add(entity source.Entity) {
+	h.changes.Entities = append(h.changes.Entities, entity)
+	h.nodes += 1 + len(entity.Nodes)
+	for _, gid := range wantedFiles(entity) {
+		h.wantedFiles[gid] = true
+	}
+}
+
+func (h *harvest) addUnlessFailed(entity source.Entity, err error) error {
+	if err == nil {
+		h.add(entity)
+	}
+	return err
+}
+
+// sweep asks for a look-up, behind those for webhooks.
+func (h *harvest) sweep(key source.Key) {
+	if key.Kind != "" {
+		h.changes.Marks = append(h.changes.Marks, source.Hint{Key: key, Sweep: true})
+	}
+}
+
+// product adds a product and, unless it is hidden, its media.
+func (h *harvest) product(read *product) error {
+	entity, err := h.productEntity(read)
+	if err := h.addUnlessFailed(entity, err); err != nil || len(entity.Nodes) == 0 {
+		return err
+	}
+	for i := range read.Media.Nodes {
+		if err := h.file(&read.Media.Nodes[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// productAndLocations also adds where the product is stocked, since a location may be new.
+func (h *harvest) productAndLocations(read *product) error {
+	if err := h.product(read); err != nil {
+		return err
+	}
+	seen := map[string]bool{}
+	for i := range read.Variants.Nodes {
+		for _, stock := range read.Variants.Nodes[i].InventoryItem.InventoryLevels.Nodes {
+			if seen[stock.Location.ID] {
+				continue
+			}
+			seen[stock.Location.ID] = true
+			if err := h.location(stock.Location); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (h *harvest) collection(read *collection) error {
+	return h.addUnlessFailed(h.collectionEntity(read))
+}
+
+func (h *harvest) location(read location) error { return h.addUnlessFailed(h.locationEntity(read)) }
+
+func (h *harvest) file(read *file) error {
+	delete(h.wantedFiles, read.ID)
+	// Nothing announces the end of processing, so the next delta is told to look.
+	if read.processing() {
+		h.changes.State[stateProcessing+read.ID] = read.FileStatus
+	}
+	return h.addUnlessFailed(h.fileEntity(read))
+}
+
+// readWantedFiles adds the files that metafields name. One that cannot be read now is looked up later.
+func (h *harvest) readWantedFiles(ctx context.Context) error {
+	if !h.shop.Files {
+		return nil
+	}
+	ids := slices.Sorted(maps.Keys(h.wantedFiles))
+	read := newAnswers[file]()
+	if err := read.read(ctx, h.session, h.queries.FilesByID(), ids, idsPerRead); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		switch found := read.found[id]; {
+		case read.failed[id] != nil:
+			h.sweep(keyOf(id))
+		case found == nil:
+			h.add(absent(id))
+		default:
+			if err := h.file(found); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

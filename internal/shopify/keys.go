@@ -1,0 +1,78 @@
+package shopify
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/udl-go/udl/internal/source"
+)
+
+// The kinds of key. Each key's ID is a gid.
+const (
+	kindProduct    = "product"
+	kindCollection = "collection"
+	kindFile       = "file"
+	kindLocation   = "location"
+	// A variant or an inventory item is answered by its product.
+	kindVariant = "variant"
+	kindItem    = "inventory_item"
+	// A delisted product is one that the Storefront API has stopped listing.
+	kindDelisted = "delisted"
+)
+
+const gidPrefix = "gid://shopify/"
+
+var gidPattern = regexp.MustCompile(`^gid://shopify/\w+/\d{1,20}$`)
+
+func gidType(gid string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(gid, gidPrefix), "/")
+	return name
+}
+
+func gidNumber(gid string) (uint64, error) {
+	number, err := strconv.ParseUint(gid[strings.LastIndexByte(gid, '/')+1:], 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a Shopify id", gid)
+	}
+	return number, nil
+}
+
+// keyOf returns the key for a gid. Its Kind is empty for what is not mirrored.
+func keyOf(gid string) source.Key {
+	key := source.Key{ID: gid}
+	switch gidType(gid) {
+	case "Product":
+		key.Kind = kindProduct
+	case "Collection":
+		key.Kind = kindCollection
+	case "MediaImage", "Video", "ExternalVideo", "Model3d", "GenericFile":
+		key.Kind = kindFile
+	case "Location":
+		key.Kind = kindLocation
+	case "ProductVariant":
+		key.Kind = kindVariant
+	case "InventoryItem":
+		key.Kind = kindItem
+	}
+	return key
+}
+
+// ParseKey reads a gid, with or without its prefix, a node's id or a product's number.
+func (c *Connector) ParseKey(text string) (source.Key, error) {
+	name := strings.TrimSpace(text)
+	if parts, ok := source.SplitID(name); ok && parts.Source == c.config.Name {
+		name = parts.Key
+	}
+	name = strings.TrimPrefix(name, gidPrefix)
+	if !strings.Contains(name, "/") {
+		name = "Product/" + name
+	}
+	key := keyOf(gidPrefix + name)
+	if key.Kind == "" || !gidPattern.MatchString(key.ID) {
+		return source.Key{}, fmt.Errorf(
+			"%q is not the id of a product, variant, collection, file, location or inventory item, such as gid://shopify/Product/1", text)
+	}
+	return key, nil
+}

@@ -1,0 +1,40 @@
+package shopql
+
+import (
+	"reflect"
+	"slices"
+)
+
+// Operations returns every operation that can be sent to each API, with all
+// optional selections and with none, for validation against Shopify's schemas.
+func Operations() (admin, storefront []string) {
+	for _, all := range []bool{true, false} {
+		dialect := Dialect{Publication: "gid://shopify/Publication/1", Inventory: all, Quantities: all, Levels: all}
+		withAdmin := Admin{dialect}
+		admin = append(admin, plainOperations(withAdmin)...)
+		for _, export := range []Export{ExportProducts, ExportVariants, ExportCollections, ExportFiles} {
+			admin = append(admin, withAdmin.ExportBounds(export), withAdmin.ExportQuery(export, when(all, "id:>=1")))
+		}
+
+		dialect = Dialect{Storefront: true, Quantities: all}
+		if all {
+			dialect.Metafields = []string{"custom.care"}
+		}
+		storefront = append(storefront, plainOperations(Storefront{dialect})...)
+	}
+	slices.Sort(admin)
+	slices.Sort(storefront)
+	return slices.Compact(admin), slices.Compact(storefront)
+}
+
+// plainOperations calls each method that takes no argument, so a new one cannot be forgotten.
+func plainOperations(set any) []string {
+	var operations []string
+	value := reflect.ValueOf(set)
+	for i := range value.NumMethod() {
+		if operation, ok := value.Method(i).Interface().(func() string); ok {
+			operations = append(operations, operation())
+		}
+	}
+	return operations
+}

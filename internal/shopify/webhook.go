@@ -1,0 +1,88 @@
+package shopify
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/udl-go/udl/internal/source"
+)
+
+const handlerName = "sync"
+
+// Handlers returns the one handler that takes every topic.
+func (c *Connector) Handlers() map[string]source.Handler {
+	return map[string]source.Handler{handlerName: {Verify: c.verify, Receive: c.receive}}
+}
+
+func (c *Connector) verify(delivery source.Delivery) error {
+	// One app's secret signs the deliveries of every shop that it is installed on.
+	// They name the myshopify.com domain, which a Storefront config need not use.
+	shop := delivery.Header.Get("X-Shopify-Shop-Domain")
+	if strings.HasSuffix(c.config.StoreDomain, ".myshopify.com") && !strings.EqualFold(shop, c.config.StoreDomain) {
+		return errors.New("X-Shopify-Shop-Domain does not name the configured shop")
+	}
+	for _, secret := range c.config.WebhookSecret.Reveal() {
+		digest := hmac.New(sha256.New, []byte(secret))
+		digest.Write(delivery.Body)
+		expected := base64.StdEncoding.EncodeToString(digest.Sum(nil))
+		if secret != "" && hmac.Equal([]byte(expected), []byte(delivery.Header.Get("X-Shopify-Hmac-Sha256"))) {
+			return nil
+		}
+	}
+	return errors.New("X-Shopify-Hmac-Sha256 matches no webhook_secret")
+}
+
+// receive takes only an id from the body. The topic is not signed, and
+// deliveries come late, twice and out of order, so the truth is read from the API.
+func (c *Connector) receive(_ context.Context, _ source.Mirror, delivery source.Delivery) (source.Changes, error) {
+	topic := delivery.Header.Get("X-Shopify-Topic")
+	resource, action, _ := strings.Cut(topic, "/")
+	if resource == "bulk_operations" {
+		return source.Changes{WakeFull: true}, nil
+	}
+	subject, field := subjectOf(resource)
+	if subject == "" {
+		return source.Changes{}, nil
+	}
+	if !gjson.ValidBytes(delivery.Body) {
+		return source.Changes{}, fmt.Errorf("%w: the body is not JSON", source.ErrBadDelivery)
+	}
+	// Ids exceed 2^53, so the digits are taken as they were written.
+	hint := source.Hint{Key: keyOf(gidPrefix + subject + "/" + strings.Trim(gjson.GetBytes(delivery.Body, field).Raw, `"`))}
+	if !gidPattern.MatchString(hint.Key.ID) {
+		return source.Changes{}, fmt.Errorf("%w: the body has no whole number in %q", source.ErrBadDelivery, field)
+	}
+	if (resource == "products" || resource == "collections") && action != "delete" {
+		hint.At = gjson.GetBytes(delivery.Body, "updated_at").Time()
+	}
+	return source.Changes{Marks: []source.Hint{hint}}, nil
+}
+
+// subjectOf returns the type that a topic's resource is about and the field with its id.
+func subjectOf(resource string) (subject, field string) {
+	switch resource {
+	case "products":
+		return "Product", "id"
+	case "product_publications":
+		return "Product", "product_id"
+	case "collections":
+		return "Collection", "id"
+	case "collection_publications":
+		return "Collection", "collection_id"
+	case "inventory_items":
+		return "InventoryItem", "id"
+	case "inventory_levels":
+		return "InventoryItem", "inventory_item_id"
+	case "locations":
+		return "Location", "id"
+	default:
+		return "", ""
+	}
+}

@@ -1,0 +1,129 @@
+package shopify
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/udl-go/udl/internal/shopify/shopdoc"
+)
+
+// The types here are what Shopify sends, in an export's lines and in the
+// replies of both APIs. An export's children are gathered into the connections.
+
+type identified struct {
+	ID string
+}
+
+// stamped is an entry of a list of what changed.
+type stamped struct {
+	ID        string
+	UpdatedAt time.Time
+}
+
+type product struct {
+	stamped
+	Handle, Title, Description, DescriptionHTML string
+	Vendor, ProductType, Status                 string
+	Published, IsGiftCard                       bool
+	Tags                                        []string
+	CreatedAt                                   time.Time
+	PublishedAt                                 *time.Time
+	OnlineStoreURL                              *string
+	Category                                    *shopdoc.Category
+	SEO                                         shopdoc.SEO
+	Options                                     []option
+	VariantsCount                               *struct{ Count int }
+	Media                                       connection[file]
+	Variants                                    connection[variant]
+	Collections                                 connection[membership]
+	metafields
+}
+
+type option struct {
+	Name         string
+	OptionValues []struct{ Name string }
+}
+
+type membership struct {
+	ID, SortOrder string
+	Published     bool
+}
+
+type variant struct {
+	ID, Title                            string
+	SKU, Barcode                         *string
+	Position                             int
+	Published, AvailableForSale, Taxable bool
+	Price                                money
+	CompareAtPrice                       *money
+	InventoryQuantity                    *int32
+	SelectedOptions                      []shopdoc.SelectedOption
+	Product                              stamped
+	Media                                connection[identified]
+	InventoryItem                        inventoryItem
+	metafields
+
+	// The Storefront API has these on the variant itself.
+	Image            *shopdoc.Image
+	RequiresShipping *bool
+	Weight           float64
+	WeightUnit       string
+}
+
+type inventoryItem struct {
+	ID               string
+	RequiresShipping *bool
+	Measurement      struct{ Weight shopdoc.Weight }
+	InventoryLevels  connection[level]
+}
+
+type level struct {
+	Location   location
+	Quantities []struct{ Quantity int32 }
+}
+
+type location struct {
+	ID, Name                       string
+	IsActive, FulfillsOnlineOrders bool
+}
+
+type collection struct {
+	stamped
+	Handle, Title, Description, DescriptionHTML string
+	Published                                   bool
+	SortOrder                                   *string
+	SEO                                         shopdoc.SEO
+	Image                                       *shopdoc.Image
+	Products                                    connection[identified]
+	metafields
+}
+
+type file struct {
+	ID, FileStatus                                string
+	Alt, MimeType, URL, Host, OriginURL, EmbedURL *string
+	Image, PreviewImage                           *shopdoc.Image
+	Preview                                       struct{ Image *shopdoc.Image }
+	Sources                                       []shopdoc.FileSource
+}
+
+// metafields come as a connection from the Admin API. The Storefront API
+// returns those that were named, with a null for each that is absent or private.
+type metafields struct {
+	Metafields      connection[metafield]
+	NamedMetafields []*metafield
+}
+
+type metafield struct {
+	Namespace, Key, Type, Value string
+	Definition                  struct{ Access struct{ Storefront string } }
+}
+
+// money is a bare decimal string in the Admin API and an object in the Storefront API.
+type money shopdoc.Money
+
+func (m *money) UnmarshalJSON(body []byte) error {
+	if body[0] == '"' {
+		return json.Unmarshal(body, &m.Amount)
+	}
+	return json.Unmarshal(body, (*shopdoc.Money)(m))
+}
