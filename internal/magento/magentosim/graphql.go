@@ -25,7 +25,7 @@ type ConfigurableProduct implements ProductInterface {
   variants: [ConfigurableVariant]
 }
 type ConfigurableVariant { product: SimpleProduct }
-type PriceRange { minimum_price: ProductPrice! }
+type PriceRange { minimum_price: ProductPrice!, maximum_price: ProductPrice }
 type ProductPrice { regular_price: Money!, final_price: Money! }
 type TierPrice { quantity: Float, final_price: Money }
 type Money { value: Float, currency: String }
@@ -120,11 +120,14 @@ func (f storefront) search(skus []string) []*Product {
 }
 
 func (f storefront) render(p *Product) object {
-	from := f.startingPrice(p)
+	from, to := f.priceAt(cheapest, p), f.priceAt(dearest, p)
 	tiers := slices.DeleteFunc(f.guestTiers(p), func(t Tier) bool { return t.unitPrice(p) >= from.final })
 	rendered := object{
 		"__typename": "SimpleProduct", "sku": p.SKU, "stock_status": "OUT_OF_STOCK",
-		"price_range": object{"minimum_price": object{"regular_price": f.money(from.regular), "final_price": f.money(from.final)}},
+		"price_range": object{
+			"minimum_price": object{"regular_price": f.money(from.regular), "final_price": f.money(from.final)},
+			"maximum_price": object{"regular_price": f.money(to.regular), "final_price": f.money(to.final)},
+		},
 		"price_tiers": each(tiers, func(_ int, t Tier) object {
 			return object{"quantity": t.Quantity, "final_price": f.money(t.unitPrice(p))}
 		}),

@@ -39,8 +39,13 @@ func (f storefront) offers(p *Product) bool {
 	return !p.disabledIn(f.view) && slices.Contains(p.Websites, f.view.Website) && (f.settings.ShowOutOfStock || f.inStock(p))
 }
 
-// startingPrice of a composite product is zero when none of its parts can be bought.
-func (f storefront) startingPrice(p *Product) price {
+// rangeEnd is the bottom or the top of a price range.
+type rangeEnd bool
+
+const cheapest, dearest rangeEnd = false, true
+
+// priceAt either end of the range of a composite product is zero when none of its parts can be bought.
+func (f storefront) priceAt(end rangeEnd, p *Product) price {
 	switch p.Type {
 	case "configurable", "grouped":
 		var prices []price
@@ -49,9 +54,9 @@ func (f storefront) startingPrice(p *Product) price {
 				prices = append(prices, f.ownPrice(part))
 			}
 		}
-		return cheapest(prices)
+		return end.of(prices)
 	case "bundle":
-		return f.bundlePrice(p)
+		return f.bundlePrice(end, p)
 	case "giftcard":
 		var prices []price
 		for _, amount := range p.GiftAmounts {
@@ -59,17 +64,21 @@ func (f storefront) startingPrice(p *Product) price {
 				prices = append(prices, price{amount.Value, amount.Value})
 			}
 		}
-		return cheapest(prices)
+		return end.of(prices)
 	default:
 		return f.ownPrice(p)
 	}
 }
 
-func cheapest(prices []price) price {
+func (end rangeEnd) of(prices []price) price {
 	if len(prices) == 0 {
 		return price{}
 	}
-	return slices.MinFunc(prices, func(a, b price) int { return cmp.Compare(a.final, b.final) })
+	byFinal := func(a, b price) int { return cmp.Compare(a.final, b.final) }
+	if end == dearest {
+		return slices.MaxFunc(prices, byFinal)
+	}
+	return slices.MinFunc(prices, byFinal)
 }
 
 func (f storefront) ownPrice(p *Product) price {
@@ -90,9 +99,9 @@ func (f storefront) ownPrice(p *Product) price {
 	return price{p.Price, final}
 }
 
-// bundlePrice takes the cheapest selection of each required option. A bundle's
+// bundlePrice takes one selection of each option that counts. A bundle's
 // special price is the percentage left to pay.
-func (f storefront) bundlePrice(p *Product) price {
+func (f storefront) bundlePrice(end rangeEnd, p *Product) price {
 	var total price
 	if p.hasFixedPrice() {
 		total = price{p.Price, p.Price}
@@ -100,13 +109,13 @@ func (f storefront) bundlePrice(p *Product) price {
 	for _, option := range p.BundleOptions {
 		var prices []price
 		for _, selection := range option.Selections {
-			if part := f.products[selection.Product]; option.Required && part != nil && f.offers(part) {
+			if part := f.products[selection.Product]; (option.Required || end == dearest) && part != nil && f.offers(part) {
 				unit := f.selectionPrice(p, selection, part)
 				prices = append(prices, price{unit.regular * selection.Quantity, unit.final * selection.Quantity})
 			}
 		}
-		least := cheapest(prices)
-		total = price{total.regular + least.regular, total.final + least.final}
+		chosen := end.of(prices)
+		total = price{total.regular + chosen.regular, total.final + chosen.final}
 	}
 	if percent, ok := f.special(p); ok {
 		total.final *= percent / 100

@@ -35,6 +35,8 @@ type Settings struct {
 	ShowOutOfStock bool
 	// LagPrices freezes what GraphQL knows until Reindex.
 	LagPrices bool
+	// MediaURL replaces the address of /media/ in the store configuration.
+	MediaURL string
 	// Denied lists the ACL resources that the integration lacks.
 	Denied []string
 }

@@ -1,0 +1,118 @@
+package magento
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/udl-go/udl/internal/config"
+)
+
+const (
+	requestTimeout = time.Minute
+	maxReplyBytes  = 256 << 20
+	// adminScope reads the values that store views inherit.
+	adminScope = "all"
+)
+
+// client makes single attempts: retrying with back-off is done for every source alike.
+type client struct {
+	baseURL string
+	oauth   config.OAuth
+	bearer  config.Secret
+	http    *http.Client
+
+	// clockLead is how far the shop's clock is ahead of ours, in nanoseconds.
+	clockLead atomic.Int64
+	// pageLimit is the largest page that the shop allows, once it has refused one.
+	pageLimit atomic.Int64
+}
+
+func newClient(cfg config.Magento) *client {
+	return &client{
+		baseURL: cfg.BaseURL,
+		oauth:   cfg.OAuth,
+		bearer:  cfg.BearerToken,
+		http: &http.Client{
+			Timeout: requestTimeout,
+			// A signature holds for one address only, and credentials go nowhere else.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}
+}
+
+// shopTime is the time by the shop's clock, which decides its days and stamps its rows.
+func (c *client) shopTime() time.Time {
+	return time.Now().Add(time.Duration(c.clockLead.Load())).UTC()
+}
+
+// get reads a REST route in a store view's scope. path is already escaped.
+func (c *client) get(ctx context.Context, scope, path string, query url.Values, reply any) error {
+	address := c.baseURL + "/rest/" + url.PathEscape(scope) + "/V1/" + path
+	if len(query) > 0 {
+		address += "?" + strings.ReplaceAll(query.Encode(), "+", "%20")
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", path, err)
+	}
+	if c.bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+c.bearer.Reveal())
+	} else {
+		request.Header.Set("Authorization", oauthHeader(c.oauth, request, time.Now()))
+	}
+	if err := c.do(request, reply); err != nil {
+		return fmt.Errorf("read %s: %w", path, err)
+	}
+	return nil
+}
+
+// graphql asks as a guest. POST gets past the page cache.
+func (c *client) graphql(ctx context.Context, store, query string, variables map[string]any, reply any) error {
+	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.baseURL+"/graphql", bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Store", store)
+	return c.do(request, reply)
+}
+
+func (c *client) do(request *http.Request, reply any) error {
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", "UDL")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return withoutAddress(err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
+	if err != nil {
+		return fmt.Errorf("receive the reply: %w", err)
+	}
+	body = withoutBOM(body)
+	if response.StatusCode != http.StatusOK {
+		return c.refusal(request, response, body)
+	}
+	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		c.clockLead.Store(int64(time.Until(date)))
+	}
+	if err := json.Unmarshal(body, reply); err != nil {
+		return fmt.Errorf("the reply (%s) is not what Magento's API sends: %w", response.Header.Get("Content-Type"), err)
+	}
+	return nil
+}
+
+// A PHP file saved with a byte order mark puts one before every reply.
+func withoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\uFEFF")) }

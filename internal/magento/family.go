@@ -1,0 +1,151 @@
+package magento
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// families is what the shop says about some products and the configurables and
+// children that they are tied to. These are read together, since a child's
+// price comes through its parent and a parent's variants from its children.
+type families struct {
+	shop layout
+	ids  []int
+	// sets and quotes run parallel to the layout's views.
+	sets   []productSet
+	quotes []quotes
+	// stock is keyed by website code.
+	stock map[string]stockSet
+	// parents holds the SKUs of each child's configurables.
+	parents map[int][]string
+}
+
+func (l *lookup) readFamilies(ctx context.Context, ids []int) (*families, error) {
+	f := &families{shop: l.shop, stock: map[string]stockSet{}, parents: map[int][]string{}}
+	for range l.shop.Views {
+		f.sets = append(f.sets, newProductSet())
+	}
+	f.quotes = make([]quotes, len(f.sets))
+	for len(ids) > 0 {
+		err := f.eachView(ctx, func(ctx context.Context, i int, v view) error {
+			return l.client.readProducts(ctx, v.Code, ids, f.sets[i])
+		})
+		if err != nil {
+			return nil, err
+		}
+		f.ids = distinct(append(f.ids, ids...))
+		parents, err := loadByID[[]int](ctx, l.state, prefixParents, ids)
+		if err != nil {
+			return nil, err
+		}
+		ids = f.unreadRelatives(ids, parents)
+	}
+	if err := l.readStock(ctx, f); err != nil {
+		return nil, err
+	}
+	return f, l.readPrices(ctx, f)
+}
+
+func (f *families) eachView(ctx context.Context, read func(context.Context, int, view) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrency)
+	for i, v := range f.shop.Views {
+		group.Go(func() error { return read(ctx, i, v) })
+	}
+	return group.Wait()
+}
+
+func (f *families) unreadRelatives(ids []int, parents map[int][]int) []int {
+	var relatives []int
+	for _, id := range ids {
+		relatives = append(relatives, parents[id]...)
+		if p := f.product(id); p != nil {
+			for _, child := range p.children() {
+				relatives = append(relatives, child)
+				f.parents[child] = append(f.parents[child], string(p.SKU))
+			}
+		}
+	}
+	return slices.DeleteFunc(distinct(relatives), func(id int) bool {
+		_, read := slices.BinarySearch(f.ids, id)
+		return read
+	})
+}
+
+// product returns the document of the first view that has one, for the values that all share.
+func (f *families) product(id int) *product {
+	for _, set := range f.sets {
+		if p := set.found[id]; p != nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// shown returns the products that are enabled in a view and on its website.
+// The store code in a URL picks translations and filters nothing.
+func (f *families) shown(i int) map[int]*product {
+	shown := maps.Clone(f.sets[i].found)
+	maps.DeleteFunc(shown, func(_ int, p *product) bool { return !p.shownIn(f.shop.Views[i]) })
+	return shown
+}
+
+func (p *product) shownIn(v view) bool { return p.Status == statusEnabled && p.onWebsite(v.WebsiteID) }
+
+func (l *lookup) readStock(ctx context.Context, f *families) error {
+	wanted := map[string]map[int]string{}
+	for i, v := range f.shop.Views {
+		if wanted[v.WebsiteCode] == nil {
+			wanted[v.WebsiteCode] = map[int]string{}
+		}
+		for id, p := range f.shown(i) {
+			wanted[v.WebsiteCode][id] = string(p.SKU)
+		}
+	}
+	for website, skus := range wanted {
+		stock, err := l.client.readStock(ctx, f.shop, website, skus)
+		if err != nil {
+			return err
+		}
+		f.stock[website] = stock
+	}
+	return nil
+}
+
+func (l *lookup) readPrices(ctx context.Context, f *families) error {
+	if !f.shop.GraphQL {
+		return nil
+	}
+	return f.eachView(ctx, func(ctx context.Context, i int, v view) (err error) {
+		var skus []string
+		for _, p := range f.shown(i) {
+			if p.inCatalog() {
+				skus = append(skus, string(p.SKU))
+			}
+		}
+		f.quotes[i], err = l.client.readQuotes(ctx, v, skus)
+		return err
+	})
+}
+
+// doubt returns the reason why a product must be left as it is, if there is one.
+func (f *families) doubt(id int) error {
+	for i, set := range f.sets {
+		if err := cmp.Or(set.unreadable[id], f.stock[f.shop.Views[i].WebsiteCode].unreadable[id]); err != nil {
+			return err
+		}
+		if p := set.found[id]; p != nil && p.shownIn(f.shop.Views[i]) {
+			if _, err := f.quotes[i].of(string(p.SKU), f.parents[id]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// absent reports whether every view gave a sound answer without the product.
+func (f *families) absent(id int) bool { return f.product(id) == nil && f.doubt(id) == nil }

@@ -1,0 +1,128 @@
+package magento
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/udl-go/udl/internal/source"
+)
+
+// productsPerStep keeps a step short enough to be repeated after a crash.
+const productsPerStep = 1000
+
+// checkpoint is the place of a full sync.
+type checkpoint struct {
+	StartedAt time.Time `json:"startedAt"`
+	After     int       `json:"after"`
+	Done      int       `json:"done"`
+	Total     int       `json:"total"`
+	// Newest is the latest updated_at so far.
+	Newest string `json:"newest"`
+}
+
+// fullStep is one step of a full sync.
+type fullStep struct {
+	*Source
+	run   source.Run
+	state *ledger
+	at    checkpoint
+}
+
+// Full reads the shop's structure, then every product in the order of their
+// ids, and at last confirms by id that those it did not meet are gone.
+func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) {
+	f := &fullStep{Source: s, run: run, state: newLedger(run)}
+	var err error
+	if saved := run.Checkpoint(); saved == nil {
+		err = f.begin(ctx)
+	} else if err = json.Unmarshal(saved, &f.at); err != nil {
+		err = fmt.Errorf("decode the checkpoint: %w", err)
+	}
+	if err != nil {
+		return source.Step{}, err
+	}
+
+	walked, err := f.walk(ctx)
+	if err != nil {
+		return source.Step{}, err
+	}
+	step := source.Step{Done: f.at.After == lastID, Checkpoint: f.state.encode(f.at)}
+	if !step.Done {
+		f.state.save(prefixWalked+strconv.Itoa(f.at.After), walkedPart{Run: run.ID(), Products: walked})
+	} else if err := f.end(ctx, walked); err != nil {
+		return source.Step{}, err
+	}
+	step.Changes, err = f.state.finish(ctx, source.Changes{})
+	return step, err
+}
+
+// walkedPart holds the ids that one step met.
+type walkedPart struct {
+	Run      string `json:"run"`
+	Products []int  `json:"products"`
+}
+
+func (f *fullStep) begin(ctx context.Context) (err error) {
+	f.run.Progress(ctx, "reading stores, attributes and categories", 0, 0)
+	if f.at.Total, err = f.client.countProducts(ctx); err != nil {
+		return err
+	}
+	f.at.StartedAt = f.client.shopTime()
+	return f.run.Refresh(ctx, []source.Key{shopKey(partStores), shopKey(partAttributes), shopKey(partCategories)})
+}
+
+func (f *fullStep) walk(ctx context.Context) ([]int, error) {
+	heads, next, err := f.client.walkProducts(ctx, f.at.After, productsPerStep)
+	if err != nil {
+		return nil, err
+	}
+	walked := rowIDs(heads)
+	for ids := range slices.Chunk(walked, idsPerRequest) {
+		f.run.Progress(ctx, "importing products", int64(f.at.Done), int64(max(f.at.Total, f.at.Done)))
+		if err := f.run.Refresh(ctx, idKeys(kindProduct, ids)); err != nil {
+			return nil, err
+		}
+		f.at.Done += len(ids)
+	}
+	f.at.After, f.at.Newest = next, max(f.at.Newest, newest(heads))
+	return walked, nil
+}
+
+func (f *fullStep) end(ctx context.Context, walked []int) error {
+	f.run.Progress(ctx, "confirming deletions", int64(f.at.Done), int64(f.at.Done))
+	parts, err := loadAll[walkedPart](ctx, f.state, prefixWalked)
+	if err != nil {
+		return err
+	}
+	for name, part := range parts {
+		if f.state.remove(prefixWalked + name); part.Run == f.run.ID() {
+			walked = append(walked, part.Products...)
+		}
+	}
+	missing, err := knownExcept(ctx, f.state, walked)
+	if err != nil {
+		return err
+	}
+	identity, err := load[string](ctx, f.state, stateIdentity)
+	if err != nil {
+		return err
+	}
+
+	kind := kindProduct
+	if identity != f.config.BaseURL {
+		// This is the first sync of this shop, so what is missing belonged to another.
+		kind = kindDeleted
+		f.state.save(stateIdentity, f.config.BaseURL)
+		start := nextWatermark("", f.at.Newest, f.at.StartedAt)
+		f.state.save(stateWatermarks, watermarks{Products: start, Categories: start})
+		f.state.save(stateSweep, sweep{})
+	}
+	if len(missing) == 0 {
+		f.state.resolve(subjectDeletions)
+	}
+	return f.run.Refresh(ctx, idKeys(kind, missing))
+}

@@ -1,0 +1,175 @@
+package magento
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// productLookup turns families into messages and brings the records up to date.
+type productLookup struct {
+	*lookup
+	*families
+	asked request
+	known map[int]record
+	now   time.Time
+	// days holds each view's date.
+	days []string
+
+	index reverseIndex
+	// grown is the change in the number of records.
+	grown int
+	// edited holds the products to look at again, and editedSKUs those whose bundles must follow.
+	edited     []int
+	editedSKUs []string
+	formerSKUs []string
+}
+
+func (l *lookup) lookUpProducts(ctx context.Context, asked request) error {
+	if len(asked.products) == 0 {
+		return nil
+	}
+	f, err := l.readFamilies(ctx, sortedIDs(asked.products))
+	if err != nil {
+		return err
+	}
+	if err := l.learnAttributes(ctx, f); err != nil {
+		return err
+	}
+	pl := &productLookup{lookup: l, families: f, asked: asked, now: l.client.shopTime()}
+	pl.days = l.shop.days(pl.now)
+	pl.index.edits = map[string]map[int]bool{}
+	if pl.known, err = loadByID[record](ctx, l.state, prefixProduct, f.ids); err != nil {
+		return err
+	}
+
+	var absent []int
+	for _, id := range f.ids {
+		l.state.resolve(productSubject(id))
+		switch doubt := f.doubt(id); {
+		case doubt != nil:
+			pl.fail(id, doubt)
+		case f.absent(id):
+			absent = append(absent, id)
+		default:
+			pl.importProduct(id)
+		}
+	}
+	if err := pl.deleteProducts(ctx, absent); err != nil {
+		return err
+	}
+	return pl.followUp(ctx)
+}
+
+// learnAttributes reads the metadata again when a product has a new attribute or option.
+func (l *lookup) learnAttributes(ctx context.Context, f *families) error {
+	anyUnknown := func() (unknown bool) {
+		for _, set := range f.sets {
+			for _, p := range set.found {
+				unknown = l.attributes.noteUnknown(p) || unknown
+			}
+		}
+		return unknown
+	}
+	if !anyUnknown() {
+		return nil
+	}
+	if err := l.refreshAttributes(ctx); err != nil {
+		return err
+	}
+	anyUnknown()
+	l.state.save(stateAttributes, l.attributes)
+	return nil
+}
+
+func (pl *productLookup) fail(id int, cause error) {
+	pl.state.report(productSubject(id), fmt.Sprintf("product %d is not up to date: %v", id, cause))
+	for _, key := range pl.asked.products[id] {
+		pl.changes.Failed[key] = cause
+	}
+}
+
+func (pl *productLookup) importProduct(id int) {
+	name := strconv.Itoa(id)
+	r := newRecord(pl.product(id))
+	for i, v := range pl.families.shop.Views {
+		switch p := pl.sets[i].found[id]; {
+		case p == nil || !p.onWebsite(v.WebsiteID):
+			pl.out.withdraw(importProducts, name, v.Name)
+		case !p.shownIn(v):
+			pl.out.send(importProducts, productMessage{envelope: pl.out.whole(name, v.Name), SKU: p.SKU})
+		default:
+			o := offer{
+				product: p, view: v, attributes: pl.attributes, today: pl.days[i],
+				quote: pl.quotes[i].found[foldSKU(p.SKU)], stock: pl.stock[v.WebsiteCode].levels[id].of(r.Composite),
+			}
+			pl.out.send(importProducts, o.message(pl.out.whole(name, v.Name), pl.config.StockQuantities))
+			r.Views[v.Code] = sighting{InCatalog: p.inCatalog(), Quote: o.quote.fingerprint(), Stock: o.stock.fingerprint()}
+			r.Dated = r.Dated || o.dated()
+		}
+	}
+	pl.importVariants(pl.product(id), pl.known[id].Children)
+	pl.remember(id, r)
+}
+
+func (pl *productLookup) remember(id int, r record) {
+	before, known := pl.known[id]
+	if bytes.Equal(pl.state.encode(before), pl.state.encode(r)) {
+		return
+	}
+	pl.state.save(prefixProduct+strconv.Itoa(id), r)
+	pl.index.move(id, before, r)
+	if !known {
+		pl.grown++
+	}
+	if known || r.UpdatedAt > pl.now.Add(-pollOverlap).Format(sqlTime) {
+		pl.edited = append(pl.edited, id)
+		pl.editedSKUs = append(pl.editedSKUs, foldSKU(r.SKU))
+	}
+	if known && before.SKU != r.SKU {
+		pl.formerSKUs = append(pl.formerSKUs, foldSKU(before.SKU))
+	}
+}
+
+// followUp saves the bookkeeping and marks the products that the changes reach.
+func (pl *productLookup) followUp(ctx context.Context) error {
+	if err := pl.index.save(ctx, pl.state); err != nil {
+		return err
+	}
+	if pl.grown != 0 {
+		count, err := load[int](ctx, pl.state, stateCount)
+		if err != nil {
+			return err
+		}
+		pl.state.save(stateCount, count+pl.grown)
+	}
+	if len(pl.edited) > 0 {
+		pl.state.save(prefixRecent+pl.out.stamp, recentEdit{At: pl.now, Products: pl.edited})
+	}
+
+	bundles, err := loadNamed[[]int](ctx, pl.state, prefixBundles, pl.editedSKUs)
+	if err != nil {
+		return err
+	}
+	dependents, err := pl.namingFormerSKUs(ctx)
+	for _, ids := range bundles {
+		dependents = append(dependents, ids...)
+	}
+	pl.mark(slices.DeleteFunc(dependents, func(id int) bool { return slices.Contains(pl.ids, id) }))
+	return err
+}
+
+// namingFormerSKUs finds the products whose links a new SKU has broken.
+func (pl *productLookup) namingFormerSKUs(ctx context.Context) ([]int, error) {
+	if len(pl.formerSKUs) == 0 {
+		return nil, nil
+	}
+	records, err := allRecords(ctx, pl.state)
+	isFormer := func(sku string) bool { return slices.Contains(pl.formerSKUs, sku) }
+	return slices.DeleteFunc(sortedIDs(records), func(id int) bool {
+		return !slices.ContainsFunc(records[id].Parts, isFormer) && !slices.ContainsFunc(records[id].Links, isFormer)
+	}), err
+}

@@ -1,0 +1,118 @@
+package magento
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// offer is a product as one store view sells it.
+type offer struct {
+	*product
+	view       view
+	attributes dictionary
+	// today is the store's own date.
+	today string
+	// quote is nil when GraphQL has none.
+	quote *quote
+	stock level
+}
+
+func (o offer) message(head envelope, withQuantity bool) productMessage {
+	message := productMessage{
+		envelope: head, SKU: o.SKU, Type: o.Type, Name: o.Name, URLKey: o.Custom["url_key"], Enabled: true,
+		Description:      o.view.expandDirectives(o.Custom["description"]),
+		ShortDescription: o.view.expandDirectives(o.Custom["short_description"]),
+		Visibility:       o.visibility(),
+		SEO:              seoMessage{o.Custom["meta_title"], o.Custom["meta_description"], o.Custom["meta_keyword"]},
+		Price:            o.price(),
+		Stock:            &stockMessage{InStock: o.stock.inStock},
+		Options:          o.options(),
+		Attributes:       o.attributeValues(),
+	}
+	// MySQL's zero date is not a time.
+	if created, err := time.Parse(sqlTime, o.CreatedAt); err == nil {
+		message.CreatedAt = created.Format(time.RFC3339)
+	}
+	if withQuantity {
+		message.Stock.Quantity = present(o.stock.quantity)
+	}
+	message.Images, message.Videos = o.gallery()
+	for _, link := range o.extension().Categories {
+		message.Categories = append(message.Categories, assignmentMessage{link.ID.String(), link.Position})
+	}
+	for _, link := range byPosition(o.Links, func(l productLink) integer { return l.Position }) {
+		if link.Type != linkGrouped && link.SKU != "" {
+			message.Links = append(message.Links, linkMessage{link.Type, link.SKU, link.Position})
+		}
+	}
+	return message
+}
+
+func (o offer) visibility() string {
+	switch o.Visibility {
+	case visibleEverywhere:
+		return "both"
+	case visibleInCatalog:
+		return "catalog"
+	case visibleInSearch:
+		return "search"
+	default:
+		return "none"
+	}
+}
+
+// attributeValues includes those that are not for the storefront. The catalogue
+// hides them by their metadata, so changing a flag needs no product read again.
+func (o offer) attributeValues() map[string]any {
+	values := map[string]any{}
+	add := func(code string, stored text) {
+		if value := o.attributes[code].typed(stored); value != nil {
+			values[code] = value
+		}
+	}
+	for code, stored := range o.Custom {
+		add(code, stored)
+	}
+	add(weightCode, o.Weight)
+	return values
+}
+
+func (o offer) gallery() (images []imageMessage, videos []videoMessage) {
+	for _, entry := range byPosition(o.Media, func(m mediaEntry) integer { return m.Position }) {
+		address := ""
+		if file := strings.TrimPrefix(entry.File, "/"); file != "" && file != "no_selection" {
+			address = o.view.mediaURL("catalog/product/" + file)
+		}
+		switch video := entry.Extension.fields.Video.fields; {
+		case entry.Disabled.isSet():
+		case video.URL != "":
+			videos = append(videos, videoMessage{
+				URL: video.URL, Title: video.Title, Description: video.Description, Provider: video.Provider,
+				PreviewURL: address, Position: entry.Position,
+			})
+		case address != "":
+			images = append(images, imageMessage{URL: address, Label: entry.Label, Position: entry.Position, Roles: entry.Roles})
+		}
+	}
+	return images, videos
+}
+
+var urlDirective = regexp.MustCompile(`\{\{(media|store) (?:direct_)?url=(?:&quot;|["'])?/?(.*?)(?:&quot;|["'])?\s*\}\}`)
+
+// expandDirectives fills in the addresses that Magento's editor leaves to the storefront.
+func (v view) expandDirectives(content text) string {
+	return urlDirective.ReplaceAllStringFunc(string(content), func(directive string) string {
+		parts := urlDirective.FindStringSubmatch(directive)
+		if parts[1] == "media" {
+			return v.MediaURL + parts[2]
+		}
+		return v.BaseURL + parts[2]
+	})
+}
+
+func byPosition[T any](items []T, position func(T) integer) []T {
+	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(position(a), position(b)) })
+}
