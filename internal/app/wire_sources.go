@@ -7,6 +7,7 @@ import (
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/contentful"
+	"github.com/udl-go/udl/internal/magento"
 	"github.com/udl-go/udl/internal/push"
 	"github.com/udl-go/udl/internal/shopify"
 	"github.com/udl-go/udl/internal/source"
@@ -21,6 +22,8 @@ func NewSource(cfg *config.Config, configured config.Source, log *slog.Logger) (
 		return shopify.New(settings, cfg.PublicURL)
 	case *config.Contentful:
 		return contentful.New(*settings), nil
+	case *config.Magento:
+		return magento.New(*settings), nil
 	case *config.Push:
 		return push.New(*settings, cfg.AdminToken), nil
 	default:

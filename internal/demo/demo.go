@@ -22,6 +22,8 @@ type Options struct {
 	// Products is the size of the generated catalogue, unless CSV names a Shopify product export.
 	Products int
 	CSV      string
+	// Magento simulates a Magento shop and an override source instead.
+	Magento bool
 	// Still turns the live edits off.
 	Still   bool
 	Listen  string

@@ -52,6 +52,9 @@ func newStage(options Options, url string) *stage {
 
 // set starts the upstreams that the options ask for.
 func (st *stage) set() error {
+	if st.options.Magento {
+		return st.addMagento()
+	}
 	if err := st.addShopify(); err != nil {
 		return err
 	}
