@@ -3,7 +3,6 @@ package shopsim
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -216,7 +215,7 @@ func (s *Shop) StartForeignExports(count int) {
 func (s *Shop) FinishForeignExports() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, o := range slices.Clone(s.bulk.operations) {
+	for _, o := range s.bulk.operations {
 		if o.Foreign && o.Active() {
 			s.finish(o, ExportCompleted, "")
 		}

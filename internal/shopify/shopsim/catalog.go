@@ -22,6 +22,9 @@ func (l *Location) rowID() ID   { return l.ID }
 type table[T row] []T
 
 func (t table[T]) find(id ID) (int, bool) {
+	if len(t) > 0 && t[len(t)-1].rowID() < id {
+		return len(t), false
+	}
 	return slices.BinarySearchFunc(t, id, func(item T, id ID) int { return cmp.Compare(item.rowID(), id) })
 }
 

@@ -1,8 +1,6 @@
 package shopsim
 
-import (
-	"slices"
-)
+import "slices"
 
 // Snapshot is what a faithful mirror of one channel holds. Every map is keyed
 // by global id, every reference is a global id, and an empty list is nil.

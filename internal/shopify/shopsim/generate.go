@@ -64,6 +64,7 @@ type generator struct {
 	random         *rand.Rand
 	careGuide      *File
 	listed, hidden []*Product
+	filler         []byte
 }
 
 func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(items))] }
@@ -99,11 +100,11 @@ func (g *generator) description(title, material string, kind productKind) string
 	if room <= 0 {
 		return text
 	}
-	var filler strings.Builder
-	for filler.Len() < room {
-		filler.WriteString(pick(g.random, g.remarks) + " ")
+	g.filler = g.filler[:0]
+	for len(g.filler) < room {
+		g.filler = append(append(g.filler, pick(g.random, g.remarks)...), ' ')
 	}
-	return text + opening + filler.String()[:room] + closing
+	return text + opening + string(g.filler[:room]) + closing
 }
 
 func (g *generator) metafields(material string, kind productKind) []Metafield {

@@ -17,7 +17,10 @@ const gidPrefix = "gid://shopify/"
 
 func (id ID) String() string { return strconv.FormatInt(int64(id), 10) }
 
-func gid(typename string, id ID) string { return gidPrefix + typename + "/" + id.String() }
+func gid(typename string, id ID) string {
+	var digits [20]byte // On the stack: a large export writes millions of ids.
+	return gidPrefix + typename + "/" + string(strconv.AppendInt(digits[:0], int64(id), 10))
+}
 
 // ParseGID splits a global id. The id is zero if the text is not one.
 func ParseGID(text string) (typename string, id ID) {

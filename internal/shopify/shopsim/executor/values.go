@@ -136,6 +136,8 @@ func appendString(out []byte, text string) []byte {
 	start := 0
 	for i := range len(text) {
 		switch c := text[i]; {
+		case c >= 'a':
+			continue
 		case c == '"' || c == '\\' || c == '/':
 			out = append(append(out, text[start:i]...), '\\', c)
 		case c < ' ' || c == '<' || c == '>' || c == '&':

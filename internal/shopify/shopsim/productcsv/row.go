@@ -67,8 +67,8 @@ func (r *row) status() string {
 var (
 	// A lone separator before exactly three digits could mark decimals or thousands.
 	ambiguousNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
-	pointNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(,\d{3})+)(\.\d+)?$`)
-	commaNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(\.\d{3})+)(,\d+)?$`)
+	pointNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(,\d{3})+)(\.\d+)?([Ee][+-]\d\d?)?$`)
+	commaNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(\.\d{3})+)(,\d+)?([Ee][+-]\d\d?)?$`)
 	roundedCode     = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
 )
 
@@ -78,7 +78,7 @@ func (r *row) number(name column) decimal.Decimal {
 	switch {
 	case text == "":
 		return decimal.Zero
-	case ambiguousNumber.MatchString(text):
+	case ambiguousNumber.MatchString(text) && !r.isExportedWeight(name, text):
 		r.reject(name, "that could be thousands or decimals, so write it like 1234 or 1.23")
 		return decimal.Zero
 	case pointNumber.MatchString(text):
@@ -93,6 +93,11 @@ func (r *row) number(name column) decimal.Decimal {
 		r.reject(name, "write a plain number such as 19.90, with no symbol or unit")
 	}
 	return value
+}
+
+// isExportedWeight spots grams that Shopify converted from ounces or pounds, such as 907.185.
+func (r *row) isExportedWeight(name column, text string) bool {
+	return name == colGrams && r.separator == ',' && strings.Contains(text, ".")
 }
 
 func (r *row) whole(name column) int {
