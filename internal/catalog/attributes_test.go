@@ -1,0 +1,58 @@
+package catalog_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/source"
+)
+
+func TestAttributesTakeTheirLabelsFromEachView(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, onePIM)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","attributes":{"color":[5,"6",7],"litres":0.50}`)
+	s.send("pim", message.Attributes,
+		`"id":93,"code":"color","label":"Colour","filterable":true,"options":[{"value":5,"label":"Red"},{"value":6,"label":"Blue"}]`,
+		`"id":93,"storeView":"de","label":"Farbe","options":[{"value":5,"label":"Rot"},{"value":6,"label":"Blau"}]`)
+
+	assert.Equal(t, map[string]string{"Colour": "Red,Blue,7", "litres": "0.5"}, attributeLabels(s.product("mug").Attributes))
+	assert.Equal(t, map[string]string{"Farbe": "Rot,Blau,7", "litres": "0.5"}, attributeLabels(s.productIn("de", "mug").Attributes))
+	var color catalogdoc.Attribute
+	s.find("de", "color", &color)
+	assert.Equal(t, []any{"Farbe", true, 2}, []any{color.Label, color.Filterable, len(color.Options)})
+}
+
+func TestAHiddenAttributeLeavesEveryNode(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, onePIM)
+	s.send("pim", message.Attributes, `"id":1,"code":"margin","visible":false`)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","attributes":{"margin":"secret-1","cost":"secret-2","supplier":"Acme"}`)
+	s.send("pim", message.Categories, `"id":1,"attributes":{"margin":"secret-3","supplier":"Acme"}`)
+	assert.False(t, s.holds("secret"))
+	assert.False(t, s.holds("margin"))
+	assert.True(t, s.holds("Acme"))
+
+	s.send("pim", message.Attributes, `"id":"supplier","visible":false`, `"id":1,"deleted":true`)
+	assert.False(t, s.holds("Acme"))
+	assert.False(t, s.holds("secret"), "deleting an attribute must not uncover its values")
+
+	s.send("pim", message.Attributes, `"id":2,"code":"cost","visible":true`)
+	assert.Equal(t, map[string]string{"cost": "secret-2"}, attributeLabels(s.product("mug").Attributes))
+}
+
+func TestAnAllowListShowsNothingBeforeItsMetadata(t *testing.T) {
+	t.Parallel()
+	for _, configured := range []string{oneMagento, "shop: {type: catalog, described_attributes_only: true}"} {
+		s := newShop(t, configured)
+		s.setViews("shop", source.StoreView{Code: "default"})
+		s.pull(message.Products, `"id":1,"sku":"mug","attributes":{"color":"red","note":"secret","margin":"secret"}`)
+		assert.Empty(t, s.product("mug").Attributes)
+
+		s.pull(message.Attributes, `"id":1,"code":"color","visible":true`, `"id":2,"code":"note"`)
+		assert.Equal(t, map[string]string{"color": "red"}, attributeLabels(s.product("mug").Attributes))
+		assert.False(t, s.holds("note"))
+	}
+}
