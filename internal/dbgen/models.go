@@ -34,6 +34,12 @@ type Commit struct {
 	CommittedAt time.Time
 }
 
+type FacetValue struct {
+	ID    int32
+	Name  string
+	Value string
+}
+
 type OutboundDelivery struct {
 	ID         int64
 	Target     string

@@ -1,0 +1,42 @@
+-- name: LogReaches :one
+-- Whether the log still tells everything that followed a version.
+SELECT (EXISTS (SELECT FROM commits c WHERE c.seq = @seq AND c.committed_at = @committed_at)
+        AND (SELECT h.seq FROM log_horizon h) <= @seq)::boolean;
+
+-- name: ChangedKeys :many
+-- Every key and reference that a node has gained or lost since a version.
+SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs FROM nodes n WHERE n.seq > @since
+UNION ALL
+SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs FROM former_keys f WHERE f.seq > @since
+UNION ALL
+SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}' FROM deletions d WHERE d.seq > @since
+LIMIT @row_limit;
+
+-- name: NodeDocuments :many
+SELECT id, type, source, scope, digest, seq, data FROM nodes WHERE id = ANY(@ids::text[]);
+
+-- The subqueries below are fenced with OFFSET 0, which keeps the planner on the
+-- key's index whatever it believes about the type.
+
+-- name: NodesByHandle :many
+SELECT k.value::text AS value, n.id FROM unnest(@keys::text[]) k (value)
+CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE handle = k.value OFFSET 0) n
+WHERE n.type = @node_type::text;
+
+-- name: NodesBySKU :many
+SELECT k.value::text AS value, n.id FROM unnest(@keys::text[]) k (value)
+CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE sku = k.value OFFSET 0) n
+WHERE n.type = @node_type::text;
+
+-- name: NodesByRef :many
+SELECT k.value::text AS value, n.id FROM unnest(@keys::text[]) k (value)
+CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE refs @> ARRAY[k.value] OFFSET 0) n
+WHERE n.type = @node_type::text;
+
+-- name: NodesByManyRefs :many
+-- One pass over the type is cheaper than hundreds of index probes.
+SELECT r.value::text AS value, n.id FROM nodes n CROSS JOIN LATERAL unnest(n.refs) r (value)
+WHERE n.type = @node_type::text AND (r.value IN (SELECT unnest(@keys::text[]))) IS TRUE;
+
+-- name: ProfileDocuments :many
+SELECT source, data FROM nodes WHERE type = 'UdlSource' ORDER BY source;

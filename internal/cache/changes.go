@@ -1,0 +1,97 @@
+package cache
+
+import (
+	"hash/maphash"
+	"sync/atomic"
+
+	"github.com/udl-go/udl/internal/dbgen"
+)
+
+// slotCount is large enough that a change rarely takes an unrelated entry with it.
+const slotCount = 1 << 19
+
+// Tag names something that a result depends on.
+type Tag struct {
+	kind     tagKind
+	nodeType string
+	value    string
+}
+
+type tagKind uint8
+
+const (
+	tagNode tagKind = iota
+	tagType
+	tagHandle
+	tagSKU
+	tagRef
+	// tagMemo only keeps the keys of memoized results apart from the others.
+	tagMemo
+)
+
+// NodeTag changes when the node is created, edited or deleted.
+func NodeTag(id string) Tag { return Tag{kind: tagNode, value: id} }
+
+// TypeTag changes with every node of the type.
+func TypeTag(nodeType string) Tag { return Tag{kind: tagType, nodeType: nodeType} }
+
+// AnyTag changes with every node.
+func AnyTag() Tag { return TypeTag("") }
+
+// changeTable holds, for each hashed tag, the number of its latest change.
+// Nothing is evicted on a change: an entry is simply no longer believed. That
+// needs no lock, and it also disposes of a fill that raced with the change.
+type changeTable struct {
+	// generation tells tables apart without an entry keeping an old one alive.
+	generation uint64
+	slots      []atomic.Int64
+}
+
+func (c *Cache) slot(tag Tag) uint32 {
+	return uint32(maphash.Comparable(c.seed, tag) % slotCount)
+}
+
+func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
+	touch := func(tag Tag) {
+		if slot := &table.slots[c.slot(tag)]; slot.Load() < change.Seq {
+			slot.Store(change.Seq)
+		}
+	}
+	touch(AnyTag())
+	touch(TypeTag(change.Type))
+	touch(NodeTag(change.ID))
+	if change.Handle != nil {
+		touch(Tag{tagHandle, change.Type, *change.Handle})
+	}
+	if change.Sku != nil {
+		touch(Tag{tagSKU, change.Type, *change.Sku})
+	}
+	for _, target := range change.Refs {
+		touch(Tag{tagRef, change.Type, target})
+	}
+}
+
+// Footprint records what a result was computed from, and at which version.
+type Footprint struct {
+	generation uint64
+	seq        int64
+	slots      []uint32
+}
+
+// Size returns the bytes that the footprint takes.
+func (f Footprint) Size() int { return 4 * cap(f.slots) }
+
+// Holds reports whether a result with this footprint is right at the moment,
+// be that earlier or later than the result.
+func (f Footprint) Holds(at Moment) bool {
+	if at.changes == nil || at.changes.generation != f.generation {
+		return false
+	}
+	earlier := min(f.seq, at.Version.Seq)
+	for _, slot := range f.slots {
+		if at.changes.slots[slot].Load() > earlier {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,118 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// lookup finds one node of a type.
+type lookup struct {
+	nodeType string
+	// source is the field's argument, and sourceTypes are as for request.sources.
+	source      *string
+	sourceTypes []string
+	// scope is the store view or locale that the node must be in; nil allows any.
+	scope *string
+	// keys are the field's other arguments. At least one must be given, and the node has all that are.
+	keys []lookupKey
+}
+
+// lookupKey is one argument of a look-up, with the way to the ids that it may mean.
+type lookupKey struct {
+	argument string
+	value    *string
+	find     func(r *request, nodeType, value string) ([]string, error)
+}
+
+func byID(value *string) lookupKey {
+	return lookupKey{"id", value, func(_ *request, _, id string) ([]string, error) { return []string{id}, nil }}
+}
+
+// byKey looks an argument up by cache.Handle or cache.SKU.
+func byKey(argument string, key cache.Key, value *string) lookupKey {
+	return lookupKey{argument, value, func(r *request, nodeType, value string) ([]string, error) {
+		found, err := r.view.Find(r.ctx, nodeType, key, []string{value})
+		return first(found), err
+	}}
+}
+
+// lookUp returns the zero T if nothing matches. Of several matches in one source
+// it returns the oldest; matches in two sources are an error.
+func lookUp[T member](r *request, l lookup) (found T, err error) {
+	_, unready := r.sources(l.source, l.sourceTypes...)
+	if unready != nil && l.source != nil {
+		return found, unready
+	}
+	ids, err := l.matches(r)
+	if err != nil {
+		return found, r.fieldError(err)
+	}
+	// A source that is still syncing spoils "not found", but not what another has.
+	if len(ids) == 0 {
+		return found, unready
+	}
+
+	owners := make([]string, len(ids))
+	for i, id := range ids {
+		owners[i], _, _ = strings.Cut(id, ":")
+	}
+	slices.Sort(owners)
+	if owners = slices.Compact(owners); len(owners) > 1 {
+		return found, refusal(codeAmbiguous, "the sources %s each have such a %s; choose one with the argument source",
+			strings.Join(owners, " and "), l.nodeType)
+	}
+	return loadOne[T](r, ids[0])
+}
+
+// matches returns the ids of the servable nodes that have all the given keys.
+func (l lookup) matches(r *request) ([]string, error) {
+	var ids, arguments []string
+	given := false
+	for _, key := range l.keys {
+		arguments = append(arguments, key.argument)
+		if key.value == nil {
+			continue
+		}
+		found, err := key.find(r, l.nodeType, *key.value)
+		if err != nil {
+			return nil, err
+		}
+		if given {
+			ids = slices.DeleteFunc(ids, func(id string) bool { return !slices.Contains(found, id) })
+		} else {
+			ids, given = slices.Clone(found), true
+		}
+	}
+	if !given {
+		return nil, refusal(codeBadInput, "give one of the arguments %s", strings.Join(arguments, ", "))
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !l.allows(r, id) })
+
+	// An id that was given or worked out may name nothing.
+	nodes, err := r.view.Nodes(r.ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	var stored []string
+	for i, id := range ids {
+		if nodes[i] != nil {
+			stored = append(stored, id)
+		}
+	}
+	return stored, nil
+}
+
+func (l lookup) allows(r *request, id string) bool {
+	parts, ok := source.SplitID(id)
+	if !ok || parts.Type != l.nodeType || l.scope != nil && *l.scope != parts.Scope {
+		return false
+	}
+	ownedBySource := slices.ContainsFunc(r.profiles, func(profile source.Profile) bool { return profile.Name == parts.Source })
+	if l.source != nil && ownedBySource && *l.source != parts.Source {
+		return false
+	}
+	return r.mayServe(parts.Source, r.service.kinds.ofID(id)) == nil
+}

@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"context"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/udl-go/udl/internal/cache"
+)
+
+// responseCache keeps each answer for as long as nothing that it read has changed.
+type responseCache struct {
+	answers *otter.Cache[question, *answer] // nil when the cache is off
+
+	mu      sync.Mutex
+	flights map[flightKey]*flight
+
+	hits, misses atomic.Int64
+}
+
+// flightKey includes the moment, so that nobody waits for an answer that is older than they are.
+type flightKey struct {
+	question
+	at cache.Moment
+}
+
+type flight struct {
+	done chan struct{}
+	// answer is nil if the execution failed or its client left.
+	answer *answer
+}
+
+func newResponseCache(maxBytes int64) *responseCache {
+	c := &responseCache{flights: make(map[flightKey]*flight)}
+	if maxBytes > 0 {
+		c.answers = otter.Must(&otter.Options[question, *answer]{
+			MaximumWeight: uint64(maxBytes),
+			Weigher: func(q question, a *answer) uint32 {
+				const overhead = 400
+				// The compressed copy is made later, and is seldom over a quarter.
+				size := len(a.body) + len(a.body)/4 + a.footprint.Size() + len(q.operation) + len(q.variables) + overhead
+				return uint32(min(size, math.MaxUint32))
+			},
+		})
+	}
+	return c
+}
+
+// get returns the answer at a moment, and the version that it shows.
+func (c *responseCache) get(ctx context.Context, q question, at cache.Moment, execute func() (*answer, error)) (*answer, int64, error) {
+	for c.answers != nil {
+		if kept, found := c.answers.GetIfPresent(q); found && kept.footprint.Holds(at) {
+			c.hits.Add(1)
+			return kept, at.Version.Seq, nil
+		}
+		key := flightKey{q, at}
+		shared, leads := c.join(key)
+		if leads {
+			return c.lead(key, shared, execute)
+		}
+		select {
+		case <-shared.done:
+		case <-ctx.Done():
+			return nil, 0, ctx.Err()
+		}
+		if shared.answer != nil {
+			c.hits.Add(1)
+			return shared.answer, shared.answer.version, nil
+		}
+	}
+	return c.miss(execute)
+}
+
+func (c *responseCache) miss(execute func() (*answer, error)) (*answer, int64, error) {
+	c.misses.Add(1)
+	a, err := execute()
+	if err != nil {
+		return nil, 0, err
+	}
+	return a, a.version, nil
+}
+
+func (c *responseCache) join(key flightKey) (shared *flight, leads bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if running, found := c.flights[key]; found {
+		return running, false
+	}
+	c.flights[key] = &flight{done: make(chan struct{})}
+	return c.flights[key], true
+}
+
+func (c *responseCache) lead(key flightKey, f *flight, execute func() (*answer, error)) (*answer, int64, error) {
+	defer func() {
+		c.mu.Lock()
+		delete(c.flights, key)
+		c.mu.Unlock()
+		close(f.done)
+	}()
+	a, version, err := c.miss(execute)
+	if err == nil && a.etag != "" {
+		c.answers.Set(key.question, a)
+	}
+	f.answer = a
+	return a, version, err
+}

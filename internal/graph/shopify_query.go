@@ -1,0 +1,173 @@
+package graph
+
+import (
+	"context"
+	"strings"
+
+	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// shopifyKeys are the arguments of the look-ups. Each takes those that its SDL names.
+type shopifyKeys struct {
+	ID, ShopifyID, Handle, SKU, Source *string
+}
+
+// lookup takes the kinds of gid that a bare number may stand for.
+func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKey) lookup {
+	byShopifyID := lookupKey{"shopifyId", k.ShopifyID, func(r *request, _, value string) ([]string, error) {
+		gids := []string{value}
+		if !strings.HasPrefix(value, "gid://") {
+			gids = nil
+			for _, gidKind := range gidKinds {
+				gids = append(gids, "gid://shopify/"+gidKind+"/"+value)
+			}
+		}
+		var ids []string
+		for _, profile := range r.profiles {
+			if profile.Type != shopifySource {
+				continue
+			}
+			for _, gid := range gids {
+				ids = append(ids, source.ShopifyNodeID(profile.Name, gid))
+			}
+		}
+		return ids, nil
+	}}
+	return lookup{
+		nodeType:    nodeType,
+		source:      k.Source,
+		sourceTypes: []string{shopifySource},
+		keys:        append([]lookupKey{byID(k.ID), byShopifyID}, more...),
+	}
+}
+
+func (*root) ShopifyProduct(ctx context.Context, args shopifyKeys) (*shopifyProduct, error) {
+	return lookUp[*shopifyProduct](requestFrom(ctx),
+		args.lookup(shopdoc.TypeProduct, []string{"Product"}, byKey("handle", cache.Handle, args.Handle)))
+}
+
+func (*root) ShopifyProductVariant(ctx context.Context, args shopifyKeys) (*shopifyVariant, error) {
+	return lookUp[*shopifyVariant](requestFrom(ctx),
+		args.lookup(shopdoc.TypeVariant, []string{"ProductVariant"}, byKey("sku", cache.SKU, args.SKU)))
+}
+
+func (*root) ShopifyCollection(ctx context.Context, args shopifyKeys) (*shopifyCollection, error) {
+	return lookUp[*shopifyCollection](requestFrom(ctx),
+		args.lookup(shopdoc.TypeCollection, []string{"Collection"}, byKey("handle", cache.Handle, args.Handle)))
+}
+
+func (*root) ShopifyFile(ctx context.Context, args shopifyKeys) (*shopifyFile, error) {
+	gidKinds := []string{"MediaImage", "Video", "ExternalVideo", "Model3d", "GenericFile"}
+	return lookUp[*shopifyFile](requestFrom(ctx), args.lookup(shopdoc.TypeFile, gidKinds))
+}
+
+func (*root) ShopifyLocation(ctx context.Context, args shopifyKeys) (*shopifyLocation, error) {
+	return lookUp[*shopifyLocation](requestFrom(ctx), args.lookup(shopdoc.TypeLocation, []string{"Location"}))
+}
+
+// shopifyList describes one of the root lists.
+type shopifyList[F any] struct {
+	table     query.Table
+	nodeType  string
+	condition func(*F) query.Condition
+	sortField func(name string) query.Field
+	alsoReads []string
+}
+
+func listShopify[T member, F any](ctx context.Context, args listArgs[F], l shopifyList[F]) ([]T, error) {
+	r := requestFrom(ctx)
+	sources, err := r.sources(args.Source, shopifySource)
+	if err != nil {
+		return nil, err
+	}
+	return list[T](r, query.List{
+		Table:     l.table,
+		Selection: query.Selection{Type: l.nodeType, Sources: sources, Scopes: []string{""}},
+		Filter:    l.condition(args.Filter),
+		Sort:      orders(args.Sort, l.sortField),
+		Limit:     args.Limit,
+		Offset:    args.Offset,
+	}, l.alsoReads...)
+}
+
+func (*root) AllShopifyProducts(ctx context.Context, args listArgs[shopifyProductFilter]) ([]*shopifyProduct, error) {
+	return listShopify[*shopifyProduct](ctx, args, shopifyList[shopifyProductFilter]{
+		table: query.Products, nodeType: shopdoc.TypeProduct, alsoReads: args.Filter.alsoReads(),
+		condition: (*shopifyProductFilter).condition, sortField: shopifyProductSortField,
+	})
+}
+
+func (*root) AllShopifyProductVariants(ctx context.Context, args listArgs[shopifyVariantFilter]) ([]*shopifyVariant, error) {
+	return listShopify[*shopifyVariant](ctx, args, shopifyList[shopifyVariantFilter]{
+		table: query.Variants, nodeType: shopdoc.TypeVariant,
+		condition: (*shopifyVariantFilter).condition, sortField: shopifyVariantSortField,
+	})
+}
+
+func (*root) AllShopifyCollections(ctx context.Context, args listArgs[shopifyCollectionFilter]) ([]*shopifyCollection, error) {
+	return listShopify[*shopifyCollection](ctx, args, shopifyList[shopifyCollectionFilter]{
+		table: query.Nodes, nodeType: shopdoc.TypeCollection,
+		condition: (*shopifyCollectionFilter).condition, sortField: shopifyDocumentSortField,
+	})
+}
+
+func (*root) AllShopifyFiles(ctx context.Context, args listArgs[shopifyFileFilter]) ([]*shopifyFile, error) {
+	return listShopify[*shopifyFile](ctx, args, shopifyList[shopifyFileFilter]{
+		table: query.Nodes, nodeType: shopdoc.TypeFile,
+		condition: (*shopifyFileFilter).condition, sortField: shopifyDocumentSortField,
+	})
+}
+
+func (*root) AllShopifyLocations(ctx context.Context, args listArgs[shopifyLocationFilter]) ([]*shopifyLocation, error) {
+	return listShopify[*shopifyLocation](ctx, args, shopifyList[shopifyLocationFilter]{
+		table: query.Nodes, nodeType: shopdoc.TypeLocation,
+		condition: (*shopifyLocationFilter).condition, sortField: shopifyDocumentSortField,
+	})
+}
+
+type shopifySearchArgs struct {
+	searchArgs
+	Source, Collection *string
+	Filter             *shopifyProductFilter
+	Sort               *[]sortKey
+}
+
+func (*root) SearchShopifyProducts(ctx context.Context, args shopifySearchArgs) (*searchResult[*shopifyProduct], error) {
+	r := requestFrom(ctx)
+	sources, err := r.sources(args.Source, shopifySource)
+	if err != nil {
+		return nil, err
+	}
+	wanted := query.Search{
+		Selection: query.Selection{Type: shopdoc.TypeProduct, Sources: sources, Scopes: []string{""}},
+		Filter:    args.Filter.condition(),
+		Sort:      orders(args.Sort, shopifyProductSortField),
+	}
+	if args.Collection != nil {
+		if wanted.Within, err = collectionMembers(ctx, *args.Collection, args.Source); err != nil {
+			return nil, err
+		}
+	}
+	return search[*shopifyProduct](r, wanted, args.searchArgs, args.Filter.alsoReads()...)
+}
+
+// collectionMembers takes a handle, a gid or a node id. A collection that does not exist has no members.
+func collectionMembers(ctx context.Context, name string, from *string) ([]string, error) {
+	keys := shopifyKeys{Source: from}
+	switch {
+	case strings.HasPrefix(name, "gid://"):
+		keys.ShopifyID = &name
+	case strings.Contains(name, ":"):
+		keys.ID = &name
+	default:
+		keys.Handle = &name
+	}
+	collection, err := new(root).ShopifyCollection(ctx, keys)
+	if collection == nil {
+		return []string{}, err
+	}
+	return collection.productIDs, nil
+}

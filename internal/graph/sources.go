@@ -1,0 +1,89 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// remoteType is the profile that a follower holds until its first copy has arrived.
+const remoteType = "remote"
+
+// loadProfiles folds every reason not to serve a source into Ready.
+func (r *request) loadProfiles() (err error) {
+	tags := []cache.Tag{cache.TypeTag(source.ProfileType)}
+	r.profiles, err = cache.Memo(r.ctx, r.view, "profiles", tags, func(ctx context.Context, db dbgen.DBTX) ([]source.Profile, int, error) {
+		rows, err := dbgen.New(db).ProfileDocuments(ctx)
+		if err != nil {
+			return nil, 0, fmt.Errorf("read the sources: %w", err)
+		}
+		profiles, size := make([]source.Profile, len(rows)), 0
+		for i, row := range rows {
+			profile := &profiles[i]
+			// A damaged profile cannot vouch for its source, and must not take the others down.
+			intact := json.Unmarshal(row.Data, profile) == nil
+			exposesDrafts := r.service.public && profile.IncludeUnpublished
+			profile.Name = row.Source
+			profile.Ready = profile.Ready && intact && !profile.Withheld && !exposesDrafts
+			size += len(row.Data)
+		}
+		return profiles, size, nil
+	})
+	return err
+}
+
+// sources returns the names of the sources that a root field reads: the one
+// named, or else all of the given types. With no types, any source will do.
+// The list is nil for "no restriction". It fails if one of them is not ready.
+func (r *request) sources(name *string, types ...string) ([]string, error) {
+	var names []string
+	for _, profile := range r.profiles {
+		wanted := len(types) == 0 || slices.Contains(types, profile.Type)
+		if wanted {
+			names = append(names, profile.Name)
+		}
+		concerned := profile.Type == remoteType || wanted && (name == nil || *name == profile.Name)
+		if concerned && !profile.Ready {
+			return nil, notReady(profile)
+		}
+	}
+	switch {
+	case name == nil:
+		return nil, nil //nolint:nilnil // nil is the list of every source
+	case slices.Contains(names, *name):
+		return []string{*name}, nil
+	case len(names) == 0:
+		return nil, refusal(codeBadInput, "unknown source %q; this field has no sources", *name)
+	default:
+		return nil, refusal(codeBadInput, "unknown source %q; this field's sources are: %s", *name, strings.Join(names, ", "))
+	}
+}
+
+// mayServe fails if the source that owns a node is not ready. An owner that is
+// not a source, as the catalogue is not, stands for all those that feed the kind.
+func (r *request) mayServe(owner string, kind *kind) error {
+	own := slices.IndexFunc(r.profiles, func(profile source.Profile) bool { return profile.Name == owner })
+	for i, profile := range r.profiles {
+		if profile.Ready {
+			continue
+		}
+		feeds := own < 0 && slices.Contains(kind.sourceTypes, profile.Type)
+		if i == own || feeds || profile.Type == remoteType {
+			return notReady(profile)
+		}
+	}
+	return nil
+}
+
+func notReady(profile source.Profile) error {
+	if profile.Type != remoteType && (profile.Withheld || profile.IncludeUnpublished) {
+		return refusal(codeNotReady, "source %q is not ready: it is served once a full sync has stored only what may be shown here", profile.Name)
+	}
+	return refusal(codeNotReady, "source %q is not ready: its first sync has not finished", profile.Name)
+}

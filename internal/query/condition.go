@@ -1,0 +1,102 @@
+package query
+
+import (
+	"slices"
+	"strings"
+)
+
+// Condition is a test of one row. The zero value always holds. A comparison
+// with a missing value is false, and its negation true.
+type Condition struct {
+	sql func(b *builder) string
+	// facet is set when the condition tests that facet and nothing else.
+	facet string
+	// parts are the conditions that must all hold, when it is made of several.
+	parts []Condition
+}
+
+func (c Condition) write(b *builder) string {
+	if c.sql == nil {
+		return "true"
+	}
+	return c.sql(b)
+}
+
+// All holds when each of the conditions does.
+func All(conditions ...Condition) Condition {
+	var parts []Condition
+	for _, condition := range conditions {
+		parts = append(parts, condition.conjuncts()...)
+	}
+	switch len(parts) {
+	case 0:
+		return Condition{}
+	case 1:
+		return parts[0]
+	}
+	all := join(parts, " AND ")
+	all.parts = parts
+	return all
+}
+
+// Any holds when one of the conditions does, and so never when there are none.
+func Any(conditions ...Condition) Condition {
+	if len(conditions) == 0 {
+		return Condition{sql: func(*builder) string { return "false" }}
+	}
+	return join(conditions, " OR ")
+}
+
+// Not holds when the condition does not.
+func Not(condition Condition) Condition {
+	return Condition{facet: condition.facet, sql: func(b *builder) string {
+		return "((" + condition.write(b) + ") IS NOT TRUE)"
+	}}
+}
+
+func (c Condition) conjuncts() []Condition {
+	switch {
+	case c.sql == nil:
+		return nil
+	case c.parts != nil:
+		return c.parts
+	default:
+		return []Condition{c}
+	}
+}
+
+func join(conditions []Condition, operator string) Condition {
+	joined := Condition{sql: func(b *builder) string {
+		written := make([]string, len(conditions))
+		for i, condition := range conditions {
+			written[i] = condition.write(b)
+		}
+		return "(" + strings.Join(written, operator) + ")"
+	}}
+	facet := conditions[0].facet
+	if !slices.ContainsFunc(conditions, func(c Condition) bool { return c.facet != facet }) {
+		joined.facet = facet
+	}
+	return joined
+}
+
+// Combine joins a filter's own conditions with its and, or and not fields.
+func Combine[F any](own []Condition, and, or *[]*F, not *F, compile func(*F) Condition) Condition {
+	each := func(filters []*F) []Condition {
+		conditions := make([]Condition, len(filters))
+		for i, filter := range filters {
+			conditions[i] = compile(filter)
+		}
+		return conditions
+	}
+	if and != nil {
+		own = append(own, each(*and)...)
+	}
+	if or != nil {
+		own = append(own, Any(each(*or)...))
+	}
+	if not != nil {
+		own = append(own, Not(compile(not)))
+	}
+	return All(own...)
+}

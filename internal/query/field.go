@@ -1,0 +1,144 @@
+package query
+
+// Field is something that a row can be filtered or sorted by. The row's table is called t.
+type Field struct {
+	value   func(b *builder) string
+	sqlType string
+	// some is set when the values live outside the row. It turns a test of one value into a test of the row.
+	some func(b *builder, test string) string
+	// least then selects the value to sort by.
+	least func(b *builder, value string) string
+	facet string
+}
+
+func column(sql, sqlType string) Field {
+	return Field{value: func(*builder) string { return sql }, sqlType: sqlType}
+}
+
+func (f Field) through(function, sqlType string) Field {
+	text := f.value
+	f.value = func(b *builder) string { return function + "(" + text(b) + ")" }
+	f.sqlType = sqlType
+	return f
+}
+
+// AsNumber reads a text field as a number. Other text counts as missing.
+func (f Field) AsNumber() Field { return f.through("udl_number", "numeric") }
+
+// AsTime reads a text field as an RFC 3339 time. Other text counts as missing.
+func (f Field) AsTime() Field { return f.through("udl_time", "timestamptz") }
+
+// Folded drops a text field's letter case and accents, for sorting.
+func (f Field) Folded() Field {
+	text := f.value
+	f.value = func(b *builder) string { return "udl_fold(" + text(b) + `) COLLATE "C"` }
+	return f
+}
+
+// Title is the title of a product or a variant.
+func Title() Field { return column("t.title", "text") }
+
+// Handle is the handle or URL key of a product or a node.
+func Handle() Field { return column("t.handle", "text") }
+
+// SKU is the SKU of a product, a variant or a node.
+func SKU() Field { return column("t.sku", "text") }
+
+// Document is the text at a path in a node's document. It reads the document,
+// so it is for Nodes of a type that is not numerous.
+func Document(path ...string) Field {
+	return Field{sqlType: "text", value: func(b *builder) string {
+		return "(t.data #>> " + b.bind(path, "text[]") + `) COLLATE "C"`
+	}}
+}
+
+// ProductSortTitle is a product's title, already folded.
+func ProductSortTitle() Field { return column("t.sort_title", "text") }
+
+// ProductMinPrice is the lowest price of a product.
+func ProductMinPrice() Field { return column("t.min_price", "numeric") }
+
+// ProductMaxPrice is the highest price of a product.
+func ProductMaxPrice() Field { return column("t.max_price", "numeric") }
+
+// ProductCreatedAt is when a product was created.
+func ProductCreatedAt() Field { return column("t.created_at", "timestamptz") }
+
+// ProductUpdatedAt is when a product last changed.
+func ProductUpdatedAt() Field { return column("t.updated_at", "timestamptz") }
+
+// ProductPublishedAt is when a product was published.
+func ProductPublishedAt() Field { return column("t.published_at", "timestamptz") }
+
+// Available is whether a product or a variant can be bought.
+func Available() Field { return column("t.available", "boolean") }
+
+// SelectsFacet says that the field holds what the named facet does, so that a
+// condition on it is that facet's own selection.
+func (f Field) SelectsFacet(name string) Field {
+	f.facet = name
+	return f
+}
+
+// ProductFacet is one of the `facets` of a product's mapping. It may have
+// several values. As a sort key it is the lowest of them.
+func ProductFacet(name string) Field {
+	field := column("v.value", "text").SelectsFacet(name)
+	field.some = func(b *builder, test string) string {
+		return "t.facets && ARRAY(SELECT v.id FROM facet_values v WHERE v.name = " + b.bind(name, "text") + " AND " + test + ")"
+	}
+	field.least = func(b *builder, value string) string {
+		return "(SELECT min(" + value + ") FROM facet_values v WHERE v.id = ANY(t.facets) AND v.name = " + b.bind(name, "text") + ")"
+	}
+	return field
+}
+
+// ProductField is one of the `fields` of a product's mapping.
+func ProductField(name string) Field {
+	return Field{
+		sqlType: "text",
+		value:   func(b *builder) string { return "(f.fields ->> " + b.bind(name, "text") + `) COLLATE "C"` },
+		some: func(_ *builder, test string) string {
+			return "EXISTS (SELECT FROM product_fields f WHERE f.num = t.num AND " + test + ")"
+		},
+		least: func(_ *builder, value string) string {
+			return "(SELECT " + value + " FROM product_fields f WHERE f.num = t.num)"
+		},
+	}
+}
+
+// Exists holds when the field has a value.
+func (f Field) Exists() Condition {
+	return f.passes(func(_ *builder, value string) string { return value + " IS NOT NULL" })
+}
+
+// VariantPrice is a variant's price.
+func VariantPrice() Field { return column("t.price", "numeric") }
+
+// VariantCompareAtPrice is a variant's price before a reduction.
+func VariantCompareAtPrice() Field { return column("t.compare_at_price", "numeric") }
+
+// VariantQuantity is a variant's stock.
+func VariantQuantity() Field { return column("t.quantity", "numeric") }
+
+// VariantPosition is a variant's place in its product.
+func VariantPosition() Field { return column("t.position", "numeric") }
+
+// VariantBarcode is a variant's barcode.
+func VariantBarcode() Field { return column("t.barcode", "text") }
+
+// VariantOption is a variant's value for the named option.
+func VariantOption(name string) Field {
+	return Field{sqlType: "text", value: func(b *builder) string {
+		return "(t.options ->> " + b.bind(name, "text") + ")"
+	}}
+}
+
+// SomeVariant holds for a product when the condition holds for one of its variants.
+func SomeVariant(condition Condition) Condition {
+	return Condition{sql: func(b *builder) string {
+		b.countCondition()
+		variants := "SELECT t.product FROM variant_index t WHERE " + condition.write(b)
+		return "EXISTS (SELECT FROM (" + variants + ") v WHERE v.product = t.id)"
+	}}
+}

@@ -1,0 +1,138 @@
+package query
+
+import "strings"
+
+// maxSortKeys is more than any order needs.
+const maxSortKeys = 8
+
+// Table is where a list is read from. Each holds only listed nodes.
+type Table int
+
+const (
+	// Nodes has the fields Document, Handle and SKU.
+	Nodes Table = iota
+	// Products has every type with a product mapping: the Product fields, Title, Handle, SKU and Available.
+	Products
+	// Variants has Shopify's variants: the Variant fields, Title, SKU and Available.
+	Variants
+)
+
+func (t Table) sql() string {
+	switch t {
+	case Products:
+		return "product_index t"
+	case Variants:
+		return "variant_index t"
+	default:
+		return "(SELECT * FROM nodes WHERE listed) t"
+	}
+}
+
+// Selection is the nodes of one type. Nil Sources or Scopes means all of them.
+type Selection struct {
+	Type    string
+	Sources []string
+	Scopes  []string
+}
+
+func (s Selection) write(b *builder) string {
+	return "t.type = " + b.bind(s.Type, "text") + oneOf(b, "t.source", s.Sources) + oneOf(b, "t.scope", s.Scopes)
+}
+
+func oneOf(b *builder, column string, values []string) string {
+	switch {
+	case values == nil:
+		return ""
+	case len(values) == 1:
+		return " AND " + column + " = " + b.bind(values[0], "text")
+	default:
+		return " AND " + column + " = ANY(" + b.bind(values, "text[]") + ")"
+	}
+}
+
+// Order is one sort key. Missing values come last in both directions.
+type Order struct {
+	Field      Field
+	Descending bool
+}
+
+// List selects ids in a total order.
+type List struct {
+	Table Table
+	Selection
+	Filter Condition
+	Sort   []Order
+	// Limit is nil for the whole list.
+	Limit, Offset *int32
+}
+
+// Statement selects the ids.
+func (l List) Statement() (Statement, error) {
+	var b builder
+	return b.finish(
+		"SELECT t.id FROM", l.Table.sql(),
+		"WHERE", l.write(&b), "AND", l.Filter.write(&b),
+		orderBy(sortKeys(&b, l.Sort)),
+		window(&b, l.Limit, l.Offset),
+	)
+}
+
+type sortKey struct {
+	sql, sqlType string
+	descending   bool
+}
+
+// sortKeys ends with the id, which makes the order total. Shorter ids come
+// first, so that ids which end in a number follow that number.
+func sortKeys(b *builder, orders []Order) []sortKey {
+	if len(orders) > maxSortKeys {
+		b.refuse("a sort may have at most %d keys", maxSortKeys)
+		orders = nil
+	}
+	var keys []sortKey
+	for _, order := range orders {
+		value := order.Field.value(b)
+		if order.Field.least != nil {
+			value = order.Field.least(b, value)
+		}
+		keys = append(keys, sortKey{value, order.Field.sqlType, order.Descending})
+	}
+	return append(keys, sortKey{sql: "length(t.id)", sqlType: "integer"}, sortKey{sql: "t.id", sqlType: "text"})
+}
+
+func orderBy(keys []sortKey) string {
+	terms := make([]string, len(keys))
+	for i, key := range keys {
+		terms[i] = key.sql
+		if key.descending {
+			terms[i] += " DESC NULLS LAST"
+		}
+	}
+	return "ORDER BY " + strings.Join(terms, ", ")
+}
+
+func window(b *builder, limit, offset *int32) string {
+	if err := CheckWindow(limit, offset); err != nil {
+		b.refuse("%s", err)
+	}
+	var sql string
+	if limit != nil {
+		sql = "LIMIT " + b.bind(int64(*limit), "bigint")
+	}
+	if offset != nil {
+		sql += " OFFSET " + b.bind(int64(*offset), "bigint")
+	}
+	return sql
+}
+
+// CheckWindow refuses a negative limit or offset.
+func CheckWindow(limit, offset *int32) error {
+	switch {
+	case limit != nil && *limit < 0:
+		return InputError("limit must not be negative")
+	case offset != nil && *offset < 0:
+		return InputError("offset must not be negative")
+	default:
+		return nil
+	}
+}
