@@ -31,6 +31,7 @@ type cli struct {
 	Forget  forgetCommand  `cmd:"" help:"Remove a source's data."`
 	Psql    psqlCommand    `cmd:"" help:"Open the database in psql."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
+	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

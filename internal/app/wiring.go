@@ -6,6 +6,7 @@ import (
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/feed"
 	"github.com/udl-go/udl/internal/follow"
+	"github.com/udl-go/udl/internal/graph"
 	"github.com/udl-go/udl/internal/jobs"
 	"github.com/udl-go/udl/internal/outbound"
 )
@@ -17,6 +18,7 @@ type parts struct {
 	engine  *jobs.Engine
 	catalog *catalog.Catalog
 
+	graph    *graph.Service
 	hub      *feed.Hub
 	outbound *outbound.Sender
 	// follower is nil without remote.url.
@@ -32,6 +34,7 @@ func (a *App) wiring() []func(context.Context) error {
 		a.wireCatalog,
 		a.wireJobs,
 		a.wireImport,
+		a.wireGraph,
 		a.wireReadiness,
 	}
 }
