@@ -149,8 +149,10 @@ func (j *exportJob) run(ctx context.Context) string {
 
 func (j *exportJob) countRoots() int {
 	count := 0
-	for range j.plan.Export(j.view) {
-		count++
+	for _, problem := range j.plan.Export(j.view) {
+		if problem == nil {
+			count++
+		}
 	}
 	return count
 }

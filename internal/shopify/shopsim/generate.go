@@ -203,7 +203,7 @@ func (g *generator) addImages(product *Product, kind productKind, variantColours
 
 func (g *generator) addHiddenProducts() {
 	for i, status := range []Status{Draft, Draft, Archived, Unlisted, Active} {
-		product := g.product(g.Catalog.Products + i)
+		product := g.product(g.Products + i)
 		product.Status = status
 		if status == Active {
 			product.HiddenFrom = AllChannels

@@ -36,7 +36,7 @@ func (g *generator) addThemedCollections() {
 }
 
 func (g *generator) addEvenCollections() {
-	members := make([][]ID, g.Catalog.Collections)
+	members := make([][]ID, g.Collections)
 	for i, product := range g.listed {
 		for turn := range collectionsPerProduct {
 			at := (i + turn*(len(members)/collectionsPerProduct)) % len(members)

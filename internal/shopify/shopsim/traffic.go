@@ -11,7 +11,7 @@ import (
 // logLimit bounds each log, so that a shop can run for days.
 const logLimit = 10_000
 
-// Forever, as the Times of a fault, keeps it until ClearFaults.
+// Forever is the Times of a fault that lasts until ClearFaults.
 const Forever = -1
 
 // Request is one GraphQL request that the shop received.
