@@ -30,5 +30,5 @@ func (c demoCommand) Run(ctx context.Context, s *session) error {
 	if options.Products < 0 || options.Products > maxDemoProducts {
 		return errors.New("--products must be between 0 and 1000000")
 	}
-	return unlessStopped(ctx, demo.Run(ctx, options, s.stdout, s.stderr))
+	return untilStopped(ctx, s.stderr, func() error { return demo.Run(ctx, options, s.stdout, s.stderr) })
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -38,19 +37,12 @@ type cli struct {
 const (
 	exitFailure = 1
 	exitUsage   = 2
-	// exitDeadline is just inside the 30 s that supervisors allow after SIGTERM.
-	exitDeadline = 28 * time.Second
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() {
-		// From here on a second signal ends the process at once.
-		stop()
-		time.Sleep(exitDeadline)
-		fmt.Fprintln(os.Stderr, "udl: leaving unfinished work to the next start")
-		os.Exit(0)
-	})
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 

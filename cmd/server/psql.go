@@ -56,7 +56,9 @@ func (c psqlCommand) Run(ctx context.Context, s *session) error {
 		target, env := psqlTarget(database.URL.Reveal())
 		// Ctrl-C belongs to psql, which cancels a query with it.
 		signal.Reset(os.Interrupt)
-		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+		interrupts := make(chan os.Signal, 1)
+		signal.Notify(interrupts, os.Interrupt)
+		defer signal.Stop(interrupts)
 
 		cmd := exec.CommandContext(ctx, program, append([]string{"--dbname", target}, c.Args...)...)
 		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }

@@ -4,16 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
+	"time"
 
 	"github.com/udl-go/udl/internal/app"
 )
+
+// exitDeadline is just inside the 30 s that supervisors allow after SIGTERM.
+const exitDeadline = 28 * time.Second
 
 type serveCommand struct {
 	Listen string `help:"Listen here instead of at the configured address." placeholder:"ADDR"`
 }
 
 func (c serveCommand) Run(ctx context.Context, s *session) error {
+	return untilStopped(ctx, s.stderr, func() error { return c.serve(ctx, s) })
+}
+
+func (c serveCommand) serve(ctx context.Context, s *session) error {
 	cfg, err := s.config()
 	if err != nil {
 		return err
@@ -31,7 +40,7 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	log := app.NewLogger(cfg.Log, s.stderr)
 	instance, err := app.Open(ctx, cfg, log)
 	if err != nil {
-		return unlessStopped(ctx, err)
+		return err
 	}
 
 	log.Info("listening", "url", listeners.URL(), "graphql", listeners.URL()+"/graphql", "version", buildVersion())
@@ -50,10 +59,23 @@ func (c serveCommand) Run(ctx context.Context, s *session) error {
 	return errors.Join(err, instance.Close())
 }
 
-// unlessStopped forgives the failure that a signal causes in a server that is still starting.
-func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
+// untilStopped runs a server, for which a signal is the normal end, also while it is starting.
+// All that was acknowledged is stored, so work that outlasts the deadline is safely left behind.
+func untilStopped(ctx context.Context, stderr io.Writer, serve func() error) error {
+	ended := make(chan error, 1)
+	go func() { ended <- serve() }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
 	}
-	return err
+	select {
+	case err := <-ended:
+		if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.Cause(ctx)) {
+			fmt.Fprintln(stderr, "udl: while stopping:", err)
+		}
+	case <-time.After(exitDeadline):
+		fmt.Fprintln(stderr, "udl: leaving unfinished work to the next start")
+	}
+	return nil
 }

@@ -26,7 +26,7 @@ func Check(ctx context.Context, cfg *config.Config, log *slog.Logger, report fun
 		report(source.Finding{Subject: "sources", Optional: true, Err: errors.New("none is configured, so there is nothing to serve")})
 	}
 	for _, configured := range cfg.Sources {
-		for _, finding := range checkSource(ctx, cfg, configured, log) {
+		for _, finding := range checkSource(ctx, cfg, configured) {
 			finding.Subject = configured.Base().Name + ", " + finding.Subject
 			report(finding)
 		}
@@ -91,11 +91,11 @@ func checkRemote(ctx context.Context, remote config.Remote) error {
 	}
 }
 
-func checkSource(ctx context.Context, cfg *config.Config, configured config.Source, log *slog.Logger) []source.Finding {
+func checkSource(ctx context.Context, cfg *config.Config, configured config.Source) []source.Finding {
 	if !configured.Base().Active() {
 		return []source.Finding{{Subject: "upstream", Detail: "not tried, since the source is paused or disabled"}}
 	}
-	built, err := NewSource(cfg, configured, log)
+	built, err := NewSource(cfg, configured)
 	if err != nil {
 		return []source.Finding{{Subject: "settings", Err: err}}
 	}

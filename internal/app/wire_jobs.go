@@ -12,7 +12,7 @@ func (a *App) wireJobs(context.Context) error {
 	a.jobs.Debounce, a.jobs.MaxWait = a.cfg.Remote.Webhooks.Debounce, a.cfg.Remote.Webhooks.MaxWait
 	a.jobs.DeletionLogTTL, a.jobs.Public = a.cfg.DeletionLogTTL, a.cfg.Public
 	for _, configured := range a.cfg.Sources {
-		built, err := NewSource(a.cfg, configured, a.log)
+		built, err := NewSource(a.cfg, configured)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package app
 
 import (
 	"fmt"
-	"log/slog"
 
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
@@ -14,7 +13,7 @@ import (
 )
 
 // NewSource builds the connector for a configured source. A new type of source is one more case here.
-func NewSource(cfg *config.Config, configured config.Source, log *slog.Logger) (source.Source, error) {
+func NewSource(cfg *config.Config, configured config.Source) (source.Source, error) {
 	switch settings := configured.(type) {
 	case *config.Catalog:
 		return catalog.NewSource(settings)

@@ -4,7 +4,7 @@ package config
 
 import "time"
 
-// PrivateDatabase, as database_url, asks for the private Postgres even where DATABASE_URL is set.
+// PrivateDatabase is the database_url that asks for the private Postgres even where DATABASE_URL is set.
 const PrivateDatabase = "private"
 
 // Config is the whole configuration of one server.

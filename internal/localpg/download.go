@@ -31,7 +31,7 @@ func download(ctx context.Context, major int, as account) (binaries, error) {
 	return downloadInto(ctx, downloadFolder(), os.Getenv(mirrorVariable), cmp.Or(major, newestMajor), as)
 }
 
-func downloadInto(ctx context.Context, folder, mirror string, major int, as account) (binaries, error) {
+func downloadInto(ctx context.Context, folder, mirror string, major int, as account) (_ binaries, err error) {
 	releases := map[int]embedded.PostgresVersion{15: embedded.V15, 16: embedded.V16, 17: embedded.V17, 18: embedded.V18}
 	release, ok := releases[major]
 	if !ok {
@@ -44,7 +44,7 @@ func downloadInto(ctx context.Context, folder, mirror string, major int, as acco
 	if err != nil {
 		return binaries{}, err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 
 	unpacked := filepath.Join(scratch, "unpacked")
 	if err := fetch(ctx, release, mirror, scratch, unpacked); err != nil {
