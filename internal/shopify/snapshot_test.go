@@ -3,7 +3,6 @@ package shopify_test
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
 
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -21,13 +20,24 @@ func (d database) requireFaithful(options ...gocmp.Option) {
 
 func (d database) requireSnapshot(want shopsim.Snapshot, options ...gocmp.Option) {
 	d.t.Helper()
-	options = append(options, cmpopts.EquateEmpty(), cmpopts.SortSlices(func(a, b shopsim.ExpectedMetafield) int {
-		return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Key, b.Key))
-	}))
+	options = append(options, cmpopts.AcyclicTransformer("asStored", asStored), gocmp.FilterPath(notMetafields, cmpopts.EquateEmpty()))
 	if difference := gocmp.Diff(want, d.snapshot(), options...); difference != "" {
 		d.t.Fatalf("the mirror differs from the shop (-shop +mirror):\n%s", difference)
 	}
 	require.Empty(d.t, d.texts(`SELECT ref FROM nodes, unnest(refs) ref EXCEPT SELECT id FROM nodes`), "references to nothing")
+}
+
+func notMetafields(path gocmp.Path) bool { return path.Last().String() != ".Metafields" }
+
+// asStored ignores the order of metafields, and drops a reference that is left with no target.
+func asStored(metafields []shopsim.ExpectedMetafield) map[string]shopsim.ExpectedMetafield {
+	byName := map[string]shopsim.ExpectedMetafield{}
+	for _, each := range metafields {
+		if each.Value != "" || len(each.References) > 0 {
+			byName[each.Namespace+"."+each.Key] = each
+		}
+	}
+	return byName
 }
 
 func (d database) snapshot() shopsim.Snapshot {

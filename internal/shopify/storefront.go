@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/udl-go/udl/internal/shopify/shopql"
@@ -72,7 +73,8 @@ func putPages[T any](ctx context.Context, out *merge, name string, list pages, p
 
 // explainCap names the cause when a page past the Storefront API's last is refused.
 func (c *Connector) explainCap(err error, listed int) error {
-	if c.storefront() && concernsContent(err) && listed > storefrontCap-shopql.MaxPage {
+	// The refusal has no error code of its own.
+	if c.storefront() && concernsContent(err) && (listed > storefrontCap-shopql.MaxPage || strings.Contains(err.Error(), "pagination")) {
 		return errors.New("the Storefront API lists at most 25,000 and this shop has more; use Admin credentials, which have no such limit")
 	}
 	return err

@@ -30,7 +30,7 @@ const (
 	ClientID               = "simulated-client"
 	ClientSecret           = "simulated-secret" // also signs webhooks
 	StorefrontToken        = "simulated-storefront"
-	StorefrontPrivateToken = "simulated-storefront-private"
+	StorefrontPrivateToken = "shpat_simulated_storefront"
 )
 
 // Options configure a shop. The zero value is an empty shop with a budget that
