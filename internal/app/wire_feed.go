@@ -7,11 +7,13 @@ import (
 	"github.com/udl-go/udl/internal/outbound"
 )
 
+// wireFeed comes after wireGraph, whose schema serves the subscriptions.
 func (a *App) wireFeed(context.Context) error {
 	log := feed.NewLog(a.serving, a.cfg.Public)
 	a.hub = feed.NewHub(log, a.log)
 	a.server.MountSync(feed.NewExporter(log))
 	a.server.MountFeedSocket(a.hub)
+	a.server.MountSubscriptions(a.graph, a.hub)
 	if a.cfg.Remote.WebSockets {
 		a.background("change feed", func(ctx context.Context) error {
 			a.hub.Run(ctx)

@@ -30,11 +30,11 @@ func (a *App) wiring() []func(context.Context) error {
 	return []func(context.Context) error{
 		a.wireFollower,
 		a.wireOutbound,
-		a.wireFeed,
 		a.wireCatalog,
 		a.wireJobs,
 		a.wireImport,
 		a.wireGraph,
+		a.wireFeed,
 		a.wireReadiness,
 	}
 }

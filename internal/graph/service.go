@@ -85,7 +85,7 @@ func New(pool *pgxpool.Pool, cfg *config.Config, log *slog.Logger) (*Service, er
 	}
 	s.schema, err = graphql.ParseSchema(sdl, &root{},
 		graphql.UseStringDescriptions(), graphql.UseFieldResolvers(), graphql.DisableFieldSelections(),
-		graphql.Logger(panicLog{log}))
+		graphql.SubscribeResolverTimeout(eventTimeout), graphql.Logger(panicLog{log}))
 	if err != nil {
 		return nil, fmt.Errorf("build the GraphQL schema: %w", err)
 	}
