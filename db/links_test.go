@@ -61,12 +61,12 @@ func TestLinksFollowNodesAndSettings(t *testing.T) {
 	require.Empty(t, s.keys())
 
 	s.put(profile, `{"links":{"Review":{"field":"handle","to":"handle"}}}`)
-	require.Equal(t, []string{"handle:mug"}, s.keys())
+	require.Equal(t, []string{"Review:handle:mug"}, s.keys())
 	s.put(profile, `{"links":{"Review":{"field":"of.skus","to":"sku"}}}`)
-	require.Equal(t, []string{"sku:7", "sku:A", "sku:B"}, s.keys())
+	require.Equal(t, []string{"Review:sku:7", "Review:sku:A", "Review:sku:B"}, s.keys())
 	s.put("reviews:Review::2", `{"data":{"of.skus":"C"}}`)
 	s.remove("reviews:Review::1")
-	require.Equal(t, []string{"sku:C"}, s.keys())
+	require.Equal(t, []string{"Review:sku:C"}, s.keys())
 	s.put(profile, `{}`)
 	require.Empty(t, s.keys())
 }

@@ -31,6 +31,7 @@ type cli struct {
 	Psql    psqlCommand    `cmd:"" help:"Open the database in psql."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
 	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`
+	Codegen codegenCommand `cmd:"" help:"Write TypeScript types for the schema and the stored content."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 

@@ -8,10 +8,7 @@
 CREATE TABLE node_links (
     node_id text COLLATE "C" NOT NULL,
     source  text COLLATE "C" NOT NULL,
-    scope   text COLLATE "C" NOT NULL,
-    -- An entry's content type, or else the node's type.
-    kind    text COLLATE "C" NOT NULL,
-    -- "sku:<value>" or "handle:<value>".
+    -- "<kind>:sku:<value>" or "<kind>:handle:<value>". The kind is an entry's content type, or else the node's type.
     key     text COLLATE "C" NOT NULL
 );
 
@@ -38,7 +35,7 @@ BEGIN
     WITH profiles AS MATERIALIZED (
         SELECT source, data -> 'links' AS links FROM nodes WHERE type = 'UdlSource'
     ), wanted AS MATERIALIZED (
-        SELECT n.id, n.source, n.scope, k.kind, linked.key COLLATE "C" AS key
+        SELECT n.id, n.source, (k.kind || ':' || linked.key) COLLATE "C" AS key
         FROM nodes n
         JOIN profiles p USING (source)
         CROSS JOIN LATERAL (
@@ -49,12 +46,12 @@ BEGIN
     ), lost AS (
         DELETE FROM node_links l
         WHERE l.node_id = ANY(node_ids)
-          AND NOT EXISTS (SELECT FROM wanted w WHERE (w.id, w.kind, w.key) = (l.node_id, l.kind, l.key))
+          AND NOT EXISTS (SELECT FROM wanted w WHERE (w.id, w.key) = (l.node_id, l.key))
         RETURNING l.node_id, l.key
     ), gained AS (
-        INSERT INTO node_links (node_id, source, scope, kind, key)
+        INSERT INTO node_links (node_id, source, key)
         SELECT * FROM wanted w
-        WHERE NOT EXISTS (SELECT FROM node_links l WHERE (l.node_id, l.kind, l.key) = (w.id, w.kind, w.key))
+        WHERE NOT EXISTS (SELECT FROM node_links l WHERE (l.node_id, l.key) = (w.id, w.key))
     )
     INSERT INTO former_keys (seq, node_id, node_type, refs, links)
     SELECT coalesce(n.seq, d.seq), lost.node_id, coalesce(n.type, d.node_type), '{}', array_agg(lost.key)
@@ -112,12 +109,12 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
         SELECT shown.origin, unnest(f.links) FROM shown JOIN former_keys f ON f.node_id = shown.id WHERE f.seq > after_seq
     )
     SELECT keys.origin, n.id
-    FROM keys JOIN nodes n ON n.handle = substr(keys.key, length('handle:') + 1)
-    WHERE keys.key LIKE 'handle:%' AND n.type IN ('ShopifyProduct', 'CatalogProduct')
+    FROM keys JOIN nodes n ON n.handle = regexp_replace(keys.key, '^[^:]*:handle:', '')
+    WHERE split_part(keys.key, ':', 2) = 'handle' AND n.type IN ('ShopifyProduct', 'CatalogProduct')
     UNION
     SELECT keys.origin, n.id
-    FROM keys JOIN nodes n ON n.sku = substr(keys.key, length('sku:') + 1)
-    WHERE keys.key LIKE 'sku:%' AND n.type IN ('ShopifyProductVariant', 'CatalogProduct')
+    FROM keys JOIN nodes n ON n.sku = regexp_replace(keys.key, '^[^:]*:sku:', '')
+    WHERE split_part(keys.key, ':', 2) = 'sku' AND n.type IN ('ShopifyProductVariant', 'CatalogProduct')
 $$;
 -- +goose StatementEnd
 

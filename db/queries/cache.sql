@@ -5,11 +5,13 @@ SELECT (EXISTS (SELECT FROM commits c WHERE c.seq = @seq AND c.committed_at = @c
 
 -- name: ChangedKeys :many
 -- Every key and reference that a node has gained or lost since a version.
-SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs FROM nodes n WHERE n.seq > @since
+SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs,
+       ARRAY(SELECT l.key FROM node_links l WHERE l.node_id = n.id)::text[] AS links
+FROM nodes n WHERE n.seq > @since
 UNION ALL
-SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs FROM former_keys f WHERE f.seq > @since
+SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs, f.links FROM former_keys f WHERE f.seq > @since
 UNION ALL
-SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}' FROM deletions d WHERE d.seq > @since
+SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}' FROM deletions d WHERE d.seq > @since
 LIMIT @row_limit;
 
 -- name: NodeDocuments :many

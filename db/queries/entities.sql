@@ -27,7 +27,7 @@ ORDER BY 1, 2;
 -- name: Unreferenced :many
 -- Counted, because for EXISTS the planner bets on an early match and scans the table.
 SELECT target::text AS id FROM unnest(@ids::text[]) AS target
-WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target]) = 0;
+WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0;
 
 -- name: DeleteRawDocuments :exec
 DELETE FROM raw_documents

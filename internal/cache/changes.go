@@ -25,6 +25,7 @@ const (
 	tagHandle
 	tagSKU
 	tagRef
+	tagLink
 	// tagMemo only keeps the keys of memoized results apart from the others.
 	tagMemo
 )
@@ -65,6 +66,9 @@ func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 	}
 	if change.Sku != nil {
 		touch(Tag{tagSKU, change.Type, *change.Sku})
+	}
+	for _, key := range change.Links {
+		touch(Tag{kind: tagLink, value: key})
 	}
 	for _, target := range change.Refs {
 		touch(Tag{tagRef, change.Type, target})

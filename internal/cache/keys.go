@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/source"
 )
 
 // manyRefs is the number of targets from which scanning a type beats probing the index.
@@ -23,6 +24,8 @@ const (
 	SKU = Key(tagSKU)
 	// Ref is the id of a node that the document refers to.
 	Ref = Key(tagRef)
+	// Link is a key in node_links. It names its own type, so Find takes none with it.
+	Link = Key(tagLink)
 )
 
 // Find returns, for each value, the ids of the type's nodes that have it as
@@ -70,9 +73,13 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 
 	footprints := make([][]uint32, len(values))
 	for i, value := range values {
-		slices.SortFunc(found[value], compareIDs)
+		slices.SortFunc(found[value], CompareIDs)
 		found[value] = slices.Compact(found[value])
 		footprints[i] = append(footprints[i], v.cache.slot(Tag{tagKind(key), nodeType, value}))
+		// A changed link setting moves keys without changing their nodes.
+		if key == Link {
+			footprints[i] = append(footprints[i], v.cache.slot(TypeTag(source.ProfileType)))
+		}
 		// Depending on the nodes too keeps the result right after the log has forgotten a lost key.
 		for _, id := range found[value] {
 			footprints[i] = append(footprints[i], v.cache.slot(NodeTag(id)))
@@ -96,6 +103,8 @@ func findByKey(ctx context.Context, q *dbgen.Queries, nodeType string, key Key, 
 		return groupByValue(q.NodesByHandle(ctx, dbgen.NodesByHandleParams(params)))
 	case key == SKU:
 		return groupByValue(q.NodesBySKU(ctx, dbgen.NodesBySKUParams(params)))
+	case key == Link:
+		return groupByValue(q.NodesByLink(ctx, values))
 	case len(values) < manyRefs:
 		return groupByValue(q.NodesByRef(ctx, params))
 	default:
@@ -114,8 +123,8 @@ func groupByValue[Row ~keyedID](rows []Row, err error) (map[string][]string, err
 	return groups, err
 }
 
-// compareIDs puts ids that end in a number in the order of that number.
-func compareIDs(a, b string) int {
+// CompareIDs puts ids that end in a number in the order of that number.
+func CompareIDs(a, b string) int {
 	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 

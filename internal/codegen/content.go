@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/contentful/contentdoc"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/push"
@@ -18,18 +19,37 @@ const documentsPerPage = 2000
 type Content struct {
 	models []contentModel
 	pushed []pushedType
+	// ready names the sources that have finished a sync.
+	ready map[string]bool
 }
 
 // Types counts the content types and the pushed types.
 func (c Content) Types() (contentful, pushed int) { return len(c.models), len(c.pushed) }
 
+// Covers fails if a Contentful source has yet to sync, since its types would be missing.
+func (c Content) Covers(sources config.Sources) error {
+	for _, space := range config.SourcesOf[*config.Contentful](sources) {
+		if space.Enabled && !c.ready[space.Name] {
+			return fmt.Errorf("the content model of source %s is not stored yet; run `udl sync %[1]s` first", space.Name)
+		}
+	}
+	return nil
+}
+
 // ReadContent needs only stored nodes, so it works on a follower.
 func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
-	models, err := readModels(ctx, db)
+	profiles, err := store.Profiles(ctx, db)
 	if err != nil {
 		return Content{}, err
 	}
-	content := Content{models: models}
+	content := Content{ready: map[string]bool{}}
+	locales := map[string][]source.Locale{}
+	for _, profile := range profiles {
+		content.ready[profile.Name], locales[profile.Name] = profile.Ready, profile.Locales
+	}
+	if content.models, err = readModels(ctx, db, locales); err != nil {
+		return Content{}, err
+	}
 	types, err := dbgen.New(db).NodeTypes(ctx)
 	if err != nil {
 		return Content{}, fmt.Errorf("list the node types: %w", err)
@@ -47,15 +67,7 @@ func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
 	return content, nil
 }
 
-func readModels(ctx context.Context, db dbgen.DBTX) ([]contentModel, error) {
-	profiles, err := store.Profiles(ctx, db)
-	if err != nil {
-		return nil, err
-	}
-	locales := map[string][]source.Locale{}
-	for _, profile := range profiles {
-		locales[profile.Name] = profile.Locales
-	}
+func readModels(ctx context.Context, db dbgen.DBTX, locales map[string][]source.Locale) ([]contentModel, error) {
 	rows, err := dbgen.New(db).ContentModels(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the content model: %w", err)

@@ -11,11 +11,13 @@ import (
 )
 
 const changedKeys = `-- name: ChangedKeys :many
-SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs FROM nodes n WHERE n.seq > $2
+SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs,
+       ARRAY(SELECT l.key FROM node_links l WHERE l.node_id = n.id)::text[] AS links
+FROM nodes n WHERE n.seq > $2
 UNION ALL
-SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs FROM former_keys f WHERE f.seq > $2
+SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs, f.links FROM former_keys f WHERE f.seq > $2
 UNION ALL
-SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}' FROM deletions d WHERE d.seq > $2
+SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}' FROM deletions d WHERE d.seq > $2
 LIMIT $1
 `
 
@@ -31,6 +33,7 @@ type ChangedKeysRow struct {
 	Handle *string
 	Sku    *string
 	Refs   []string
+	Links  []string
 }
 
 // Every key and reference that a node has gained or lost since a version.
@@ -50,6 +53,7 @@ func (q *Queries) ChangedKeys(ctx context.Context, arg ChangedKeysParams) ([]Cha
 			&i.Handle,
 			&i.Sku,
 			&i.Refs,
+			&i.Links,
 		); err != nil {
 			return nil, err
 		}

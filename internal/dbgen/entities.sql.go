@@ -275,7 +275,7 @@ func (q *Queries) SourceDocuments(ctx context.Context, arg SourceDocumentsParams
 
 const unreferenced = `-- name: Unreferenced :many
 SELECT target::text AS id FROM unnest($1::text[]) AS target
-WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target]) = 0
+WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0
 `
 
 // Counted, because for EXISTS the planner bets on an early match and scans the table.

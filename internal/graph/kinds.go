@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/contentful/contentdoc"
 	"github.com/udl-go/udl/internal/shopify/shopdoc"
 	"github.com/udl-go/udl/internal/source"
 )
@@ -22,6 +24,11 @@ func nodeKinds() kinds {
 		shopdoc.TypeCollection: kindOf(shopdoc.TypeCollection, decodeShopifyCollection, shopifySource),
 		shopdoc.TypeFile:       kindOf(shopdoc.TypeFile, decodeShopifyFile, shopifySource),
 		shopdoc.TypeLocation:   kindOf(shopdoc.TypeLocation, decodeShopifyLocation, shopifySource),
+
+		contentdoc.TypeEntry: kindOf(contentdoc.TypeEntry, decodeContentfulEntry, config.TypeContentful),
+		contentdoc.TypeAsset: kindOf(contentdoc.TypeAsset, decodeContentfulAsset, config.TypeContentful),
+		contentdoc.TypeContentType: kindOf(contentdoc.TypeContentType, decodeContentfulContentType, config.TypeContentful),
+		otherTypes: kindOf(pushedNodeType, decodePushedNode, config.TypePush),
 	}
 }
 

@@ -104,13 +104,20 @@ func (r *request) charge(count int64, sampleID string) bool {
 
 // chargeText admits a long text, which few objects suffice to make a response huge with.
 func (r *request) chargeText(text string) string {
-	limit := max(int64(r.service.limits.ResponseObjects)*bytesPerObject, megabyte)
-	if r.textBytes.Add(int64(len(text))) > limit {
-		r.abort(refusal(codeLimit, "the response would hold more than %d bytes of text (%d times limits.response_objects)",
-			limit, bytesPerObject))
+	if !r.chargeBytes(len(text)) {
 		return ""
 	}
 	return text
+}
+
+func (r *request) chargeBytes(count int) bool {
+	limit := max(int64(r.service.limits.ResponseObjects)*bytesPerObject, megabyte)
+	if r.textBytes.Add(int64(count)) > limit {
+		r.abort(refusal(codeLimit, "the response would hold more than %d bytes of text (%d times limits.response_objects)",
+			limit, bytesPerObject))
+		return false
+	}
+	return true
 }
 
 func (r *request) finish() {

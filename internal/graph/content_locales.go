@@ -1,0 +1,60 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/source"
+)
+
+// spaces returns the Contentful sources, or the named one alone.
+func (r *request) spaces(name *string) []source.Profile {
+	return slices.DeleteFunc(slices.Clone(r.profiles), func(profile source.Profile) bool {
+		return profile.Type != config.TypeContentful || name != nil && *name != profile.Name
+	})
+}
+
+// localesOf maps each space that has the wanted locale to its code there. Nil wants each space's default.
+func localesOf(spaces []source.Profile, wanted *string) (map[string]string, error) {
+	codes := make(map[string]string, len(spaces))
+	var known []string
+	for _, space := range spaces {
+		for _, locale := range space.Locales {
+			known = append(known, locale.Code)
+			if wanted == nil && locale.Default || wanted != nil && sameLocale(*wanted, locale.Code) {
+				codes[space.Name] = locale.Code
+			}
+		}
+	}
+	if wanted != nil && len(codes) == 0 && len(known) > 0 {
+		slices.Sort(known)
+		return nil, refusal(codeBadInput, "unknown locale %q; the locales are: %s", *wanted, strings.Join(slices.Compact(known), ", "))
+	}
+	return codes, nil
+}
+
+// nearestLocale returns the space's locale for a store view's: the same, one of its language, or else the default.
+func nearestLocale(space source.Profile, wanted string) string {
+	for _, fits := range []func(source.Locale) bool{
+		func(l source.Locale) bool { return sameLocale(l.Code, wanted) },
+		func(l source.Locale) bool { return l.Default && language(l.Code) == language(wanted) },
+		func(l source.Locale) bool { return language(l.Code) == language(wanted) },
+		func(l source.Locale) bool { return l.Default },
+	} {
+		if i := slices.IndexFunc(space.Locales, fits); i >= 0 {
+			return space.Locales[i].Code
+		}
+	}
+	return ""
+}
+
+// sameLocale lets Magento's de_DE stand for Contentful's de-DE.
+func sameLocale(a, b string) bool { return foldLocale(a) == foldLocale(b) }
+
+func foldLocale(code string) string { return strings.ToLower(strings.ReplaceAll(code, "_", "-")) }
+
+func language(code string) string {
+	name, _, _ := strings.Cut(foldLocale(code), "-")
+	return name
+}

@@ -1,0 +1,130 @@
+package graph
+
+import (
+	"context"
+	"slices"
+
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/contentful/contentdoc"
+	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/source"
+)
+
+type contentfulKeys struct {
+	ID, ContentfulID, Locale, Source *string
+}
+
+func (k contentfulKeys) lookup(nodeType string) lookup {
+	byContentfulID := lookupKey{"contentfulId", k.ContentfulID, func(r *request, nodeType, key string) ([]string, error) {
+		locales, err := localesOf(r.spaces(k.Source), k.Locale)
+		var ids []string
+		for space, locale := range locales {
+			ids = append(ids, source.NodeID(space, nodeType, locale, key))
+		}
+		return ids, err
+	}}
+	return lookup{nodeType: nodeType, source: k.Source, sourceTypes: []string{config.TypeContentful}, keys: []lookupKey{byID(k.ID), byContentfulID}}
+}
+
+func (*root) ContentfulEntry(ctx context.Context, args contentfulKeys) (*contentfulEntry, error) {
+	return lookUp[*contentfulEntry](requestFrom(ctx), args.lookup(contentdoc.TypeEntry))
+}
+
+func (*root) ContentfulAsset(ctx context.Context, args contentfulKeys) (*contentfulAsset, error) {
+	return lookUp[*contentfulAsset](requestFrom(ctx), args.lookup(contentdoc.TypeAsset))
+}
+
+// contentListArgs are the arguments of a list of free-form nodes.
+type contentListArgs struct {
+	Source *string
+	Where  *[]query.Where[rawJSON]
+	Sort   *[]sortKey
+	window
+}
+
+func (a contentListArgs) list(selection query.Selection, conditions ...query.Condition) query.List {
+	for _, where := range orDefault(a.Where, nil) {
+		conditions = append(conditions, where.Condition())
+	}
+	return query.List{
+		Table:     query.Nodes,
+		Selection: selection,
+		Filter:    query.All(conditions...),
+		Sort:      orders(a.Sort, query.ContentSortKey),
+		Limit:     a.Limit,
+		Offset:    a.Offset,
+	}
+}
+
+type contentfulListArgs struct {
+	contentListArgs
+	ContentType, Locale *string
+}
+
+func (*root) AllContentfulEntries(ctx context.Context, args contentfulListArgs) ([]*contentfulEntry, error) {
+	return listContentful[*contentfulEntry](requestFrom(ctx), contentdoc.TypeEntry, args)
+}
+
+func (*root) AllContentfulAssets(ctx context.Context, args contentfulListArgs) ([]*contentfulAsset, error) {
+	return listContentful[*contentfulAsset](requestFrom(ctx), contentdoc.TypeAsset, args)
+}
+
+func listContentful[T member](r *request, nodeType string, args contentfulListArgs) ([]T, error) {
+	if _, err := r.sources(args.Source, config.TypeContentful); err != nil {
+		return nil, err
+	}
+	spaces := r.spaces(args.Source)
+	locales, err := localesOf(spaces, args.Locale)
+	if err != nil {
+		return nil, err
+	}
+	var partitions []query.Condition
+	for _, space := range spaces {
+		if locale, has := locales[space.Name]; has {
+			partitions = append(partitions, query.All(query.Owner().Is(space.Name), query.Scope().Is(locale)))
+		}
+	}
+	conditions := []query.Condition{query.Any(partitions...)}
+	if args.ContentType != nil {
+		conditions = append(conditions, query.Document("contentType").Is(*args.ContentType))
+	}
+	return list[T](r, args.list(query.Selection{Type: nodeType}, conditions...))
+}
+
+func (*root) AllNodes(ctx context.Context, args struct {
+	contentListArgs
+	Type string
+},
+) ([]*anyNode, error) {
+	r := requestFrom(ctx)
+	kind := r.service.kinds.of(args.Type)
+	if kind == nil {
+		return nil, refusal(codeBadInput, "nodes of type %s are the server's own, and are not served", args.Type)
+	}
+	sourceTypes := kind.sourceTypes
+	if kind.graphType == pushedNodeType {
+		sourceTypes = r.freeFormSourceTypes()
+	}
+	sources, err := r.sources(args.Source, sourceTypes...)
+	if err != nil {
+		return nil, err
+	}
+	// The catalogue's nodes belong to no one source.
+	if slices.Contains(sourceTypes, config.TypeCatalog) {
+		sources = nil
+	}
+	resolvers, err := list[member](r, args.list(query.Selection{Type: args.Type, Sources: sources}))
+	return asNodes(resolvers), err
+}
+
+// freeFormSourceTypes includes those of custom sources, whose node types are not known beforehand.
+func (r *request) freeFormSourceTypes() []string {
+	fixed := []string{config.TypeShopify, config.TypeMagento, config.TypeCatalog, config.TypeContentful}
+	types := []string{config.TypePush}
+	for _, profile := range r.profiles {
+		if !slices.Contains(fixed, profile.Type) {
+			types = append(types, profile.Type)
+		}
+	}
+	return types
+}
