@@ -25,10 +25,10 @@ func nodeKinds() kinds {
 		shopdoc.TypeFile:       kindOf(shopdoc.TypeFile, decodeShopifyFile, shopifySource),
 		shopdoc.TypeLocation:   kindOf(shopdoc.TypeLocation, decodeShopifyLocation, shopifySource),
 
-		contentdoc.TypeEntry: kindOf(contentdoc.TypeEntry, decodeContentfulEntry, config.TypeContentful),
-		contentdoc.TypeAsset: kindOf(contentdoc.TypeAsset, decodeContentfulAsset, config.TypeContentful),
+		contentdoc.TypeEntry:       kindOf(contentdoc.TypeEntry, decodeContentfulEntry, config.TypeContentful),
+		contentdoc.TypeAsset:       kindOf(contentdoc.TypeAsset, decodeContentfulAsset, config.TypeContentful),
 		contentdoc.TypeContentType: kindOf(contentdoc.TypeContentType, decodeContentfulContentType, config.TypeContentful),
-		otherTypes: kindOf(pushedNodeType, decodePushedNode, config.TypePush),
+		otherTypes:                 kindOf(pushedNodeType, decodePushedNode, config.TypePush),
 	}
 }
 
