@@ -47,7 +47,7 @@ func TestAConfigurableFollowsItsVariants(t *testing.T) {
 	assert.Equal(t, &catalogdoc.Stock{InStock: true}, tee.Stock)
 	assert.Equal(t, map[string][]string{"size": {"s", "Medium", "l"}, "Colour": {"Red", "Blue"}}, optionLabels(tee))
 	require.Len(t, tee.Variants, 3)
-	assert.Equal(t, catalogdoc.Variant{Product: s.ref("tee-m"), OptionValues: []catalogdoc.OptionMatch{
+	assert.Equal(t, catalogdoc.Variant{Product: s.ref("tee-m"), SKU: new("tee-m"), OptionValues: []catalogdoc.OptionMatch{
 		{Code: "color", Value: "6", Label: "Blue"}, {Code: "size", Value: "m", Label: "Medium"},
 	}}, tee.Variants[0])
 	assert.Equal(t, []source.Ref{s.ref("tee")}, s.product("tee-l").Parents)

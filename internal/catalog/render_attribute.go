@@ -96,7 +96,7 @@ func (r *renderer) attributeValues(view string, m merged) ([]catalogdoc.Attribut
 		}
 		value := catalogdoc.AttributeValue{
 			Code: code, Label: a.Label, Value: f.Value, Values: make([]catalogdoc.LabeledText, len(texts)),
-			Filterable: a.Filterable, Searchable: a.Searchable,
+			Filterable: a.Filterable, Searchable: a.Searchable, Sortable: a.Sortable,
 		}
 		for i, text := range texts {
 			value.Values[i] = a.labeled(text)

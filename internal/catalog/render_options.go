@@ -22,6 +22,9 @@ func (d *productDraft) resolveOptions(currency string) ([]selection, error) {
 			MinAmount: optionalMoney(in.MinAmount, currency), MaxAmount: optionalMoney(in.MaxAmount, currency),
 		}
 		option.Label = cmp.Or(option.Label, option.Code)
+		if a := d.attribute(d.view, in.Code); in.Kind == catalogdoc.OptionConfigurable {
+			option.Filterable = a.Filterable && a.group.stored()
+		}
 		choices, err := d.resolveValues(&option, in.Values, currency)
 		if err != nil {
 			return nil, err

@@ -91,6 +91,9 @@ func (d *productDraft) resolveVariants() ([]offer, error) {
 			return nil, err
 		}
 		resolved := catalogdoc.Variant{Product: child.ref()}
+		if sku, keyed := child.identity.key(); keyed {
+			resolved.SKU = &sku
+		}
 		for _, code := range sortedKeys(variant.optionValues) {
 			resolved.OptionValues = append(resolved.OptionValues, catalogdoc.OptionMatch{Code: code, Value: variant.optionValues[code]})
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/contentful/contentdoc"
 	"github.com/udl-go/udl/internal/shopify/shopdoc"
@@ -29,6 +30,9 @@ func nodeKinds() kinds {
 		contentdoc.TypeAsset:       kindOf(contentdoc.TypeAsset, decodeContentfulAsset, config.TypeContentful),
 		contentdoc.TypeContentType: kindOf(contentdoc.TypeContentType, decodeContentfulContentType, config.TypeContentful),
 		otherTypes:                 kindOf(pushedNodeType, decodePushedNode, config.TypePush),
+		catalogdoc.ProductType:     kindOf(catalogdoc.ProductType, decodeCatalogProduct, catalogFeeders()...),
+		catalogdoc.CategoryType:    kindOf(catalogdoc.CategoryType, decodeCatalogCategory, catalogFeeders()...),
+		catalogdoc.AttributeType:   kindOf(catalogdoc.AttributeType, decodeCatalogAttribute, catalogFeeders()...),
 	}
 }
 

@@ -71,6 +71,7 @@ type AttributeValue struct {
 	Values     []LabeledText `json:"values"`
 	Filterable bool          `json:"filterable,omitempty"`
 	Searchable bool          `json:"searchable,omitempty"`
+	Sortable   bool          `json:"sortable,omitempty"`
 }
 
 // LabeledText is a value with the words that a shopper sees for it.

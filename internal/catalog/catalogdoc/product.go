@@ -106,6 +106,8 @@ type Option struct {
 	MinAmount *Money        `json:"minAmount,omitempty"`
 	MaxAmount *Money        `json:"maxAmount,omitempty"`
 	Values    []OptionValue `json:"values,omitempty"`
+	// Filterable makes a configurable option's values count in its attribute's facet.
+	Filterable bool `json:"filterable,omitempty"`
 }
 
 // OptionDetails is the part of an Option that is served as it was imported.
@@ -161,6 +163,7 @@ type Link struct {
 // Variant is a child of a configurable product with the choices that select it.
 type Variant struct {
 	Product      source.Ref    `json:"product"`
+	SKU          *string       `json:"sku,omitempty"`
 	OptionValues []OptionMatch `json:"optionValues,omitempty"`
 }
 

@@ -1,0 +1,189 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/query"
+)
+
+// catalogFeeders are the types of source that feed the catalogue.
+func catalogFeeders() []string { return []string{config.TypeMagento, config.TypeCatalog} }
+
+// catalogScope is what a root field reads: one store view, and perhaps only what one source has a part in.
+type catalogScope struct {
+	view, source string
+}
+
+func (s catalogScope) selection(nodeType string) query.Selection {
+	return query.Selection{Type: nodeType, Sources: []string{catalogdoc.Source}, Scopes: []string{s.view}}
+}
+
+// catalogReady fails while any feeder is not ready, since its values may win in any node.
+func (r *request) catalogReady(from *string) (sourceName string, err error) {
+	if _, err := r.sources(nil, catalogFeeders()...); err != nil || from == nil || *from == catalogdoc.Source {
+		return "", err
+	}
+	_, err = r.sources(from, catalogFeeders()...)
+	return *from, err
+}
+
+func (r *request) catalogScope(storeView, from *string) (catalogScope, error) {
+	sourceName, err := r.catalogReady(from)
+	if err != nil {
+		return catalogScope{}, err
+	}
+	views, err := r.storeViews()
+	if err != nil {
+		return catalogScope{}, err
+	}
+	wanted := orDefault(storeView, catalogdoc.DefaultView)
+	codes := make([]string, len(views))
+	for i, view := range views {
+		codes[i] = view.Code
+	}
+	if !slices.Contains(codes, wanted) {
+		return catalogScope{}, refusal(codeBadInput, "unknown store view %.80q; the store views are: %s", wanted,
+			cmp.Or(strings.Join(codes, ", "), "none, since no source feeds the catalogue"))
+	}
+	return catalogScope{view: wanted, source: sourceName}, nil
+}
+
+type storeView struct {
+	Code             string
+	Locale, Currency *string
+}
+
+func (r *request) storeViews() ([]storeView, error) {
+	tags := typeTags(catalogdoc.StoreViewType, nil)
+	views, err := cache.Memo(r.ctx, r.view, "store views", tags, func(ctx context.Context, db dbgen.DBTX) ([]storeView, int, error) {
+		const viewSize = 128
+		rows, err := dbgen.New(db).CatalogStoreViews(ctx)
+		if err != nil {
+			return nil, 0, fmt.Errorf("read the store views: %w", err)
+		}
+		views := make([]storeView, len(rows))
+		for i, row := range rows {
+			views[i].Code = row.Code
+			if row.Locale != "" {
+				views[i].Locale = &row.Locale
+			}
+			if row.Currency != "" {
+				views[i].Currency = &row.Currency
+			}
+		}
+		return views, len(views) * viewSize, nil
+	})
+	return views, r.fieldError(err)
+}
+
+func (*root) StoreViews(ctx context.Context, args struct{ Source *string }) ([]storeView, error) {
+	r := requestFrom(ctx)
+	if _, err := r.catalogReady(args.Source); err != nil {
+		return nil, err
+	}
+	return r.storeViews()
+}
+
+// catalogKeys are the arguments of the look-ups. Each takes those that its SDL names.
+type catalogKeys struct {
+	StoreView, ID, SKU, URLKey, URLPath, Source *string
+}
+
+type catalogMember interface {
+	member
+	comparable
+	contributors() []catalogdoc.ExternalID
+}
+
+func lookUpCatalog[T catalogMember](r *request, nodeType string, args catalogKeys, keys ...lookupKey) (found T, err error) {
+	l := lookup{nodeType: nodeType, sourceTypes: catalogFeeders(), keys: append([]lookupKey{byID(args.ID)}, keys...)}
+	var scope catalogScope
+	// An id already says which store view is meant.
+	if args.ID != nil && args.StoreView == nil {
+		scope.source, err = r.catalogReady(args.Source)
+	} else {
+		scope, err = r.catalogScope(args.StoreView, args.Source)
+		l.scope = &scope.view
+	}
+	if err != nil {
+		return found, err
+	}
+	match, err := lookUp[T](r, l)
+	if match == found || scope.source == "" {
+		return match, err
+	}
+	if slices.ContainsFunc(match.contributors(), func(id catalogdoc.ExternalID) bool { return id.Source == scope.source }) {
+		return match, err
+	}
+	return found, err
+}
+
+func (*root) CatalogProduct(ctx context.Context, args catalogKeys) (*catalogProduct, error) {
+	return lookUpCatalog[*catalogProduct](requestFrom(ctx), catalogdoc.ProductType, args,
+		byKey("sku", cache.SKU, args.SKU), byKey("urlKey", cache.Handle, args.URLKey))
+}
+
+func (*root) CatalogCategory(ctx context.Context, args catalogKeys) (*catalogCategory, error) {
+	return lookUpCatalog[*catalogCategory](requestFrom(ctx), catalogdoc.CategoryType, args, byKey("urlPath", cache.Handle, args.URLPath))
+}
+
+type catalogProductsArgs struct {
+	StoreView, Source *string
+	Filter            *catalogProductFilter
+	Sort              *[]catalogSortKey
+}
+
+func (*root) AllCatalogProducts(ctx context.Context, args struct {
+	catalogProductsArgs
+	window
+},
+) ([]*catalogProduct, error) {
+	r := requestFrom(ctx)
+	wanted, err := r.catalogSearch(args.catalogProductsArgs)
+	if err != nil {
+		return nil, err
+	}
+	return list[*catalogProduct](r, query.List{
+		Table: query.Products, Selection: wanted.Selection, Filter: wanted.Filter, Sort: wanted.Sort, Limit: args.Limit, Offset: args.Offset,
+	})
+}
+
+func (*root) AllCatalogCategories(ctx context.Context, args struct {
+	StoreView *string
+	listArgs[catalogCategoryFilter]
+},
+) ([]*catalogCategory, error) {
+	r := requestFrom(ctx)
+	scope, err := r.catalogScope(args.StoreView, args.Source)
+	if err != nil {
+		return nil, err
+	}
+	if args.Sort == nil {
+		args.Sort = &[]sortKey{{Field: "POSITION"}}
+	}
+	return list[*catalogCategory](r, query.List{
+		Table: query.Nodes, Selection: scope.selection(catalogdoc.CategoryType),
+		Filter: query.All(args.Filter.condition(), scope.documentCondition()),
+		Sort:   orders(args.Sort, catalogCategorySortField), Limit: args.Limit, Offset: args.Offset,
+	})
+}
+
+func (*root) AllCatalogAttributes(ctx context.Context, args struct{ StoreView, Source *string }) ([]*catalogAttribute, error) {
+	r := requestFrom(ctx)
+	scope, err := r.catalogScope(args.StoreView, args.Source)
+	if err != nil {
+		return nil, err
+	}
+	return list[*catalogAttribute](r, query.List{
+		Table: query.Nodes, Selection: scope.selection(catalogdoc.AttributeType), Filter: scope.documentCondition(),
+		Sort: []query.Order{{Field: query.Document("position").AsNumber()}, {Field: query.Document("code")}},
+	})
+}

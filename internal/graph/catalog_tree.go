@@ -1,0 +1,132 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/dbgen"
+)
+
+// categoryTree links the categories of one store view, by node id. Sources may have made it cyclic.
+type categoryTree struct {
+	parents map[string]string
+	// children are in order of position.
+	children map[string][]string
+	anchors  map[string]bool
+}
+
+func (r *request) categoryTree(view string) (*categoryTree, error) {
+	tags := typeTags(catalogdoc.CategoryType, nil)
+	return cache.Memo(r.ctx, r.view, "category tree "+view, tags, func(ctx context.Context, db dbgen.DBTX) (*categoryTree, int, error) {
+		const categorySize = 256
+		rows, err := dbgen.New(db).CatalogCategoryTree(ctx, view)
+		if err != nil {
+			return nil, 0, fmt.Errorf("read the category tree: %w", err)
+		}
+		tree := &categoryTree{parents: map[string]string{}, children: map[string][]string{}, anchors: map[string]bool{}}
+		for _, row := range rows {
+			tree.parents[row.ID], tree.anchors[row.ID] = row.Parent, row.Anchor
+			tree.children[row.Parent] = append(tree.children[row.Parent], row.ID)
+		}
+		return tree, len(rows) * categorySize, nil
+	})
+}
+
+// ancestors begins at the top.
+func (t *categoryTree) ancestors(id string) []string {
+	var above []string
+	seen := map[string]bool{id: true}
+	for parent := t.parents[id]; parent != "" && !seen[parent]; parent = t.parents[parent] {
+		above, seen[parent] = append(above, parent), true
+	}
+	slices.Reverse(above)
+	return above
+}
+
+// rollUp returns the categories whose products one shows: itself and, for an anchor, all below it in menu order.
+func (t *categoryTree) rollUp(id string) []string {
+	shown := []string{id}
+	var descend func(parent string)
+	descend = func(parent string) {
+		for _, child := range t.children[parent] {
+			// Each category has one parent, so a walk down can only loop through its start.
+			if child != id {
+				shown = append(shown, child)
+				descend(child)
+			}
+		}
+	}
+	if t.anchors[id] {
+		descend(id)
+	}
+	return shown
+}
+
+// walkTrees gives each category's walk, reading each store view's tree once.
+func walkTrees(categories []*catalogCategory, walk func(tree *categoryTree, id string) []string) ([][]string, error) {
+	trees := map[string]*categoryTree{}
+	lists := make([][]string, len(categories))
+	for i, category := range categories {
+		view := category.StoreView()
+		if trees[view] == nil {
+			tree, err := category.request().categoryTree(view)
+			if err != nil {
+				return nil, err
+			}
+			trees[view] = tree
+		}
+		lists[i] = walk(trees[view], string(category.ID))
+	}
+	return lists, nil
+}
+
+func assignmentTags() []cache.Tag {
+	return typeTags(catalogdoc.ProductType, []string{catalogdoc.CategoryType})
+}
+
+// categoryProducts returns each category's products in the merchant's order: its own, then those that it rolls up.
+func categoryProducts(categories []*catalogCategory, forTextSearch bool) ([][]string, error) {
+	shown, err := walkTrees(categories, (*categoryTree).rollUp)
+	if err != nil {
+		return nil, err
+	}
+	var key strings.Builder
+	fmt.Fprint(&key, "products in ", forTextSearch)
+	for _, category := range categories {
+		fmt.Fprint(&key, " ", category.ID)
+	}
+
+	r := categories[0].request()
+	return cache.Memo(r.ctx, r.view, key.String(), assignmentTags(), func(ctx context.Context, db dbgen.DBTX) ([][]string, int, error) {
+		rows, err := dbgen.New(db).CatalogAssignments(ctx, dbgen.CatalogAssignmentsParams{Categories: slices.Concat(shown...), ForTextSearch: forTextSearch})
+		if err != nil {
+			return nil, 0, fmt.Errorf("read the products of categories: %w", err)
+		}
+		assigned := make(map[string][]string, len(rows))
+		for _, row := range rows {
+			assigned[row.Category] = row.Products
+		}
+		lists, size := make([][]string, len(shown)), 0
+		for i := range shown {
+			lists[i] = distinctProducts(shown[i], assigned)
+			size += cache.SizeOf(lists[i])
+		}
+		return lists, size, nil
+	})
+}
+
+func distinctProducts(categories []string, assigned map[string][]string) []string {
+	products, seen := []string{}, map[string]bool{}
+	for _, category := range categories {
+		for _, product := range assigned[category] {
+			if !seen[product] {
+				products, seen[product] = append(products, product), true
+			}
+		}
+	}
+	return products
+}
