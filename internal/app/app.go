@@ -16,10 +16,11 @@ import (
 	udlhttp "github.com/udl-go/udl/internal/http"
 )
 
-// Reads and writes have a pool each, so that neither can starve the other.
+// Reads, writes and /ready have a pool each, so that none can starve another.
 const (
 	servingConnections = 12
 	workingConnections = 20
+	probingConnections = 2
 )
 
 // App is one instance of the server.
@@ -27,9 +28,10 @@ type App struct {
 	cfg      *config.Config
 	log      *slog.Logger
 	database *Database
-	// serving is for reads; working is for jobs, webhooks and imports.
+	// serving is for reads; working is for jobs, webhooks and imports; probing is for /ready.
 	serving *pgxpool.Pool
 	working *pgxpool.Pool
+	probing *pgxpool.Pool
 	server  *udlhttp.Server
 	parts
 
@@ -82,6 +84,10 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		return err
 	}
 	a.onClose(a.working.Close)
+	if a.probing, err = a.database.Pool(ctx, "udl ready", probingConnections); err != nil {
+		return err
+	}
+	a.onClose(a.probing.Close)
 	for _, wire := range a.wiring() {
 		if err := wire(ctx); err != nil {
 			return err

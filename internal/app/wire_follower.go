@@ -18,7 +18,7 @@ func (a *App) wireFollower(context.Context) error {
 	a.onStart(a.follower.Register)
 	a.background("follower", a.follower.Run)
 	a.server.AddReadiness(func(ctx context.Context) (map[string]bool, error) {
-		status, err := follow.ReadStatus(ctx, a.serving)
+		status, err := follow.ReadStatus(ctx, a.probing)
 		return map[string]bool{"remote": status.Ready}, err
 	})
 	return nil

@@ -14,7 +14,7 @@ func (a *App) wireReadiness(context.Context) error {
 // sourcesReady waits only for syncs that will come, and only for the first: a server
 // that a load balancer has dropped gets no webhooks for its other sources either.
 func (a *App) sourcesReady(ctx context.Context) (map[string]bool, error) {
-	profiles, err := store.Profiles(ctx, a.serving)
+	profiles, err := store.Profiles(ctx, a.probing)
 	if err != nil {
 		return nil, err
 	}

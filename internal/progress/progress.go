@@ -24,7 +24,7 @@ type Display struct {
 	mu       sync.Mutex
 	label    string
 	bar      *progressbar.ProgressBar
-	bounded  bool
+	total    int64
 	lastLine time.Time
 }
 
@@ -65,29 +65,38 @@ func counts(done, total int64) string {
 }
 
 func (d *Display) draw(changed bool, done, total int64) {
-	bounded := total > 0
-	// A bar that reaches its total stops drawing, yet an estimated total may still grow.
-	total = max(total, done+1)
-	if !bounded {
-		total = -1
+	const unknown = -1
+	if total <= 0 {
+		total = unknown
+	} else {
+		// A bar that reaches its total stops drawing, yet an estimated total may still grow.
+		total = max(total, done+1)
 	}
-	if changed || d.bar == nil || bounded != d.bounded {
+	if changed || d.bar == nil || total != d.total {
 		d.clear()
-		d.bounded = bounded
-		d.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(d.out),
-			progressbar.OptionSetDescription(d.label),
-			progressbar.OptionSetWidth(24),
-			progressbar.OptionShowCount(),
-			progressbar.OptionSetPredictTime(false),
-			progressbar.OptionSetSpinnerChangeInterval(0),
-		)
+		d.total, d.bar = total, newBar(d.out, total)
 	}
-	if bounded && total != d.bar.GetMax64() {
-		d.bar.ChangeMax64(total)
+	if total == unknown {
+		d.bar.Describe(d.label + counts(done, 0))
+		return
 	}
+	d.bar.Describe(d.label)
 	// A terminal that cannot be drawn on is no reason to stop the work.
 	_ = d.bar.Set64(done)
+}
+
+// newBar returns a spinner for a negative total.
+func newBar(out io.Writer, total int64) *progressbar.ProgressBar {
+	options := []progressbar.Option{
+		progressbar.OptionSetWriter(out),
+		progressbar.OptionSetWidth(24),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetSpinnerChangeInterval(0),
+	}
+	if total > 0 {
+		options = append(options, progressbar.OptionShowCount())
+	}
+	return progressbar.NewOptions64(total, options...)
 }
 
 // Done removes the bar.
