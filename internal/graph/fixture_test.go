@@ -57,7 +57,6 @@ func (s *shop) product(number int, p shopdoc.Product, variants ...shopdoc.Varian
 		p.Handle = strings.ReplaceAll(strings.ToLower(p.Title), " ", "-")
 	}
 	var prices []decimal.Decimal
-	var skus []string
 	for i, v := range variants {
 		v.ShopifyID, v.Position = gid("ProductVariant", 100*number+i+1), int32(i+1)
 		v.Product, v.Listed = shopdoc.NewRef(p.ShopifyID), p.Listed
@@ -68,7 +67,7 @@ func (s *shop) product(number int, p shopdoc.Product, variants ...shopdoc.Varian
 		p.Options = withOptions(p.Options, v.SelectedOptions)
 		prices = append(prices, decimal.RequireFromString(v.Price.Amount))
 		if v.SKU != nil {
-			skus = append(skus, *v.SKU)
+			p.SKUs = append(p.SKUs, *v.SKU)
 		}
 	}
 	if len(prices) > 0 {
@@ -77,10 +76,7 @@ func (s *shop) product(number int, p shopdoc.Product, variants ...shopdoc.Varian
 			MaxVariantPrice: euros(decimal.Max(prices[0], prices...).StringFixed(2)),
 		}
 	}
-	return s.node(p.ShopifyID, struct {
-		shopdoc.Product
-		SKUs []string `json:"skus"`
-	}{p, skus})
+	return s.node(p.ShopifyID, p)
 }
 
 func withOptions(options []shopdoc.Option, selected []shopdoc.SelectedOption) []shopdoc.Option {

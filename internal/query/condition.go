@@ -17,6 +17,7 @@ type Condition struct {
 
 func (c Condition) write(b *builder) string {
 	if c.sql == nil {
+		b.countCondition()
 		return "true"
 	}
 	return c.sql(b)
@@ -42,7 +43,10 @@ func All(conditions ...Condition) Condition {
 // Any holds when one of the conditions does, and so never when there are none.
 func Any(conditions ...Condition) Condition {
 	if len(conditions) == 0 {
-		return Condition{sql: func(*builder) string { return "false" }}
+		return Condition{sql: func(b *builder) string {
+			b.countCondition()
+			return "false"
+		}}
 	}
 	return join(conditions, " OR ")
 }

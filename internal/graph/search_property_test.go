@@ -1,0 +1,132 @@
+package graph
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/udl-go/udl/internal/shopify/shopdoc"
+)
+
+func drawProduct(t *rapid.T) modelProduct {
+	p := modelProduct{
+		title: drawWord(t), vendor: drawWord(t), rating: rapid.IntRange(0, 12).Draw(t, "rating"),
+		stamp: rapid.SampledFrom([]string{"", "2026-01-31T10:00:00Z", "2026-02-01T09:00:00Z"}).Draw(t, "stamp"),
+		tags:  rapid.SliceOfNDistinct(rapid.Custom(drawWord), 0, 3, rapid.ID).Draw(t, "tags"),
+	}
+	for range rapid.IntRange(0, 3).Draw(t, "variants") {
+		p.variants = append(p.variants, modelVariant{rapid.IntRange(1, 12).Draw(t, "price"), rapid.Bool().Draw(t, "available"), drawWord(t)})
+	}
+	return p
+}
+
+func (s *shop) model(p modelProduct) {
+	document := shopdoc.Product{Handle: p.handle(), Title: p.title, Vendor: p.vendor, Tags: p.tags, CreatedAt: p.stamp}
+	if p.rating > 0 {
+		document.Metafields = []shopdoc.Metafield{{Namespace: "custom", Key: "rating", Value: fmt.Sprint(p.rating)}}
+	}
+	var variants []shopdoc.Variant
+	for _, v := range p.variants {
+		variants = append(variants, variant("sku", fmt.Sprint(v.price), v.available, "Size", v.size))
+	}
+	s.product(p.number, document, variants...)
+}
+
+type searchPage struct {
+	List   []struct{ Handle string }
+	Search struct {
+		Nodes      []struct{ Handle string }
+		TotalCount int
+		PageInfo   pageInfo
+		Facets     []struct {
+			Name   string
+			Values []struct {
+				Value string
+				Count int
+			}
+		}
+	}
+}
+
+const comparedQuery = `query($filter: ShopifyProductFilter, $sort: [ShopifyProductSort!], $size: Int, $offset: Int, $after: String) {
+	list: allShopifyProducts(filter: $filter, sort: $sort, limit: $size, offset: $offset) { handle }
+	search: searchShopifyProducts(filter: $filter, sort: $sort, first: $size, after: $after) {
+		nodes { handle } totalCount pageInfo { hasNextPage endCursor } facets { name values { value count } } } }`
+
+func TestFiltersSortsPagesAndFacetsMatchAPlainEvaluation(t *testing.T) {
+	t.Parallel()
+	in, s := start(t), newShop("shop")
+	products := make([]modelProduct, 40)
+	for i := range products {
+		products[i] = rapid.Custom(drawProduct).Example(i)
+		products[i].number = i + 1
+		s.model(products[i])
+	}
+	in.save(s)
+
+	rapid.Check(t, func(t *rapid.T) {
+		var conditions []modelFilter
+		inputs := []any{}
+		for i := range rapid.IntRange(0, 3).Draw(t, "conditions") {
+			conditions = append(conditions, drawFilter(t, 2))
+			inputs = append(inputs, conditions[i].input)
+		}
+		sort, compare := drawSort(t)
+		size := rapid.IntRange(7, 20).Draw(t, "size")
+		matches := slices.SortedFunc(slices.Values(matching(products, conditions, "none")), compare)
+
+		variables := map[string]any{"filter": map[string]any{"and": inputs}, "sort": sort, "size": size}
+		for offset := 0; offset == 0 || offset < len(matches); offset += size {
+			variables["offset"] = offset
+			r, err := in.tryAsk(comparedQuery, variables)
+			require.NoError(t, err)
+			require.Empty(t, r.Errors)
+			var page searchPage
+			require.NoError(t, json.Unmarshal(r.Data, &page))
+
+			want := []struct{ Handle string }{}
+			for _, p := range matches[offset:min(offset+size, len(matches))] {
+				want = append(want, struct{ Handle string }{p.handle()})
+			}
+			require.Equal(t, want, page.List, "by offset: %v", variables)
+			require.Equal(t, want, page.Search.Nodes, "by cursor: %v", variables)
+			require.Equal(t, len(matches), page.Search.TotalCount)
+			require.Equal(t, offset+size < len(matches), page.Search.PageInfo.HasNextPage)
+			require.Equal(t, expectedFacets(products, conditions), page.facetCounts(), "%v", variables)
+			variables["after"] = page.Search.PageInfo.EndCursor
+		}
+	})
+}
+
+// matching ignores the conditions on one facet.
+func matching(products []modelProduct, conditions []modelFilter, ignored string) []modelProduct {
+	return slices.DeleteFunc(slices.Clone(products), func(p modelProduct) bool {
+		return slices.ContainsFunc(conditions, func(c modelFilter) bool { return c.facet != ignored && !c.holds(p) })
+	})
+}
+
+func expectedFacets(products []modelProduct, conditions []modelFilter) map[string]int {
+	counts := make(map[string]int)
+	for name := range (modelProduct{}).facets() {
+		for _, p := range matching(products, conditions, name) {
+			for _, value := range p.facets()[name] {
+				counts[name+"="+value]++
+			}
+		}
+	}
+	return counts
+}
+
+func (p searchPage) facetCounts() map[string]int {
+	counts := make(map[string]int)
+	for _, facet := range p.Search.Facets {
+		for _, value := range facet.Values {
+			counts[facet.Name+"="+value.Value] = value.Count
+		}
+	}
+	return counts
+}
