@@ -19,7 +19,7 @@ func TestEntitiesForm(t *testing.T) {
 	for name, c := range map[string]struct{ query, data, entities string }{
 		"two selections merge": {
 			`{ a: shopifyProduct(handle: "mug") { title images { url } }
-			   b: node(id: "shop:ShopifyProduct::Product/1") { ...P ... on ShopifyFile { udl_id: status } } }
+			   b: node(id: "shop:ShopifyProduct::Product/1") { ...P ... on ShopifyFile { status } } }
 			 fragment P on ShopifyProduct { title udl_id: vendor images { altText } }`,
 			`{"a": {"$ref": ` + mugKey + `}, "b": {"$ref": ` + mugKey + `}}`,
 			`{` + mugKey + `: {"title": "Mug", "udl_id": "Acme", "images": [{"url": "https://cdn.example/mug.png", "altText": null}]}}`,
