@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	graphql "github.com/graph-gophers/graphql-go"
 	gqlerrors "github.com/graph-gophers/graphql-go/errors"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
+	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/feed"
 )
 
@@ -20,6 +22,9 @@ import (
 
 // eventTimeout replaces the executor's limit of a second. limits.query_timeout is the real one.
 const eventTimeout = 24 * time.Hour
+
+// outagePatience is how long a subscription outlasts the database in mid-event.
+const outagePatience = 5 * time.Minute
 
 // nodeChange resolves NodeChange.
 type nodeChange struct {
@@ -133,13 +138,8 @@ func (o *operation) exchange(ctx context.Context, e *exchange) (response *graphq
 
 // resolve calls send with the response to each change of a batch.
 func (o *operation) resolve(ctx context.Context, batch feed.Batch, send func(*graphql.Response) error) error {
-	if len(batch.Changes) == 0 {
-		return nil
-	}
-	at, err := o.service.nodes.Now(ctx)
-	if err != nil {
-		return err
-	}
+	// One reading of the store's version is recent enough for the whole batch.
+	var at *cache.Moment
 	for _, change := range batch.Changes {
 		if feed.Bookkeeping(change.NodeType) {
 			continue
@@ -148,18 +148,30 @@ func (o *operation) resolve(ctx context.Context, batch feed.Batch, send func(*gr
 			Event: change.Event(batch.Base), NodeID: nodeID(change.NodeID), NodeType: change.NodeType,
 			Timestamp: change.At.UTC().Format(time.RFC3339Nano), Cursor: change.Cursor.String(),
 		}
-		result, err := o.service.run(ctx, at, o.plan, func(ctx context.Context) *graphql.Response {
-			return cmp.Or(o.exchange(ctx, &exchange{change: event}), &graphql.Response{})
-		})
+		attempt := func() (outcome, error) { return o.resolveOne(ctx, at, event) }
+		result, err := backoff.Retry(ctx, attempt, backoff.WithMaxElapsedTime(outagePatience))
 		if err != nil {
 			return fmt.Errorf("resolve a change: %w", err)
 		}
-		at = result.moment
+		at = &result.moment
 		if err := send(result.response); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (o *operation) resolveOne(ctx context.Context, at *cache.Moment, event *nodeChange) (outcome, error) {
+	if at == nil {
+		now, err := o.service.nodes.Now(ctx)
+		if err != nil {
+			return outcome{}, err
+		}
+		at = &now
+	}
+	return o.service.run(ctx, *at, o.plan, func(ctx context.Context) *graphql.Response {
+		return cmp.Or(o.exchange(ctx, &exchange{change: event}), &graphql.Response{})
+	})
 }
 
 // query runs an operation that is not a subscription.
