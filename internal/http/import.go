@@ -1,14 +1,15 @@
 package http
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -17,8 +18,7 @@ import (
 
 // MountImport serves the import API and the JSON Schema of its messages.
 func (s *Server) MountImport(importer *catalog.Catalog) {
-	s.admin.POST("/import/:source/:kind", func(c echo.Context) error { return s.importMessages(c, importer) },
-		s.requireImporter, middleware.Decompress())
+	s.admin.POST("/import/:source/:kind", func(c echo.Context) error { return s.importMessages(c, importer) }, s.requireImporter)
 	s.admin.GET("/import/schema.json", func(c echo.Context) error {
 		schema, err := message.Schema()
 		if err != nil {
@@ -58,18 +58,29 @@ func (s *Server) importMessages(c echo.Context, importer *catalog.Catalog) error
 	case err != nil:
 		return refuse(http.StatusNotFound, err.Error())
 	}
-	request, limit := c.Request(), s.cfg.Limits.ImportBody
-	if request.ContentLength > int64(limit) {
-		return tooLarge(limit, "limits.import_body")
+	body, err := s.importBody(c)
+	if err != nil {
+		return err
 	}
-
-	body := &patientReader{
-		body:       http.MaxBytesReader(c.Response().Writer, request.Body, int64(limit)),
-		connection: http.NewResponseController(c.Response()),
-	}
-	result, err := importer.Import(request.Context(), c.Param("source"), kind, body)
+	result, err := importer.Import(c.Request().Context(), c.Param("source"), kind, body)
 	status, reason := s.importStatus(c, result, err)
 	return c.JSON(status, importReply{Error: reason, Result: result})
+}
+
+// importBody applies the limit to the body as it is once unpacked.
+func (s *Server) importBody(c echo.Context) (io.Reader, error) {
+	request, limit := c.Request(), s.cfg.Limits.ImportBody
+	if request.ContentLength > int64(limit) {
+		return nil, tooLarge(limit, "limits.import_body")
+	}
+	var body io.Reader = &patientReader{body: request.Body, connection: http.NewResponseController(c.Response())}
+	if strings.EqualFold(request.Header.Get(echo.HeaderContentEncoding), "gzip") {
+		var err error
+		if body, err = gzip.NewReader(body); err != nil {
+			return nil, refuse(http.StatusBadRequest, "Content-Encoding says gzip, and the body is not")
+		}
+	}
+	return http.MaxBytesReader(c.Response().Writer, io.NopCloser(body), int64(limit)), nil
 }
 
 func (s *Server) importStatus(c echo.Context, result catalog.Result, err error) (status int, reason string) {

@@ -54,7 +54,7 @@ func TestEverySpellingGivesTheCleanResult(t *testing.T) {
 	for _, change := range [][2]string{
 		{"\n", "\r\n"}, {",", ",\n  "}, {"é", `\u00e9`}, {`"42"`, `42`}, {`"42"`, `42.0`},
 		{`"12.50"`, `12.5`}, {`"12.50"`, `"12.500000"`}, {`"12.50"`, `1.25e1`},
-		{"EUR", "eur"}, {"none", "NONE"}, {`{"id":"3"}`, `3`}, {`{"id":"3"}`, `{"id":3,"position":null}`},
+		{`"42"`, `" 42 "`}, {"12.50", " 12.50 "}, {"EUR", "eur "}, {"none", "NONE"}, {`{"id":"3"}`, `3`}, {`{"id":"3"}`, `{"id":3,"position":null}`},
 		{"T10:00:00Z", " 10:00:00"}, {"T10:00:00Z", "T11:00:00.000+01:00"}, {"T10:00:00Z", " 10:00:00+00"}, {"T10:00:00Z", "T05:00:00-0500"},
 	} {
 		bodies = append(bodies, strings.ReplaceAll(lines, change[0], change[1]))

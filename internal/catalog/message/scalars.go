@@ -54,7 +54,7 @@ func boolean() *shape {
 
 func key() *shape {
 	return &shape{
-		schema: keywords{"type": []string{"string", "number"}, "minLength": 1, "maxLength": maxKeyLength},
+		schema: keywords{"type": []string{"string", "number"}, "pattern": `\S`, "maxLength": maxKeyLength},
 		read:   func(value any) (any, error) { return readKey(value) },
 	}
 }
@@ -69,7 +69,8 @@ func readKey(value any) (string, error) {
 		exact, err := decimal.NewFromString(string(typed))
 		return exact.String(), err
 	case string:
-		if typed == "" || utf8.RuneCountInString(typed) > maxKeyLength {
+		// Padding from a fixed-width column would silently keep two sources' products apart.
+		if typed = strings.TrimSpace(typed); typed == "" || utf8.RuneCountInString(typed) > maxKeyLength {
 			return "", fmt.Errorf("must have 1 to %d characters", maxKeyLength)
 		}
 		return typed, nil
@@ -86,7 +87,7 @@ func readDecimal(value any) (decimal.Decimal, error) {
 			digits = string(typed)
 		}
 	case string:
-		if decimalText.MatchString(typed) {
+		if typed = strings.TrimSpace(typed); decimalText.MatchString(typed) {
 			digits = typed
 		}
 	}
@@ -158,7 +159,7 @@ func integer() *shape {
 
 func currency() *shape {
 	return &shape{schema: keywords{"type": "string", "pattern": currencyCode.String()}, read: func(value any) (any, error) {
-		if code, ok := value.(string); ok && currencyCode.MatchString(code) {
+		if code := word(value); currencyCode.MatchString(code) {
 			return strings.ToUpper(code), nil
 		}
 		return nil, wrongType("a three-letter code such as EUR", value)
@@ -167,8 +168,8 @@ func currency() *shape {
 
 func oneOf(choices ...string) *shape {
 	return &shape{schema: keywords{"enum": choices}, read: func(value any) (any, error) {
-		word, _ := value.(string)
-		if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, word) }); i >= 0 {
+		given := word(value)
+		if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, given) }); i >= 0 {
 			return choices[i], nil
 		}
 		return nil, wrongType("one of "+strings.Join(choices, ", "), value)
@@ -189,9 +190,9 @@ func moment() *shape {
 	layouts := []string{time.RFC3339, "2006-01-02T15:04:05Z0700", time.DateTime,
 		time.DateTime + "Z07:00", time.DateTime + "Z07", time.DateTime + " Z0700"}
 	return &shape{schema: keywords{"type": "string", "pattern": momentPattern}, read: func(value any) (any, error) {
-		spelling, _ := value.(string)
+		spelling := strings.ToUpper(word(value))
 		for _, layout := range layouts {
-			if at, err := time.Parse(layout, strings.ToUpper(spelling)); err == nil && at.UTC().Year() > 0 && at.UTC().Year() < 10000 {
+			if at, err := time.Parse(layout, spelling); err == nil && at.UTC().Year() > 0 && at.UTC().Year() < 10000 {
 				return at.UTC(), nil
 			}
 		}
@@ -221,6 +222,12 @@ func scalars() *shape {
 		}
 		return one.normalize(value)
 	}}
+}
+
+// word is empty for anything but a string.
+func word(value any) string {
+	text, _ := value.(string)
+	return strings.TrimSpace(text)
 }
 
 func wrongType(wanted string, value any) error {

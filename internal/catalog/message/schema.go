@@ -35,7 +35,7 @@ func (s *shape) describe() keywords {
 	case s.entry != nil:
 		schema = keywords{
 			"type":                 "object",
-			"propertyNames":        keywords{"minLength": 1, "maxLength": maxKeyLength},
+			"propertyNames":        keywords{"pattern": `\S`, "maxLength": maxKeyLength},
 			"additionalProperties": nullable(s.entry.describe()),
 		}
 	default:

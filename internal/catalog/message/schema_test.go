@@ -33,7 +33,7 @@ func TestPublishedSchemaIsCurrent(t *testing.T) {
 
 // probes are tried at every place that the schema describes.
 var probes = []string{
-	`null`, `true`, `0`, `-3`, `1.5`, `3000000000`, `1e15`, `""`, `"text"`, `"12.50"`, `"-1"`, `"1,5"`, `"EUR"`, `"none"`, `"bundle"`,
+	`null`, `true`, `0`, `-3`, `1.5`, `3000000000`, `1e15`, `""`, `" "`, `"text"`, `"12.50"`, `"-1"`, `"1,5"`, `"EUR"`, `"none"`, `"bundle"`,
 	`"2026-03-01T10:00:00Z"`, `"2026-03-01 10:00:00"`, `"` + strings.Repeat("é", 255) + `"`, `"` + strings.Repeat("é", 256) + `"`,
 	`[]`, `[null]`, `["name"]`, `[1,true]`, `[[]]`, `[{}]`, `{}`, `{"unknown":1}`, `{"":1}`,
 }

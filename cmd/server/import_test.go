@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/udl-go/udl/internal/pgtest"
+)
+
+func TestImportReportsEachOutcome(t *testing.T) {
+	t.Parallel()
+	dir, database := t.TempDir(), pgtest.URL(t)
+	save := func(name, text string) string {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		return filepath.Join(dir, name)
+	}
+	const sources = "database_url: %q\nsources: {pim: {type: catalog}, cms: {type: catalog, override: [%s]}}"
+	save("udl.yaml", fmt.Sprintf(sources, database, "description"))
+	const mug = `{"id":1,"modifiedAt":"2024-01-01 10:00:00","sku":"mug"}` + "\r\n"
+	good := save("good.jsonl", "\ufeff"+mug)
+
+	assert.Equal(t, "1 applied, 0 ignored, 0 rejected.\n", succeeds(t, udl(t, dir, "import", "cms", "products", good)))
+	assert.Contains(t, succeeds(t, udl(t, dir, "status")), "1 overrides match nothing")
+	assert.JSONEq(t, `{"applied":1,"ignored":0,"rejected":[]}`, succeeds(t, udl(t, dir, "import", "pim", "products", good, "--json")))
+	assert.NotContains(t, succeeds(t, udl(t, dir, "status")), "match nothing")
+
+	fails(t, udl(t, dir, "import", "pim", "products", save("bad.jsonl", mug+`{"id":2}`)), "index 1, id \"2\": modifiedAt: is required\n0 applied, 1 ignored, 1 rejected.")
+	fails(t, udl(t, dir, "import", "pim", "products", save("table.csv", "id,sku\n1,mug")), "a JSON array or JSON Lines")
+	fails(t, udl(t, dir, "import", "pim", "products", filepath.Join(dir, "none.json")), "no such file")
+	fails(t, udl(t, dir, "import", "pim", "product", good), "use products, categories")
+	fails(t, udl(t, dir, "import", "erp", "products", good), "those are: cms, pim")
+
+	save("udl.yaml", fmt.Sprintf(sources, database, "descripton"))
+	fails(t, udl(t, dir, "import", "cms", "products", good), `sources.cms.override: "descripton" is not an import field`)
+}
