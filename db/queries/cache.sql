@@ -42,3 +42,6 @@ WHERE n.type = @node_type::text AND (r.value IN (SELECT unnest(@keys::text[]))) 
 
 -- name: ProfileDocuments :many
 SELECT source, data FROM nodes WHERE type = 'UdlSource' ORDER BY source;
+
+-- name: KeysOfType :many
+SELECT id, handle, sku FROM nodes WHERE type = @node_type LIMIT @row_limit;

@@ -36,7 +36,8 @@ type Cache struct {
 	// snapshots leaves half the pool to the version check, which their holders wait for.
 	snapshots *semaphore.Weighted
 	// bulk lets one large load run at a time, so that the next finds its work done.
-	bulk *semaphore.Weighted
+	bulk  *semaphore.Weighted
+	ahead readAhead
 
 	latest   atomic.Pointer[Moment]
 	checkMu  sync.Mutex

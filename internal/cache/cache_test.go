@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
@@ -138,4 +139,24 @@ func TestFlushWhenTheLogCannotBridge(t *testing.T) {
 			assert.Equal(t, int64(1), f.Stats().Flushes)
 		})
 	}
+}
+
+func TestReadAheadLoadsTheRestOfAType(t *testing.T) {
+	f := newFixture(t)
+	f.exec(`INSERT INTO nodes (id, type, source, data)
+		SELECT 's:T::' || n, 'T', 's', jsonb_build_object('handle', n, 'sku', n, 'to', jsonb_build_object('_ref', 's:T::' || n - 1))
+		FROM generate_series(0, 99) n`)
+	page := func(n int) []any {
+		key, id := fmt.Sprint(n), fmt.Sprint("s:T::", n)
+		at := f.now()
+		return []any{f.readAt(at, find(Handle, key)), f.readAt(at, find(SKU, key)), f.readAt(at, find(Ref, id)), f.readAt(at, nodes(id))}
+	}
+	for n := range readAheadAfter {
+		page(n)
+	}
+	require.Eventually(t, func() bool { return f.ahead.running.Load() == 0 }, time.Minute, time.Millisecond)
+
+	reads, own := f.Stats().Reads, [][]string{{"s:T::98"}}
+	assert.Equal(t, []any{own, own, [][]string{{"s:T::99"}}, []any{`{"to": {"_ref": "s:T::97"}, "sku": 98, "handle": 98}`}}, page(98))
+	assert.Equal(t, reads, f.Stats().Reads)
 }

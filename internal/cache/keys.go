@@ -62,6 +62,9 @@ func (v *View) Find(ctx context.Context, nodeType string, key Key, values []stri
 }
 
 func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []string) (map[string][]string, error) {
+	if err := v.giveWay(ctx); err != nil {
+		return nil, err
+	}
 	var found map[string][]string
 	err := v.query(func(db dbgen.DBTX) (err error) {
 		found, err = findByKey(ctx, dbgen.New(db), nodeType, key, values)
@@ -70,6 +73,8 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 	if err != nil {
 		return nil, fmt.Errorf("look up %s nodes: %w", nodeType, err)
 	}
+
+	v.countTrip(ctx, classOf(tagKind(key), nodeType, values[0]), keySize)
 
 	footprints := make([][]uint32, len(values))
 	for i, value := range values {

@@ -11,9 +11,9 @@ import (
 
 const (
 	// loadChunk bounds how many undecoded documents are held at once.
-	loadChunk = 2000
+	loadChunk = 1000
 	// bulkLoad is the number of missing nodes from which loads take turns.
-	bulkLoad = 500
+	bulkLoad = 300
 )
 
 // Document is a stored node.
@@ -72,6 +72,8 @@ func (v *View) loadNodes(ctx context.Context, ids []string) (map[string]any, err
 			}
 			return found
 		})
+	} else if err := v.giveWay(ctx); err != nil {
+		return nil, err
 	}
 	ids = slices.DeleteFunc(ids, unstorable)
 	if len(ids) == 0 {
@@ -93,16 +95,23 @@ func (v *View) loadNodes(ctx context.Context, ids []string) (map[string]any, err
 		}
 		loaded[document.ID] = v.keepNode(document)
 	}
+	if len(documents) > 0 {
+		v.countTrip(ctx, classOf(tagNode, documents[0].Type, ""), decodedSize(documents[0]))
+	}
 	absent := slices.DeleteFunc(ids, func(id string) bool { return loaded[id] != nil })
 	return loaded, v.keepAbsent(ctx, absent)
 }
 
 func (v *View) keepNode(document Document) any {
 	node, tag := v.cache.decode(document), NodeTag(document.ID)
-	// Decoded, a document takes about the room of its text, and a struct besides.
-	const structSize = 300
-	v.put(tag, node, len(document.Data)+structSize, []uint32{v.cache.slot(tag)})
+	v.put(tag, node, decodedSize(document), []uint32{v.cache.slot(tag)})
 	return node
+}
+
+// decodedSize is about the room of the document's text, and a struct besides.
+func decodedSize(document Document) int {
+	const structSize = 300
+	return len(document.Data) + structSize
 }
 
 func (v *View) keepAbsent(ctx context.Context, ids []string) error {

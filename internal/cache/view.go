@@ -20,6 +20,7 @@ type View struct {
 	cache      *Cache
 	at         Moment
 	inSnapshot bool
+	readsAhead bool
 	raced      atomic.Bool
 
 	dbMu sync.Mutex

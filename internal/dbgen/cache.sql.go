@@ -65,6 +65,41 @@ func (q *Queries) ChangedKeys(ctx context.Context, arg ChangedKeysParams) ([]Cha
 	return items, nil
 }
 
+const keysOfType = `-- name: KeysOfType :many
+SELECT id, handle, sku FROM nodes WHERE type = $1 LIMIT $2
+`
+
+type KeysOfTypeParams struct {
+	NodeType string
+	RowLimit int32
+}
+
+type KeysOfTypeRow struct {
+	ID     string
+	Handle *string
+	Sku    *string
+}
+
+func (q *Queries) KeysOfType(ctx context.Context, arg KeysOfTypeParams) ([]KeysOfTypeRow, error) {
+	rows, err := q.db.Query(ctx, keysOfType, arg.NodeType, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []KeysOfTypeRow
+	for rows.Next() {
+		var i KeysOfTypeRow
+		if err := rows.Scan(&i.ID, &i.Handle, &i.Sku); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const logReaches = `-- name: LogReaches :one
 SELECT (EXISTS (SELECT FROM commits c WHERE c.seq = $1 AND c.committed_at = $2)
         AND (SELECT h.seq FROM log_horizon h) <= $1)::boolean

@@ -8,11 +8,9 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/udl-go/udl/internal/shopify/shopdoc"
 )
@@ -99,6 +97,20 @@ func (in *instance) post(query, variables string) {
 	}
 }
 
+// askEach asks for every number below count once, in random order, from 16 clients.
+func askEach(count int, ask func(n int)) {
+	const clients = 16
+	var running sync.WaitGroup
+	for share := range slices.Chunk(rand.Perm(count), count/clients+1) {
+		running.Go(func() {
+			for _, n := range share {
+				ask(n)
+			}
+		})
+	}
+	running.Wait()
+}
+
 func BenchmarkReads(b *testing.B) {
 	loaded := start(b)
 	loaded.saveBenchCatalogue(*benchProducts)
@@ -121,9 +133,7 @@ func benchmarkReads(b *testing.B, loaded *instance) {
 			b.Run(fmt.Sprintf("%s/responses_mb=%d", read.name, responsesMB), func(run *testing.B) {
 				if in == nil {
 					in = startOn(b, loaded.db, withCaches(512, responsesMB))
-					for n := range read.handles {
-						ask(n)
-					}
+					askEach(read.handles, ask)
 				}
 				run.ReportAllocs()
 				run.SetParallelism(8)
@@ -139,15 +149,7 @@ func benchmarkReads(b *testing.B, loaded *instance) {
 	b.Run("build", func(b *testing.B) {
 		for b.Loop() {
 			in := startOn(b, loaded.db)
-			var clients errgroup.Group
-			clients.SetLimit(16)
-			for _, n := range rand.Perm(*benchProducts) {
-				clients.Go(func() error {
-					in.post(productPageQuery, fmt.Sprintf(`{"handle":"product-%d"}`, n))
-					return nil
-				})
-			}
-			require.NoError(b, clients.Wait())
+			askEach(*benchProducts, func(n int) { in.post(productPageQuery, fmt.Sprintf(`{"handle":"product-%d"}`, n)) })
 		}
 		b.ReportMetric(float64(b.N**benchProducts)/b.Elapsed().Seconds(), "pages/s")
 	})
@@ -160,12 +162,14 @@ func BenchmarkSearch(b *testing.B) {
 	benchmarkSearch(b, in)
 }
 
-func benchmarkSearch(b *testing.B, in *instance) {
+type benchSearch struct {
+	name      string
+	variables func() string
+}
+
+func benchSearches() []benchSearch {
 	const selected = `"filter":{"vendor":{"in":["Vendor 1","Vendor 2"]},"options":[{"name":"Color","value":{"eq":"Colour 3"}}]}`
-	searches := []struct {
-		name      string
-		variables func() string
-	}{
+	return []benchSearch{
 		{"rare_word", func() string { return fmt.Sprintf(`{"text":%q}`, benchWord(2000+rand.IntN(5000))) }},
 		{"title_word", func() string { return fmt.Sprintf(`{"text":%q}`, benchWord(100+rand.IntN(40))) }},
 		{"word_in_all", func() string { return fmt.Sprintf(`{"text":%q}`, benchWord(rand.IntN(3))) }},
@@ -179,7 +183,10 @@ func benchmarkSearch(b *testing.B, in *instance) {
 		{"everything", func() string { return `{}` }},
 		{"everything_filtered", func() string { return `{"sort":[{"field":"PRICE"}],` + selected + `}` }},
 	}
-	for _, search := range searches {
+}
+
+func benchmarkSearch(b *testing.B, in *instance) {
+	for _, search := range benchSearches() {
 		b.Run(search.name, func(b *testing.B) {
 			var times []time.Duration
 			for b.Loop() {

@@ -57,7 +57,7 @@ type Service struct {
 	gzipWriters sync.Pool
 }
 
-// New returns a service with cfg's limits and cache sizes. It owns no goroutine between requests.
+// New returns a service with cfg's limits and cache sizes.
 func New(pool *pgxpool.Pool, cfg *config.Config, log *slog.Logger) (*Service, error) {
 	s := &Service{
 		limits:    cfg.Limits,
