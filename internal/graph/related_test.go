@@ -1,0 +1,107 @@
+package graph
+
+import (
+	"fmt"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/source"
+)
+
+const (
+	reviewsByHandle = `{"Review":{"field":"handle","to":"handle"}}`
+	storySpace      = `{"type":"contentful","ready":%t,"links":{"story":{"field":"skus","to":"sku"}},
+		"locales":[{"code":"de-DE"},{"code":"en-US","default":true}]}`
+)
+
+func mugShop() *shop {
+	return newShop("shop").product(1, shopdoc.Product{Title: "Mug"}, variant("S", "1", true), variant("L", "2", true))
+}
+
+func (in *instance) expectRelated(arguments string, ids ...string) {
+	in.t.Helper()
+	want := ""
+	for _, id := range ids {
+		want += fmt.Sprintf(`,{"id":%q}`, id)
+	}
+	in.expect(`{ shopifyProduct(handle: "mug") { related`+arguments+` { id } } }`, `{"shopifyProduct":{"related":[`+want[min(1, len(want)):]+`]}}`)
+}
+
+func TestRelatedFollowsBothSidesAndTheSettings(t *testing.T) {
+	t.Parallel()
+	in := start(t).putPushSource("feed", reviewsByHandle).putPushed("Review", "10", `{"handle":"mug"}`).save(mugShop())
+	in.expectRelated("", "feed:Review::10")
+
+	in.putPushed("Review", "9", `{"handle":"mug"}`).putPushed("Review", "8", `{"handle":"cup","sku":"L"}`).putPushed("Question", "1", `{"handle":"mug"}`)
+	in.expectRelated("", "feed:Review::9", "feed:Review::10")
+	in.expectRelated("(limit: 1, offset: 1)", "feed:Review::10")
+
+	in.putPushed("Review", "9", `{"handle":"cup"}`)
+	in.expectRelated("", "feed:Review::10")
+	in.exec(`DELETE FROM nodes WHERE id = 'feed:Review::10'`)
+	in.expectRelated("")
+
+	in.putPushSource("feed", `{"Review":{"field":"nothing","to":"sku"}}`)
+	in.expectRelated("")
+	in.putPushSource("feed", `{"Review":{"field":"sku","to":"sku"}}`)
+	in.expectRelated("", "feed:Review::8")
+}
+
+func TestRelatedChoosesTypeSourceAndLocale(t *testing.T) {
+	t.Parallel()
+	const review, english, german = "feed:Review::1", "cms:ContentfulEntry:en-US:a", "cms:ContentfulEntry:de-DE:a"
+	in := start(t).save(mugShop()).putPushSource("feed", reviewsByHandle).putPushed("Review", "1", `{"handle":"mug"}`).
+		putPushSource("more", "{}").putNode("more:Review::1", `{"data":{"handle":"mug"}}`).
+		putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, true)).
+		putEntry("cms", "en-US", "a", `{"skus":["S","L"]}`).putEntry("cms", "de-DE", "a", `{"skus":["S","L"]}`)
+
+	in.expectRelated("", review, english)
+	in.expectRelated(`(locale: "de-DE")`, review, german)
+	in.expectRelated(`(type: "story")`, english)
+	in.expectRelated(`(type: "ContentfulEntry")`, english)
+	in.expectRelated(`(source: "feed")`, review)
+	in.expectRelated(`(type: "Unlinked", locale: "fr")`)
+	for arguments, text := range map[string]string{`locale: "fr"`: "unknown locale", `source: "nowhere"`: "unknown source", `limit: -1`: "negative"} {
+		in.expectError(`{ shopifyProduct(handle: "mug") { related(`+arguments+`) { id } } }`, codeBadInput, text)
+	}
+
+	in.putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, false))
+	in.expectError(`{ shopifyProduct(handle: "mug") { related { id } } }`, codeNotReady, `"cms"`)
+	in.expectRelated(`(type: "Review")`, review)
+}
+
+func TestRelatedIsBatchedAndEvictedByProduct(t *testing.T) {
+	t.Parallel()
+	in := start(t, withCaches(64, 0)).putPushSource("feed", reviewsByHandle)
+	products := mugShop()
+	for i := range 30 {
+		id := strconv.Itoa(i)
+		products.product(i+2, shopdoc.Product{Title: "p" + id})
+		in.putPushed("Review", id, `{"handle":"p`+id+`","by":{"_ref":"`+id+`"}}`).putPushed("Team", id, `{}`)
+	}
+	in.save(products)
+	reads := func(query string) int64 {
+		before := in.service.nodes.Stats().Reads
+		require.Empty(t, in.ask(query, nil).Errors)
+		return in.service.nodes.Stats().Reads - before
+	}
+	const all = `{ allShopifyProducts { related { ... on PushedNode { reference(field: "by") { id } } } } }`
+	require.LessOrEqual(t, reads(all), int64(7))
+	require.Zero(t, reads(all))
+
+	const page = `{ shopifyProduct(handle: "p1") { related { id } } }`
+	reads(page)
+	in.putPushed("Review", "new", `{"handle":"p2"}`)
+	require.Zero(t, reads(page), "a review of another product evicted this one")
+}
+
+func TestNearestLocale(t *testing.T) {
+	t.Parallel()
+	space := source.Profile{Locales: []source.Locale{{Code: "de-AT"}, {Code: "de-DE"}, {Code: "en-GB"}, {Code: "en-US", Default: true}}}
+	for wanted, want := range map[string]string{"de_DE": "de-DE", "de_CH": "de-AT", "en_AU": "en-US", "fr_FR": "en-US", "": "en-US"} {
+		require.Equal(t, want, nearestLocale(space, wanted), wanted)
+	}
+}
