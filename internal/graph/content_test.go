@@ -63,7 +63,7 @@ func TestFreeFormFieldsAreReadByType(t *testing.T) {
 	const only = `{ node(id: "feed:Care-Guide::a:1") { ... on PushedNode { v: %s } } }`
 	for _, field := range []string{
 		`int(field: "half")`, `int(field: "big")`, `float(field: "huge")`, `string(field: "whole")`, `boolean(field: "care-guide")`, `int(field: "none")`,
-		`value(field: "none")`, `value(field: "absent")`, `value(field: "list.1")`, `value(field: "list.-1")`, `value(field: "half.x.y")`, `reference(field: "size")`,
+		`value(field: "none")`, `value(field: "absent")`, `value(field: "list.1")`, `value(field: "list.-1")`, `value(field: "half.x.y")`, `reference(field: "size") { id }`,
 	} {
 		in.expect(fmt.Sprintf(only, field), `{"node":{"v":null}}`)
 	}

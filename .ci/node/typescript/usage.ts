@@ -1,0 +1,66 @@
+// What an application writes. Each @ts-expect-error is a mistake that must not compile.
+import { graphql, type ResultOf, type TadaDocumentNode, type VariablesOf } from "gql.tada";
+import { print } from "graphql";
+import { isContentfulAsset, isContentfulProductStory, isPushedNode, isReview, isShopifyProduct } from "./udl/index.js";
+import type { ContentfulProductStoryFields, Selected, ShopifyProduct } from "./udl/index.js";
+
+declare const process: { argv: string[] };
+
+async function ask<Result, Variables>(document: TadaDocumentNode<Result, Variables>, variables: Variables): Promise<Result> {
+  const reply = await fetch(process.argv[2], {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ query: print(document), variables }),
+  });
+  const { data, errors } = await reply.json();
+  if (errors) throw new Error(JSON.stringify(errors));
+  return data;
+}
+
+function check(holds: unknown, what: string): asserts holds {
+  if (!holds) throw new Error(`not so: ${what}`);
+}
+
+const Page = graphql(`
+  query Page($locale: String!) {
+    allShopifyProducts(limit: 1) {
+      __typename
+      title
+      related(locale: $locale) {
+        __typename
+        internal { type }
+        ... on ContentfulEntry {
+          contentType
+          data
+          image: reference(field: "image") { __typename ... on ContentfulAsset { url } }
+        }
+        ... on PushedNode { data }
+      }
+    }
+  }
+`);
+
+const [product] = (await ask(Page, { locale: "de-DE" })).allShopifyProducts;
+const named: Selected<ShopifyProduct, "title"> = product;
+check(isShopifyProduct(product) && named.title.length > 0, "the product has a title");
+
+const story = product.related.find((node) => node.__typename === "ContentfulEntry");
+check(isContentfulAsset(story?.image) && story.image.url?.startsWith("http"), "the story has an image");
+check(isContentfulProductStory(story) && story.data?.title.startsWith("Elf"), "the story is in German");
+
+const review = product.related.find((node) => node.__typename === "PushedNode");
+check(isPushedNode(review) && isReview(review) && review.data?.rating.toFixed() === "5", "the product has a review");
+check(!isReview(story) && !isContentfulProductStory(review) && !isShopifyProduct(null), "guards refuse other values");
+
+export function mistakes(page: ResultOf<typeof Page>, whole: ShopifyProduct, fields: ContentfulProductStoryFields, node: unknown) {
+  // @ts-expect-error The query did not select it.
+  page.allShopifyProducts[0].handle;
+  // @ts-expect-error A locale is a string.
+  ({ locale: 1 }) satisfies VariablesOf<typeof Page>;
+  // @ts-expect-error Misspelt.
+  whole.titel;
+  // @ts-expect-error Misspelt.
+  fields.sumary;
+  // @ts-expect-error Misspelt.
+  if (isReview(node)) node.data?.ratng;
+}
