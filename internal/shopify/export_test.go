@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -98,6 +99,24 @@ func TestExportThatKeepsFailingIsReportedWhileTheMirrorIsServed(t *testing.T) {
 			assert.Equal(t, version, m.version())
 		})
 	}
+}
+
+func TestExportsThatExpireWhileTheServerIsDownAreRunAgain(t *testing.T) {
+	t.Parallel()
+	shop := generatedShop(t, 5)
+	shop.HoldExports()
+	m := startAdmin(t, shop)
+	awaitExports(t, shop, exportsPerSync, running)
+	m.Stop()
+	shop.ReleaseExports()
+	awaitExports(t, shop, 0, shopsim.Export.Active)
+	shop.Advance(8 * 24 * time.Hour)
+
+	m.Restart()
+	m.hurry(`SELECT ready FROM sync_status`)
+
+	m.requireFaithful()
+	assert.Greater(t, len(shop.Exports()), exportsPerSync)
 }
 
 func TestExportThatTimesOutIsSplitByID(t *testing.T) {

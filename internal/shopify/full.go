@@ -25,6 +25,7 @@ type checkpoint struct {
 	Serial   int           `json:"serial"`
 	Wait     time.Duration `json:"wait"`
 	Failures int           `json:"failures"`
+	Warnings []string      `json:"warnings"`
 }
 
 func (p *checkpoint) add(kind shopql.Export, span idRange) {
@@ -65,8 +66,9 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 			place.add(kind, idRange{})
 		}
 		// Subscribing first means that edits made during the export are heard of.
-		step.Changes.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
+		place.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
 	}
+	step.Changes.Warnings = place.Warnings
 	exports := &exporter{session: c.sessionFor(place.Shop), run: run, place: place}
 	if ready, err := exports.advance(ctx); err != nil || !ready {
 		return step, err
@@ -79,7 +81,7 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 	if err != nil {
 		return step, err
 	}
-	changes.Warnings = step.Changes.Warnings
+	changes.Warnings = place.Warnings
 	return source.Step{Done: true, Changes: changes}, nil
 }
 

@@ -65,11 +65,11 @@ func (m *merge) confirmMissing(ctx context.Context) error {
 	}
 	var ids []string
 	for _, key := range missing {
-		switch {
-		case !gidPattern.MatchString(key.ID) || !m.mayRead(key.Kind):
-			m.add(source.Entity{Key: key})
-		default:
+		if gidPattern.MatchString(key.ID) && m.mayRead(key.Kind) {
 			ids = append(ids, key.ID)
+		} else {
+			// It was added by hand, or is of a kind that is no longer mirrored.
+			m.add(source.Entity{Key: key})
 		}
 	}
 	gone, rest, err := m.stillThere(ctx, ids)

@@ -54,8 +54,13 @@ func (c *Connector) receive(_ context.Context, _ source.Mirror, delivery source.
 	if !gjson.ValidBytes(delivery.Body) {
 		return source.Changes{}, fmt.Errorf("%w: the body is not JSON", source.ErrBadDelivery)
 	}
+	id := gjson.GetBytes(delivery.Body, field)
+	// The removal of a publication need not say of what. The next sweep finds it.
+	if strings.HasSuffix(resource, "_publications") && id.Type == gjson.Null {
+		return source.Changes{}, nil
+	}
 	// Ids exceed 2^53, so the digits are taken as they were written.
-	hint := source.Hint{Key: keyOf(gidPrefix + subject + "/" + strings.Trim(gjson.GetBytes(delivery.Body, field).Raw, `"`))}
+	hint := source.Hint{Key: keyOf(gidPrefix + subject + "/" + strings.Trim(id.Raw, `"`))}
 	if !gidPattern.MatchString(hint.Key.ID) {
 		return source.Changes{}, fmt.Errorf("%w: the body has no whole number in %q", source.ErrBadDelivery, field)
 	}

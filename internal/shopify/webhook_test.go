@@ -60,6 +60,7 @@ func TestUnknownTopicIsAcknowledgedAndABodyWithoutAnIDIsRefused(t *testing.T) {
 	m := synced(t, shop).listening()
 
 	assert.Equal(t, http.StatusAccepted, m.deliver(shop.SignWebhook("orders/create", []byte(`{"id":1}`))))
+	assert.Equal(t, http.StatusAccepted, m.deliver(shop.SignWebhook("product_publications/delete", []byte(`{"id":null}`))))
 	for _, body := range []string{``, `{"id":1`, `{}`, `{"id":null}`, `{"id":1.5}`, `{"id":"1 OR id:2"}`} {
 		assert.Equal(t, http.StatusBadRequest, m.deliver(shop.SignWebhook("products/update", []byte(body))), body)
 	}
