@@ -15,7 +15,10 @@ SELECT seq, committed_at FROM commits WHERE committed_at <= @at ORDER BY committ
 SELECT committed_at FROM commits WHERE seq <= @seq ORDER BY seq DESC LIMIT 1;
 
 -- name: FeedNodes :many
-SELECT id, type, source, scope, entity, digest, data, seq, created_seq, updated_at
+-- Documents past the byte limit, counted as they are stored, come back NULL and are never fetched.
+SELECT id, type, source, scope, entity, digest, seq, created_seq, updated_at,
+       (CASE WHEN sum(pg_column_size(data)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - pg_column_size(data) < @byte_limit::bigint
+             THEN data END)::jsonb AS data
 FROM nodes
 WHERE seq > @after AND (coalesce(cardinality(@types::text[]), 0) = 0 OR type = ANY(@types::text[]))
 ORDER BY seq LIMIT @row_limit::bigint;

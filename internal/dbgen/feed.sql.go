@@ -120,16 +120,19 @@ func (q *Queries) FeedHasCommit(ctx context.Context, arg FeedHasCommitParams) (b
 }
 
 const feedNodes = `-- name: FeedNodes :many
-SELECT id, type, source, scope, entity, digest, data, seq, created_seq, updated_at
+SELECT id, type, source, scope, entity, digest, seq, created_seq, updated_at,
+       (CASE WHEN sum(pg_column_size(data)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) - pg_column_size(data) < $1::bigint
+             THEN data END)::jsonb AS data
 FROM nodes
-WHERE seq > $1 AND (coalesce(cardinality($2::text[]), 0) = 0 OR type = ANY($2::text[]))
-ORDER BY seq LIMIT $3::bigint
+WHERE seq > $2 AND (coalesce(cardinality($3::text[]), 0) = 0 OR type = ANY($3::text[]))
+ORDER BY seq LIMIT $4::bigint
 `
 
 type FeedNodesParams struct {
-	After    int64
-	Types    []string
-	RowLimit int64
+	ByteLimit int64
+	After     int64
+	Types     []string
+	RowLimit  int64
 }
 
 type FeedNodesRow struct {
@@ -139,14 +142,20 @@ type FeedNodesRow struct {
 	Scope      string
 	Entity     string
 	Digest     string
-	Data       []byte
 	Seq        int64
 	CreatedSeq int64
 	UpdatedAt  time.Time
+	Data       []byte
 }
 
+// Documents past the byte limit, counted as they are stored, come back NULL and are never fetched.
 func (q *Queries) FeedNodes(ctx context.Context, arg FeedNodesParams) ([]FeedNodesRow, error) {
-	rows, err := q.db.Query(ctx, feedNodes, arg.After, arg.Types, arg.RowLimit)
+	rows, err := q.db.Query(ctx, feedNodes,
+		arg.ByteLimit,
+		arg.After,
+		arg.Types,
+		arg.RowLimit,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -161,10 +170,10 @@ func (q *Queries) FeedNodes(ctx context.Context, arg FeedNodesParams) ([]FeedNod
 			&i.Scope,
 			&i.Entity,
 			&i.Digest,
-			&i.Data,
 			&i.Seq,
 			&i.CreatedSeq,
 			&i.UpdatedAt,
+			&i.Data,
 		); err != nil {
 			return nil, err
 		}

@@ -58,7 +58,7 @@ func startExport(ctx context.Context, snapshot *Snapshot, request Request) (*exp
 	return e, err
 }
 
-func (e *export) fitsOnePage() bool { return !e.page.More || e.request.limit() <= exportPage }
+func (e *export) fitsOnePage() bool { return !e.page.More || len(e.page.Changes) == e.request.Limit }
 
 func (e *export) entries(ctx context.Context) (int64, error) {
 	if e.fitsOnePage() {

@@ -47,6 +47,25 @@ func TestLongDocumentsArriveWhole(t *testing.T) {
 	assert.Equal(t, "1200", server.Get("/_sync").Header.Get(feed.EntriesHeader))
 }
 
+func TestPagesOfLargeDocumentsAreShortButRepliesAreNot(t *testing.T) {
+	t.Parallel()
+	server := apptest.Start(t, "")
+	log := feed.NewLog(server.DB, false)
+	start, err := log.Head(t.Context())
+	require.NoError(t, err)
+	feedtest.Fill(t, server.DB, 12, 300_000)
+	feedtest.Delete(t, server.DB, "s:Note::1")
+
+	page, err := log.Read(t.Context(), start, nil, 100)
+	require.NoError(t, err)
+	assert.Len(t, page.Changes, 2)
+	assert.True(t, page.More)
+
+	first := feedtest.Sync(t, server, "limit=10&cursor="+start.String())
+	assert.Len(t, first.Updated, 10)
+	assert.Equal(t, []string{"s:Note::12", "-s:Note::1"}, feedtest.Sync(t, server, "cursor="+first.Cursor).IDs())
+}
+
 func TestStalledReadersHoldNoConnectionAndStillGetOneSnapshot(t *testing.T) {
 	t.Parallel()
 	pool := pgtest.New(t)
