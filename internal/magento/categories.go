@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type category struct {
@@ -33,6 +34,7 @@ func (l *lookup) refreshCategories(ctx context.Context) error {
 		return err
 	}
 	current := categoryTimes{}
+	now := l.client.shopTime()
 	for _, v := range l.shop.Views {
 		rows, err := l.client.allRows(ctx, listing{scope: v.Code, path: categoriesPath})
 		if err != nil {
@@ -42,7 +44,7 @@ func (l *lookup) refreshCategories(ctx context.Context) error {
 			return err
 		}
 		for _, r := range rows {
-			current[r.ID] = r.UpdatedAt
+			current[r.ID] = settledTime(r.UpdatedAt, now)
 		}
 	}
 
@@ -64,6 +66,14 @@ func (l *lookup) refreshCategories(ctx context.Context) error {
 	}
 	l.state.save(stateCategories, current)
 	return nil
+}
+
+// settledTime is empty for a time that a later save could share, so that the next poll reads again.
+func settledTime(updatedAt string, readAt time.Time) string {
+	if at, err := time.Parse(sqlTime, updatedAt); err == nil && at.After(readAt.Add(-stampGrain)) && at.Before(readAt.Add(pollOverlap)) {
+		return ""
+	}
+	return updatedAt
 }
 
 func (l *lookup) sendTree(v view, rows []row) error {

@@ -12,6 +12,9 @@ import (
 // pollOverlap is how long after its updated_at a slow save may commit and still be polled.
 const pollOverlap = 5 * time.Minute
 
+// stampGrain is the second of an updated_at, and another for our reading of the shop's clock.
+const stampGrain = 2 * time.Second
+
 // watermarks are the updated_at values from which the next poll reads.
 type watermarks struct {
 	Products   string `json:"products"`

@@ -121,13 +121,11 @@ func (l *lookup) readPrices(ctx context.Context, f *families) error {
 		return nil
 	}
 	return f.eachView(ctx, func(ctx context.Context, i int, v view) (err error) {
-		var skus []string
+		visibility := map[string]integer{}
 		for _, p := range f.shown(i) {
-			if p.inCatalog() {
-				skus = append(skus, string(p.SKU))
-			}
+			visibility[string(p.SKU)] = p.Visibility
 		}
-		f.quotes[i], err = l.client.readQuotes(ctx, v, skus)
+		f.quotes[i], err = l.client.readQuotes(ctx, v, visibility)
 		return err
 	})
 }

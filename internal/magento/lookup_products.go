@@ -107,7 +107,7 @@ func (pl *productLookup) importProduct(id int) {
 				quote: pl.quotes[i].found[foldSKU(p.SKU)], stock: pl.stock[v.WebsiteCode].levels[id].of(r.Composite),
 			}
 			pl.out.send(importProducts, o.message(pl.out.whole(name, v.Name), pl.config.StockQuantities))
-			r.Views[v.Code] = sighting{InCatalog: p.inCatalog(), Quote: o.quote.fingerprint(), Stock: o.stock.fingerprint()}
+			r.Views[v.Code] = sighting{Visibility: p.Visibility, Quote: o.quote.fingerprint(), Stock: o.stock.fingerprint()}
 			r.Dated = r.Dated || o.dated()
 		}
 	}

@@ -5,14 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/shopspring/decimal"
 )
 
 // Only GraphQL knows catalogue rules. It finds a configurable's children through their parent alone.
-const quoteQuery = `query Prices($skus: [String], $size: Int) {
-  products(filter: {sku: {in: $skus}}, pageSize: $size) {
+const (
+	catalogQuery = `query Prices($skus: [String], $size: Int) {
+  products(filter: {sku: {in: $skus}}, pageSize: $size) {` + quoteSelection
+	searchQuery = `query Prices($skus: [String], $size: Int, $search: String) {
+  products(search: $search, filter: {sku: {in: $skus}}, pageSize: $size) {` + quoteSelection
+)
+
+const quoteSelection = `
     items {
       sku
       price_range {
@@ -115,33 +123,50 @@ func (q quotes) add(item *quote) {
 	}
 }
 
-func (c *client) readQuotes(ctx context.Context, v view, skus []string) (quotes, error) {
+// readQuotes takes each product's visibility by its SKU. One that is visible in
+// search alone is found only by a search for it.
+func (c *client) readQuotes(ctx context.Context, v view, visibility map[string]integer) (quotes, error) {
 	answer := quotes{found: map[string]*quote{}, failed: map[string]error{}}
-	err := isolation[string]{
+	var inCatalog, inSearch []string
+	for _, sku := range slices.Sorted(maps.Keys(visibility)) {
+		switch visibility[sku] {
+		case visibleInCatalog, visibleEverywhere:
+			inCatalog = append(inCatalog, sku)
+		case visibleInSearch:
+			inSearch = append(inSearch, sku)
+		}
+	}
+	if err := c.quoteReader(ctx, v, answer, false).run(inCatalog, min(skusPerQuery, c.pageCap())); err != nil {
+		return quotes{}, err
+	}
+	return answer, c.quoteReader(ctx, v, answer, true).run(inSearch, 1)
+}
+
+func (c *client) quoteReader(ctx context.Context, v view, into quotes, bySearch bool) isolation[string] {
+	return isolation[string]{
 		read: func(batch []string) error {
-			items, err := c.queryQuotes(ctx, v, batch)
+			items, err := c.queryQuotes(ctx, v, batch, bySearch)
 			for _, item := range items {
-				answer.add(item)
+				into.add(item)
 			}
 			return err
 		},
 		blames: func(err error) bool {
 			return (crashed(err) || errors.Is(err, errQuery)) && c.probeQuotes(ctx, v) == nil
 		},
-		faults: answer.failed,
-	}.run(distinct(skus), min(skusPerQuery, c.pageCap()))
-	return answer, err
+		faults: into.failed,
+	}
 }
 
 func (c *client) probeQuotes(ctx context.Context, v view) error {
-	_, err := c.queryQuotes(ctx, v, []string{probeSKU})
+	_, err := c.queryQuotes(ctx, v, []string{probeSKU}, false)
 	return err
 }
 
 var errQuery = errors.New("the query failed")
 
 // queryQuotes may return some items beside an error, as GraphQL does.
-func (c *client) queryQuotes(ctx context.Context, v view, skus []string) ([]*quote, error) {
+func (c *client) queryQuotes(ctx context.Context, v view, skus []string, bySearch bool) ([]*quote, error) {
 	var reply struct {
 		Data struct {
 			Products struct {
@@ -152,7 +177,11 @@ func (c *client) queryQuotes(ctx context.Context, v view, skus []string) ([]*quo
 			Message string `json:"message"`
 		} `json:"errors"`
 	}
-	err := c.graphql(ctx, v.Code, quoteQuery, map[string]any{"skus": skus, "size": len(skus)}, &reply)
+	query, variables := catalogQuery, map[string]any{"skus": skus, "size": len(skus)}
+	if bySearch {
+		query, variables["search"] = searchQuery, skus[0]
+	}
+	err := c.graphql(ctx, v.Code, query, variables, &reply)
 	items := reply.Data.Products.Items
 	switch {
 	case err != nil:

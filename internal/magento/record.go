@@ -27,9 +27,9 @@ type record struct {
 
 // sighting holds the fingerprints that sweeps compare.
 type sighting struct {
-	InCatalog bool   `json:"inCatalog,omitempty"`
-	Quote     string `json:"quote,omitempty"`
-	Stock     string `json:"stock"`
+	Visibility integer `json:"visibility"`
+	Quote      string  `json:"quote,omitempty"`
+	Stock      string  `json:"stock"`
 }
 
 func allRecords(ctx context.Context, state *ledger) (map[int]record, error) {

@@ -31,6 +31,7 @@ const (
 	stateIdentity   = "identity"
 	stateWatermarks = "watermarks"
 	stateSweep      = "sweep"
+	prefixExplained = "explained/"
 	prefixWalked    = "walked/"
 	prefixRecent    = "recent/"
 	prefixProblem   = "problem/"

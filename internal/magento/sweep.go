@@ -51,22 +51,23 @@ func (p *poll) sweep(ctx context.Context) error {
 	// Orders reserve stock without touching the index that the survey reads.
 	if p.shop.MSI {
 		for website, views := range p.shop.websites() {
-			failures = append(failures, p.compareStock(ctx, website, views, ids))
+			_, err := p.compareStock(ctx, website, views, ids)
+			failures = append(failures, err)
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// lookAgain marks each edited product once more, for a second save within the
-// same second of updated_at, and returns those whose price may be yet to settle.
+// lookAgain marks each edited product until it has been read after the second of
+// its updated_at, which another save may share. It returns those whose price may be yet to settle.
 func (p *poll) lookAgain(ctx context.Context) ([]int, error) {
 	edits, err := loadAll[recentEdit](ctx, p.state, prefixRecent)
 	var unsettled []int
 	for name, edit := range edits {
 		age := p.now.Sub(edit.At).Abs()
-		if !edit.Reread && age >= time.Second {
+		if !edit.Reread {
 			p.products = append(p.products, edit.Products...)
-			edit.Reread = true
+			edit.Reread = age > stampGrain
 			p.state.save(prefixRecent+name, edit)
 		}
 		if age > indexLag {
@@ -111,20 +112,20 @@ func (p *poll) parents() map[int][]int {
 }
 
 func (p *poll) comparePrices(ctx context.Context, v view, ids []int, parents map[int][]int) error {
-	// through holds the SKUs by which GraphQL reaches each product.
+	// through holds the SKUs by which GraphQL may reach each product.
 	through := map[int][]string{}
-	var skus []string
+	visibility := map[string]integer{}
 	for _, id := range ids {
 		if _, shown := p.records[id].Views[v.Code]; !shown {
 			continue
 		}
 		for _, way := range append([]int{id}, parents[id]...) {
-			if r := p.records[way]; r.Views[v.Code].InCatalog {
-				through[id], skus = append(through[id], r.SKU), append(skus, r.SKU)
-			}
+			r := p.records[way]
+			through[id] = append(through[id], r.SKU)
+			visibility[r.SKU] = r.Views[v.Code].Visibility
 		}
 	}
-	answer, err := p.client.readQuotes(ctx, v, skus)
+	answer, err := p.client.readQuotes(ctx, v, visibility)
 	if err != nil {
 		return err
 	}
@@ -135,67 +136,4 @@ func (p *poll) comparePrices(ctx context.Context, v view, ids []int, parents map
 		}
 	}
 	return nil
-}
-
-// surveyStock compares all stock roughly, and then exactly where it differs.
-func (p *poll) surveyStock(ctx context.Context) error {
-	for website, views := range p.shop.websites() {
-		skus := p.stocked(views, sortedIDs(p.records))
-		rough, err := p.client.surveyLevels(ctx, p.shop, website, skus)
-		if err != nil {
-			return err
-		}
-		suspects := p.differing(views, skus, rough)
-		if !p.shop.MSI {
-			// The legacy list leaves out rows without a quantity, and each exact read is a request.
-			suspects = slices.DeleteFunc(suspects, func(id int) bool {
-				_, listed := rough[id]
-				return !listed && p.records[id].Composite
-			})
-		}
-		if err := p.compareStock(ctx, website, views, suspects); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *poll) compareStock(ctx context.Context, website string, views []view, ids []int) error {
-	skus := p.stocked(views, ids)
-	stock, err := p.client.readStock(ctx, p.shop, website, skus)
-	if err != nil {
-		return err
-	}
-	for id := range stock.unreadable {
-		delete(skus, id)
-	}
-	p.products = append(p.products, p.differing(views, skus, stock.levels)...)
-	return nil
-}
-
-// stocked returns the SKUs of those products that one of the views shows.
-func (p *poll) stocked(views []view, ids []int) map[int]string {
-	skus := map[int]string{}
-	for _, id := range ids {
-		if r := p.records[id]; r.stockIn(views) != "" {
-			skus[id] = r.SKU
-		}
-	}
-	return skus
-}
-
-func (p *poll) differing(views []view, skus map[int]string, levels map[int]level) []int {
-	return slices.DeleteFunc(sortedIDs(skus), func(id int) bool {
-		r := p.records[id]
-		return levels[id].of(r.Composite).fingerprint() == r.stockIn(views)
-	})
-}
-
-func (r record) stockIn(views []view) (fingerprint string) {
-	for _, v := range views {
-		if seen, shown := r.Views[v.Code]; shown {
-			return seen.Stock
-		}
-	}
-	return ""
 }

@@ -46,11 +46,6 @@ func (p *product) onWebsite(id int) bool {
 	return slices.Contains(p.extension().Websites, integer(id))
 }
 
-// inCatalog reports whether GraphQL finds the product by its own SKU.
-func (p *product) inCatalog() bool {
-	return p.Visibility == visibleInCatalog || p.Visibility == visibleEverywhere
-}
-
 func (p *product) isComposite() bool {
 	return p.Type == typeConfigurable || p.Type == typeBundle || p.Type == typeGrouped
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const priceSchema = `
-type Query { products(filter: ProductAttributeFilterInput, pageSize: Int = 20): Products }
+type Query { products(search: String, filter: ProductAttributeFilterInput, pageSize: Int = 20): Products }
 input ProductAttributeFilterInput { sku: FilterEqualTypeInput }
 input FilterEqualTypeInput { in: [String] }
 type Products { items: [ProductInterface], total_count: Int }
@@ -71,6 +71,7 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 	}
 	var arguments struct {
 		Filter   struct{ SKU struct{ In []string } }
+		Search   string
 		PageSize int
 	}
 	if err := recode(field.ArgumentMap(variables), &arguments); err != nil {
@@ -79,7 +80,7 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 
 	reply := object{}
 	front := s.storefront(view)
-	found := front.search(arguments.Filter.SKU.In)
+	found := front.search(arguments.Search, arguments.Filter.SKU.In)
 	items := each(found[:min(len(found), max(arguments.PageSize, 0))], func(_ int, p *Product) object {
 		if p.Unpriceable {
 			reply = graphQLError("Internal server error")
@@ -107,15 +108,19 @@ func recode(from, to any) error {
 	return json.Unmarshal(encoded, to)
 }
 
-// search finds only what a category page could show.
-func (f storefront) search(skus []string) []*Product {
+// search without a text finds only what a category page could show.
+func (f storefront) search(text string, skus []string) []*Product {
+	place := InCatalog
+	if text != "" {
+		place = InSearch
+	}
 	wanted := map[string]bool{}
 	for _, sku := range skus {
 		wanted[strings.ToLower(sku)] = true
 	}
 	return slices.DeleteFunc(inOrder(f.products), func(p *Product) bool {
-		inCatalog := p.Visibility == InCatalog || p.Visibility == Everywhere
-		return !wanted[strings.ToLower(p.SKU)] || !inCatalog || !f.offers(p)
+		matches := (p.Visibility == place || p.Visibility == Everywhere) && strings.Contains(p.SKU, text)
+		return !wanted[strings.ToLower(p.SKU)] || !matches || !f.offers(p)
 	})
 }
 
