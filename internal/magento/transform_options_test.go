@@ -113,6 +113,6 @@ func TestAConfigurableMayVaryByYesOrNo(t *testing.T) {
 	products[2].VariesBy = []string{"recycled", "deleted_attribute"}
 	b := startBroker(t, serveShop(t, stocking(products...)))
 	b.assertField("default", "tee", "variants", `[
-		{"product":"tee-s","optionValues":[{"code":"recycled","value":"false","label":"No"}]},
-		{"product":"tee-m","optionValues":[{"code":"recycled","value":"true","label":"Yes"}]}]`)
+		{"product":"tee-s","sku":"tee-s","optionValues":[{"code":"recycled","value":"false","label":"No"}]},
+		{"product":"tee-m","sku":"tee-m","optionValues":[{"code":"recycled","value":"true","label":"Yes"}]}]`)
 }
