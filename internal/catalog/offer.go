@@ -32,6 +32,8 @@ type offer struct {
 	shown, low, high price
 	tiers            []tierInput
 	stock            *catalogdoc.Stock
+	// withheld means that a source says "not in stock" outright. A parent's quantity of zero does not.
+	withheld bool
 }
 
 // A selection is a bundle's or group's option with the offers of its stored products.
@@ -55,6 +57,7 @@ func (c *cache) offerOf(view string, m merged) (offer, error) {
 		o.low = o.shown
 		o.high = o.shown.greatest(price{*cmp.Or(maxRegular, maxFinal, &o.shown.regular), *cmp.Or(maxFinal, maxRegular, &o.shown.final)})
 	}
+	o.withheld = !m.flag("stock.inStock", true)
 	if quantity != nil || m.has("stock.inStock") {
 		o.stock = &catalogdoc.Stock{InStock: m.flag("stock.inStock", quantity != nil && *quantity > 0)}
 		if c.settings.of(m.fields["stock.quantity"].from).StockQuantities {
@@ -77,7 +80,7 @@ func (o offer) times(quantity decimal.Decimal) offer {
 // withVariants prices a product by its children, sold out or not. Back offices
 // hold 0 for "no price of its own", so 0 is never shown.
 func (o offer) withVariants(children []offer) offer {
-	o.stock = &catalogdoc.Stock{InStock: slices.ContainsFunc(children, offer.available)}
+	o.stock = &catalogdoc.Stock{InStock: !o.withheld && slices.ContainsFunc(children, offer.available)}
 	children = slices.DeleteFunc(slices.Clone(children), offer.free)
 	if len(children) == 0 {
 		o.priced = !o.free()
