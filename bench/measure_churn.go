@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/udl-go/udl/internal/shopify/shopsim"
+)
+
+const (
+	editsPerSecond = 50
+	// keptUp allows for the batch that a run just misses. Below it, reads were fast at the writer's expense.
+	keptUp = editsPerSecond * 3 / 4
+	// churnTarget is the share of the quiet, uncached throughput that must remain.
+	churnTarget = 0.5
+	// batchWait is how long UDL gathers webhooks by default before it applies them.
+	batchWait = 2 * time.Second
+)
+
+// churn edits products in the shop, from where they reach UDL by webhook and look-up.
+type churn struct {
+	mirror   *mirror
+	products []*shopsim.Product
+	edits    int
+	// stored counts the products that UDL wrote while it was being measured.
+	stored   int
+	measured time.Duration
+}
+
+func (r *rig) measureChurn(ctx context.Context) (section, error) {
+	m, err := r.smallMirror(ctx)
+	if err != nil {
+		return section{}, err
+	}
+	c := &churn{mirror: m, products: m.shop.Products()}
+	rand.Shuffle(len(c.products), func(i, j int) { c.products[i], c.products[j] = c.products[j], c.products[i] })
+
+	figures := newTable("Server", "Pages/s, quiet", "Pages/s, changing", "p99, changing", "Products stored a second",
+		"Share of the quiet rate with the cache off")
+	var baseline float64
+	for _, start := range []starter{r.udl(m, uncachedName, noResponses), r.udl(m, defaultsName, defaultCaches)} {
+		s, err := start(ctx)
+		if err != nil {
+			return section{}, err
+		}
+		r.progress("%s while products change", s.name)
+		quiet, changing, err := c.compare(ctx, r, s)
+		if err != nil {
+			return section{}, err
+		}
+		r.stopServers()
+		if baseline == 0 {
+			baseline = quiet.rate()
+		}
+		share, stored := changing.rate()/baseline, float64(c.stored)/c.measured.Seconds()
+		verdict := atLeast(share, churnTarget)
+		if stored < keptUp {
+			verdict = judged(times(share), fmt.Sprintf("%g× while storing every change", churnTarget), false)
+		}
+		figures.add(s.name, rate(quiet.rate()), rate(changing.rate()), brief(changing.p99), rate(stored), verdict)
+	}
+	return section{text: fmt.Sprintf("%s\n%s products; %d connections; the median of %d runs of %s.",
+		figures, grouped(r.Products), r.Connections, r.Rounds, churnDuration(r.Duration))}, nil
+}
+
+// churnDuration is long enough for several batches to land.
+func churnDuration(usual time.Duration) time.Duration { return max(usual, 3*batchWait) }
+
+func (c *churn) compare(ctx context.Context, r *rig, s *server) (quiet, changing sample, err error) {
+	c.stored, c.measured = 0, 0
+	c.mirror.shop.SendWebhooksTo(s.url + "/_webhooks/shop/sync")
+	page := c.mirror.productPage()
+	if err := r.warm(ctx, s, page); err != nil {
+		return quiet, changing, err
+	}
+	samples, err := r.alternate(r.steady(ctx, s, page), func() (sample, error) {
+		return c.during(ctx, s, func() (sample, error) { return r.load(ctx, s, page, churnDuration(r.Duration)) })
+	})
+	if err != nil {
+		return quiet, changing, err
+	}
+	return samples[0], samples[1], nil
+}
+
+// during edits from one batch before a run until its end, and then waits until the last edit is served.
+func (c *churn) during(ctx context.Context, s *server, run func() (sample, error)) (result sample, err error) {
+	editing, stop := context.WithCancel(ctx)
+	var editor errgroup.Group
+	editor.Go(func() error { return c.edit(editing) })
+	time.Sleep(batchWait)
+	result, err = c.counted(ctx, run)
+	stop()
+	if failure := editor.Wait(); failure != nil {
+		return result, failure
+	}
+	if err != nil {
+		return result, err
+	}
+	if err := c.mirror.shop.FlushWebhooks(ctx); err != nil {
+		return result, err
+	}
+	last := c.mirror.shop.Product(c.products[(c.edits-1)%len(c.products)].ID)
+	return result, s.await("serving the last edit", func() bool {
+		values, err := s.values(ctx, c.mirror.productPage(), last.Handle)
+		return err == nil && slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, last.Title) })
+	})
+}
+
+func (c *churn) counted(ctx context.Context, run func() (sample, error)) (result sample, err error) {
+	err = withConnection(ctx, c.mirror.databaseURL, func(conn *pgx.Conn) error {
+		var before int64
+		if err := conn.QueryRow(ctx, "SELECT max(seq) FROM nodes").Scan(&before); err != nil {
+			return err
+		}
+		if result, err = run(); err != nil {
+			return err
+		}
+		var stored int
+		err := conn.QueryRow(ctx, "SELECT count(*) FROM nodes WHERE seq > $1 AND type = 'ShopifyProduct'", before).Scan(&stored)
+		c.stored, c.measured = c.stored+stored, c.measured+result.elapsed
+		return err
+	})
+	return result, err
+}
+
+// edit changes titles and prices on schedule. It catches up when it was kept off the CPU.
+func (c *churn) edit(ctx context.Context) error {
+	for due := time.Now(); ctx.Err() == nil; due = due.Add(time.Second / editsPerSecond) {
+		time.Sleep(time.Until(due))
+		original := c.products[c.edits%len(c.products)]
+		c.edits++
+		err := c.mirror.shop.UpdateProduct(original.ID, func(p *shopsim.Product) {
+			p.Title = fmt.Sprintf("%s, edition %d", original.Title, c.edits)
+			p.Variants[0].Price = fmt.Sprintf("%d.99", 10+c.edits%90)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

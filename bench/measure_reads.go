@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+)
+
+// ratioTargets are the multiples of a peer's throughput that UDL aims at.
+type ratioTargets struct{ uncached, defaults float64 }
+
+type read struct {
+	work
+	postGraphile, inMemory ratioTargets
+}
+
+// readResult has a sample for each server: UDL without its response cache, UDL, PostGraphile and graphql-js.
+type readResult struct {
+	read
+	samples []sample
+}
+
+func (r *rig) measureReads(ctx context.Context) (section, error) {
+	peers, err := r.peerStarters(ctx)
+	if err != nil {
+		return section{}, err
+	}
+	m := r.small
+	servers, err := startAll(ctx, append([]starter{r.udl(m, uncachedName, noResponses), r.udl(m, defaultsName, defaultCaches)}, peers...))
+	if err != nil {
+		return section{}, err
+	}
+
+	var results []readResult
+	for _, each := range []read{
+		{m.productPage(), ratioTargets{6, 15}, ratioTargets{2, 5}},
+		{m.collectionPage(), ratioTargets{6, 25}, ratioTargets{2, 8}},
+		{allProducts(), ratioTargets{2.5, 100}, ratioTargets{2, 80}},
+	} {
+		samples, err := r.race(ctx, each.work, servers)
+		if err != nil {
+			return section{}, err
+		}
+		results = append(results, readResult{each, samples})
+	}
+	return r.reportReads(results, servers)
+}
+
+func (r *rig) race(ctx context.Context, w work, servers []*server) ([]sample, error) {
+	r.progress("%s: comparing answers, warming up, measuring", w.name)
+	if err := checkEqual(ctx, w, servers); err != nil {
+		return nil, err
+	}
+	var runs []func() (sample, error)
+	for _, s := range servers {
+		if err := r.warm(ctx, s, w); err != nil {
+			return nil, err
+		}
+		runs = append(runs, r.steady(ctx, s, w))
+	}
+	return r.alternate(runs...)
+}
+
+func (r *rig) reportReads(results []readResult, servers []*server) (section, error) {
+	ratios := newTable("Throughput, as a multiple of the peer's", "Response cache", postGraphileName, inMemoryName)
+	figures := newTable("Read", "Server", "Requests/s", "p50", "p99", "CPU a request")
+	var groups []barGroup
+	for _, result := range results {
+		uncached, defaults, postGraphile, inMemory := result.samples[0], result.samples[1], result.samples[2], result.samples[3]
+		ratios.add(result.name, "off",
+			atLeast(uncached.rate()/postGraphile.rate(), result.postGraphile.uncached),
+			atLeast(uncached.rate()/inMemory.rate(), result.inMemory.uncached))
+		ratios.add("", "on (default)",
+			atLeast(defaults.rate()/postGraphile.rate(), result.postGraphile.defaults),
+			atLeast(defaults.rate()/inMemory.rate(), result.inMemory.defaults))
+
+		group, label := barGroup{title: result.name}, result.name
+		for i, s := range result.samples {
+			figures.add(label, servers[i].name, rate(s.rate()), brief(s.p50), brief(s.p99), brief(s.cpuEach()))
+			group.bars = append(group.bars, bar{label: servers[i].name, value: s.rate(), ours: i < 2})
+			label = ""
+		}
+		groups = append(groups, group)
+	}
+
+	memory := newTable("Server", "Peak memory over the three reads")
+	for _, s := range servers {
+		peak, err := peakMemory(s.pid)
+		if err != nil {
+			return section{}, err
+		}
+		memory.add(s.name, megabytes(peak))
+	}
+	title := fmt.Sprintf("Requests a second at %s products", grouped(r.Products))
+	return section{
+		text:  fmt.Sprintf("%s\n%s\n%s\n%s products; %s %s", ratios, figures, memory, grouped(r.Products), r.loadSettings(), r.peers.description),
+		chart: chart(title, groups),
+	}, nil
+}
+
+func (r *rig) loadSettings() string {
+	return fmt.Sprintf("%d connections; the median of %d runs of %s.", r.Connections, r.Rounds, r.Duration)
+}
