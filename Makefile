@@ -3,7 +3,7 @@ GOLANGCI_VERSION := 2.15.0
 GOLANGCI := $(shell golangci-lint version --short 2>/dev/null | grep -qx 'v\?$(GOLANGCI_VERSION)' \
 	&& echo golangci-lint || echo go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION))
 
-.PHONY: help build demo test lint generate check-generated ci
+.PHONY: help build demo test bench lint generate check-generated ci
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,6 +16,9 @@ demo: ## Serve a simulated shop
 
 test: ## Run the tests, on a Postgres that they start themselves
 	go test ./...
+
+bench: ## Measure against two peers; see docs/performance.md for ARGS
+	go run ./bench $(ARGS)
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
