@@ -33,6 +33,9 @@ func TestHealthyButNotReadyUntilTheFirstSyncEver(t *testing.T) {
 	assert.Equal(t, http.StatusOK, server.Get("/health").Status)
 	assert.JSONEq(t, `{"status":"initializing","checks":{"database":true,"source:notes":true,"source:shop":false}}`, server.Get("/ready").Body)
 
+	server.RestartWith(serverWithShop(shop) + "public: true\n")
+	assert.Equal(t, http.StatusServiceUnavailable, server.Get("/ready").Status, "changing the settings is no first sync")
+
 	shop.ReleaseExports()
 	server.WaitReady()
 

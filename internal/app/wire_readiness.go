@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
-	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/dbgen"
 )
 
 func (a *App) wireReadiness(context.Context) error {
@@ -14,18 +16,14 @@ func (a *App) wireReadiness(context.Context) error {
 // sourcesReady waits only for syncs that will come, and only for the first: a server
 // that a load balancer has dropped gets no webhooks for its other sources either.
 func (a *App) sourcesReady(ctx context.Context) (map[string]bool, error) {
-	profiles, err := store.Profiles(ctx, a.probing)
+	synced, err := dbgen.New(a.probing).SyncedSources(ctx)
 	if err != nil {
-		return nil, err
-	}
-	synced := map[string]bool{}
-	for _, profile := range profiles {
-		synced[profile.Name] = profile.Ready || profile.Withheld
+		return nil, fmt.Errorf("read the state of the sources: %w", err)
 	}
 	checks := map[string]bool{}
 	for _, configured := range a.cfg.Sources {
 		if settings := configured.Base(); settings.Active() {
-			checks["source:"+settings.Name] = synced[settings.Name]
+			checks["source:"+settings.Name] = slices.Contains(synced, settings.Name)
 		}
 	}
 	return checks, nil
