@@ -20,7 +20,7 @@ type relatedArgs struct {
 type productKeys struct {
 	handle string
 	skus   []string
-	// locale is that of the product's store view, if it has one.
+	// locale is that of the product's store view, or else the view's code.
 	locale string
 }
 
@@ -36,6 +36,28 @@ func (p *shopifyProduct) Related(args relatedArgs) []*anyNode {
 		keys := make([]productKeys, len(products))
 		for i, product := range products {
 			keys[i] = productKeys{handle: product.Handle, skus: product.SKUs}
+		}
+		return keys, nil
+	})
+}
+
+func (p *catalogProduct) Related(args relatedArgs) []*anyNode {
+	return related(p, args, func(products []*catalogProduct) ([]productKeys, error) {
+		views, err := p.request().storeViews()
+		if err != nil {
+			return nil, err
+		}
+		locales := make(map[string]string, len(views))
+		for _, view := range views {
+			locales[view.Code] = orDefault(view.Locale, view.Code)
+		}
+		keys := make([]productKeys, len(products))
+		for i, product := range products {
+			skus := optional(product.SKU)
+			for _, variant := range product.Product.Variants {
+				skus = append(skus, optional(variant.SKU)...)
+			}
+			keys[i] = productKeys{handle: orDefault(product.URLKey, ""), skus: skus, locale: locales[product.Internal.scope]}
 		}
 		return keys, nil
 	})
@@ -57,7 +79,7 @@ func related[P member](product P, args relatedArgs, keysOf func([]P) ([]productK
 	}))
 }
 
-// optional tells an absent argument from an empty one.
+// optional returns a list of none or one, which tells an absent text from an empty one.
 func optional(text *string) []string {
 	if text == nil {
 		return nil

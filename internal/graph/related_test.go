@@ -98,6 +98,17 @@ func TestRelatedIsBatchedAndEvictedByProduct(t *testing.T) {
 	require.Zero(t, reads(page), "a review of another product evicted this one")
 }
 
+func TestCatalogProductsAreRelatedInTheirViewsLanguage(t *testing.T) {
+	t.Parallel()
+	in := startCatalog(t).putPushSource("feed", reviewsByHandle).putPushed("Review", "1", `{"handle":"a-tee"}`).
+		putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, true)).
+		putEntry("cms", "en-US", "a", `{"skus":"T-RED"}`).putEntry("cms", "de-DE", "a", `{"skus":"T-RED"}`).
+		putEntry("cms", "en-US", "b", `{"skus":"cap"}`)
+
+	in.expect(`{ tee: catalogProduct(sku: "tee", storeView: "de") { related { id } } cap: catalogProduct(sku: "cap") { related { id } } }`,
+		`{"tee":{"related":[{"id":"feed:Review::1"},{"id":"cms:ContentfulEntry:de-DE:a"}]},"cap":{"related":[{"id":"cms:ContentfulEntry:en-US:b"}]}}`)
+}
+
 func TestNearestLocale(t *testing.T) {
 	t.Parallel()
 	space := source.Profile{Locales: []source.Locale{{Code: "de-AT"}, {Code: "de-DE"}, {Code: "en-GB"}, {Code: "en-US", Default: true}}}
