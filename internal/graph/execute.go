@@ -64,8 +64,11 @@ func (s *Service) attempt(ctx context.Context, view *cache.View, p *plan, execut
 
 // decodeVariables takes a JSON object, null or nothing.
 func decodeVariables(encoded []byte) (map[string]any, *clientError) {
-	variables := map[string]any{}
-	if len(encoded) > 0 && json.Unmarshal(encoded, &variables) != nil {
+	if len(encoded) == 0 {
+		return map[string]any{}, nil
+	}
+	variables, ok := unmarshalVariables(encoded)
+	if !ok {
 		return nil, refusal(codeBadRequest, "variables must be a JSON object")
 	}
 	if nestedTooDeeply(variables, 0) {
