@@ -1,12 +1,17 @@
 # Sourced by a check, from the repository's root. Installs this folder's tools and defines start_udl.
 # shellcheck shell=bash
 
-if ! command -v npm >/dev/null; then
-  as_root=(env DEBIAN_FRONTEND=noninteractive)
+# install_missing installs the Debian packages after the first argument, unless that command exists.
+install_missing() {
+  command -v "$1" >/dev/null && return
+  shift
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
   [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -qq -y --no-install-recommends nodejs npm
-fi
+  "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$@"
+}
+
+install_missing npm nodejs npm
 npm ci --prefix .ci/node --silent --ignore-scripts --no-audit --no-fund
 
 work=$(mktemp -d)

@@ -29,7 +29,8 @@ SELECT greatest(0, extract(epoch FROM least(
 FROM pending_keys WHERE source = @source AND NOT sweep AND webhook AND rechecks = 0 AND due_at <= clock_timestamp();
 
 -- name: DueKeys :many
-SELECT kind, key, mark, sweep, webhook, hinted_at, first_marked_at, rechecks, failures
+SELECT kind, key, mark, sweep, webhook, hinted_at, rechecks, failures,
+       extract(epoch FROM clock_timestamp() - first_marked_at)::float8 AS waited_seconds
 FROM pending_keys
 WHERE source = @source AND due_at <= statement_timestamp() AND (@debounced::boolean OR NOT (webhook AND rechecks = 0))
 ORDER BY sweep, failures, due_at

@@ -8,6 +8,7 @@ import (
 	"github.com/udl-go/udl/internal/follow"
 	"github.com/udl-go/udl/internal/graph"
 	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/metrics"
 	"github.com/udl-go/udl/internal/outbound"
 )
 
@@ -18,6 +19,7 @@ type parts struct {
 	engine  *jobs.Engine
 	catalog *catalog.Catalog
 
+	metrics  *metrics.Metrics
 	graph    *graph.Service
 	hub      *feed.Hub
 	outbound *outbound.Sender
@@ -28,6 +30,7 @@ type parts struct {
 // wiring lists the steps that build a server, in order. Each lives in a file named wire_*.go.
 func (a *App) wiring() []func(context.Context) error {
 	return []func(context.Context) error{
+		a.wireMetrics,
 		a.wireFollower,
 		a.wireOutbound,
 		a.wireCatalog,
@@ -36,5 +39,6 @@ func (a *App) wiring() []func(context.Context) error {
 		a.wireGraph,
 		a.wireFeed,
 		a.wireReadiness,
+		a.wireOperations,
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/source"
 )
 
 const (
@@ -75,7 +76,12 @@ func get[T any](ctx context.Context, c *client, path string, query url.Values) (
 		var reply T
 		err := c.try(ctx, path+"?"+query.Encode(), &reply)
 		return reply, err
-	}, backoff.WithBackOff(waits), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(maxRetryTime))
+	}, backoff.WithBackOff(waits), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(maxRetryTime),
+		backoff.WithNotify(func(err error, wait time.Duration) {
+			if reply, ok := errors.AsType[*apiError](err); ok && reply.status == http.StatusTooManyRequests {
+				source.Throttled(ctx, wait)
+			}
+		}))
 	if err != nil {
 		return reply, fmt.Errorf("read %s: %w", strings.TrimPrefix(path, "/"), err)
 	}

@@ -32,7 +32,8 @@ func (q *Queries) DebounceLeft(ctx context.Context, arg DebounceLeftParams) (flo
 }
 
 const dueKeys = `-- name: DueKeys :many
-SELECT kind, key, mark, sweep, webhook, hinted_at, first_marked_at, rechecks, failures
+SELECT kind, key, mark, sweep, webhook, hinted_at, rechecks, failures,
+       extract(epoch FROM clock_timestamp() - first_marked_at)::float8 AS waited_seconds
 FROM pending_keys
 WHERE source = $1 AND due_at <= statement_timestamp() AND ($2::boolean OR NOT (webhook AND rechecks = 0))
 ORDER BY sweep, failures, due_at
@@ -52,9 +53,9 @@ type DueKeysRow struct {
 	Sweep         bool
 	Webhook       bool
 	HintedAt      *time.Time
-	FirstMarkedAt time.Time
 	Rechecks      int32
 	Failures      int32
+	WaitedSeconds float64
 }
 
 func (q *Queries) DueKeys(ctx context.Context, arg DueKeysParams) ([]DueKeysRow, error) {
@@ -73,9 +74,9 @@ func (q *Queries) DueKeys(ctx context.Context, arg DueKeysParams) ([]DueKeysRow,
 			&i.Sweep,
 			&i.Webhook,
 			&i.HintedAt,
-			&i.FirstMarkedAt,
 			&i.Rechecks,
 			&i.Failures,
+			&i.WaitedSeconds,
 		); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ func welcome(out io.Writer, st *stage, f *folder, summaries string, took time.Du
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nThe demo is ready, after %s.\n%s\n", took.Round(100*time.Millisecond), summaries)
 	line := func(label, value string) { fmt.Fprintf(&text, "  %-12s %s\n", label, value) }
+	line("Console", st.url+"/#token="+st.cfg.AdminToken.Reveal())
 	line("GraphQL", st.url+"/graphql")
 	line("Explorer", st.url+"/graphiql")
 	line("Change feed", st.url+"/_sync?limit=5")

@@ -33,6 +33,7 @@ func (e *Engine) runBatches(ctx context.Context, name string) error {
 	if !e.pulls(name) {
 		return nil
 	}
+	ctx = e.metered(ctx, name)
 	for started := time.Now(); time.Since(started) < batchJobSpan; {
 		worked, debounceLeft, err := e.runBatch(ctx, e.sources[name])
 		if err != nil {
@@ -55,6 +56,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debou
 	var batch []dbgen.DueKeysRow
 	var changes source.Changes
 	var parsed bool
+	var takenAt time.Time
 	err = store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error {
 		batch = nil
 		if _, err := src.lock(ctx, tx); err != nil {
@@ -68,6 +70,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debou
 		if batch, debounceLeft, err = e.nextBatch(ctx, tx, src); err != nil || len(batch) == 0 {
 			return err
 		}
+		takenAt = time.Now()
 		keys := make([]source.Key, len(batch))
 		for i, pending := range batch {
 			keys[i] = keyOf(pending)
@@ -79,6 +82,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debou
 		return src.settle(ctx, tx, batch, changes, result)
 	})
 	if err == nil {
+		e.observeBatch(src, batch, changes, time.Since(takenAt))
 		if changes.NeedsFull {
 			e.wakeUps.nudge(syncArgs{subject{src.info.Name}})
 		}
@@ -93,6 +97,14 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debou
 		failed.Failed[keyOf(pending)] = err
 	}
 	return false, 0, store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return src.settle(ctx, tx, batch, failed, applied{}) })
+}
+
+func (e *Engine) observeBatch(src *managed, batch []dbgen.DueKeysRow, changes source.Changes, took time.Duration) {
+	for _, pending := range batch {
+		if pending.Webhook && pending.Rechecks == 0 && changes.Failed[keyOf(pending)] == nil {
+			e.config.Observer.WebhookApplied(src.info.Name, time.Duration(pending.WaitedSeconds*float64(time.Second))+took)
+		}
+	}
 }
 
 func keyOf(pending dbgen.DueKeysRow) source.Key {

@@ -19,7 +19,7 @@ import (
 
 const defaultBatchSize = 50
 
-// Config is what an Engine works with. Catalog and Outbound may be nil.
+// Config is what an Engine works with. Catalog, Outbound and Observer may be nil.
 type Config struct {
 	// Pool needs about three connections for each source and one for each outbound target.
 	Pool    *pgxpool.Pool
@@ -33,6 +33,7 @@ type Config struct {
 	Public   bool
 	Catalog  Catalog
 	Outbound Outbound
+	Observer Observer
 }
 
 // Source is a configured source with its switches.
@@ -73,6 +74,9 @@ type managed struct {
 
 // New returns an engine. Call Register before anything else.
 func New(config Config) *Engine {
+	if config.Observer == nil {
+		config.Observer = unobserved{}
+	}
 	engine := &Engine{config: config, sources: map[string]*managed{}, wakeUps: newWakeUps(), stopping: make(chan struct{})}
 	for _, configured := range config.Sources {
 		info := configured.Source.Info()

@@ -47,7 +47,7 @@ func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored s
 	case err != nil:
 		return stepResult{}, fmt.Errorf("save the sync's place: %w", err)
 	case failure != nil:
-		return stepResult{}, src.failSync(ctx, tx, failure)
+		return stepResult{}, e.failSync(ctx, tx, src, SyncFull, failure)
 	case !step.Done:
 		return stepResult{again: true, wait: step.Wait}, nil
 	}
@@ -55,7 +55,8 @@ func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored s
 	if err := queries.FinishFullSync(ctx, src.info.Name); err != nil {
 		return stepResult{}, fmt.Errorf("finish the sync: %w", err)
 	}
-	logFinish := func() {
+	finished := func() {
+		e.config.Observer.SyncEnded(src.info.Name, SyncFull, true)
 		src.log.Info("full sync finished", "changes", current.changes,
 			"took", (stored.Now.Sub(*stored.RunStartedAt) + time.Since(began)).Round(time.Millisecond),
 			"last_step", time.Since(began).Round(time.Millisecond),
@@ -64,7 +65,7 @@ func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored s
 			src.log.Warn(warning)
 		}
 	}
-	return stepResult{again: true, committed: logFinish}, src.saveProfile(ctx, tx)
+	return stepResult{again: true, committed: finished}, src.saveProfile(ctx, tx)
 }
 
 func (r *run) merge(ctx context.Context, tx pgx.Tx) (store.Merged, error) {

@@ -33,6 +33,7 @@ func (e *Engine) runSync(ctx context.Context, name string) error {
 	if !e.pulls(name) {
 		return nil
 	}
+	ctx = e.metered(ctx, name)
 	for {
 		var result stepResult
 		err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) (err error) {
@@ -80,8 +81,9 @@ func (e *Engine) syncStep(ctx context.Context, tx pgx.Tx, src *managed) (stepRes
 	default:
 		err := pgx.BeginFunc(ctx, tx, func(attempt pgx.Tx) error { return e.delta(ctx, attempt, src, stored.Now) })
 		if err != nil {
-			return stepResult{}, src.failSync(ctx, tx, err)
+			return stepResult{}, e.failSync(ctx, tx, src, SyncDelta, err)
 		}
+		e.config.Observer.SyncEnded(src.info.Name, SyncDelta, true)
 		return stepResult{again: true}, nil
 	}
 }
@@ -101,12 +103,13 @@ func (e *Engine) delta(ctx context.Context, tx pgx.Tx, src *managed, startedAt t
 }
 
 // failSync records why a sync failed and backs it off.
-func (m *managed) failSync(ctx context.Context, tx pgx.Tx, cause error) error {
+func (e *Engine) failSync(ctx context.Context, tx pgx.Tx, src *managed, kind string, cause error) error {
 	if ctx.Err() != nil || errors.Is(cause, errSuperseded) {
 		return cause
 	}
-	m.log.Warn("sync failed; it will be retried", "error", cause)
-	if err := dbgen.New(tx).FailSync(ctx, dbgen.FailSyncParams{Name: m.info.Name, Error: storableText(cause.Error())}); err != nil {
+	e.config.Observer.SyncEnded(src.info.Name, kind, false)
+	src.log.Warn(kind+" sync failed; it will be retried", "error", cause)
+	if err := dbgen.New(tx).FailSync(ctx, dbgen.FailSyncParams{Name: src.info.Name, Error: storableText(cause.Error())}); err != nil {
 		return fmt.Errorf("record a failed sync: %w", err)
 	}
 	return nil

@@ -44,6 +44,9 @@ func deliveryOf(row dbgen.OutboundDelivery) Delivery {
 }
 
 func (s *Sender) record(ctx context.Context, target string, result outcome, replay bool) (Delivery, error) {
+	if s.Observe != nil {
+		s.Observe(target, result.failure == "")
+	}
 	row, err := s.queries.LogDelivery(ctx, dbgen.LogDeliveryParams{
 		Target: target, WebhookID: result.webhookID, Payload: result.body, Replay: replay,
 		Status: int32(result.status), Error: result.failure, DurationMs: int32(result.duration.Milliseconds()),

@@ -22,6 +22,9 @@ import (
 
 // Sender delivers to the configured targets. Any number of instances may share a database.
 type Sender struct {
+	// Observe, if set before the first call, hears how each one ended.
+	Observe func(target string, succeeded bool)
+
 	queries *dbgen.Queries
 	log     *feed.Log
 	logger  *slog.Logger

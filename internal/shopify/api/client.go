@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/udl-go/udl/internal/source"
 )
 
 const (
@@ -128,6 +130,9 @@ func (c *Client) sendWithRetries(ctx context.Context, request Request) (reply, e
 		pause := pauses.NextBackOff()
 		if refusal != nil {
 			pause = max(pause, min(refusal.retryAfter, maxRetryWait))
+		}
+		if HasCode(err, codeThrottled) || (refusal != nil && refusal.Status == http.StatusTooManyRequests) {
+			source.Throttled(ctx, pause)
 		}
 		if err := Sleep(ctx, pause); err != nil {
 			return reply{}, err

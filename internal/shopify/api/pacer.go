@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/udl-go/udl/internal/source"
 )
 
 const (
@@ -45,7 +47,9 @@ func (p *pacer) reserve(ctx context.Context, request Request) (settle func(*cost
 		if wait == 0 {
 			return func(figures *cost) { p.settle(shape, price, figures) }, nil
 		}
-		if err := Sleep(ctx, min(wait, refundCheck)); err != nil {
+		wait = min(wait, refundCheck)
+		source.Throttled(ctx, wait)
+		if err := Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 	}

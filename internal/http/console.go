@@ -1,0 +1,82 @@
+package http
+
+import (
+	"embed"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/store"
+)
+
+//go:embed console
+var consoleFiles embed.FS
+
+// Only our own files may run, whatever a shop's text contains. Pictures come from the shop's CDN.
+const consolePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+	"img-src http: https: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// MountConsole serves the console. Its files hold no data: the page sends the
+// admin token as a header, which no other site can make a browser do.
+func (s *Server) MountConsole(db dbgen.DBTX, graphQL http.Handler) {
+	files := echo.MustSubFS(consoleFiles, "console")
+	s.admin.GET("/", echo.StaticFileHandler("index.html", files), s.consolePage)
+	s.admin.GET("/console/*", echo.StaticDirectoryHandler(files, false), s.consolePage)
+
+	routes := consoleData{db: db}
+	s.admin.GET("/admin/changes", routes.changes, s.requireAdmin)
+	s.admin.GET("/admin/origins", routes.origins, s.requireAdmin)
+	// With admin_listen, the page cannot reach /graphql.
+	s.MountAdmin("/admin/graphql", graphQL, http.MethodPost)
+}
+
+func (s *Server) consolePage(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if s.cfg.AdminToken == "" {
+			return refuse(http.StatusNotFound, "the console is off until admin_token is set; queries go to /graphql")
+		}
+		header := c.Response().Header()
+		header.Set(echo.HeaderContentSecurityPolicy, consolePolicy)
+		header.Set(echo.HeaderReferrerPolicy, "no-referrer")
+		header.Set(echo.HeaderCacheControl, "no-cache")
+		return next(c)
+	}
+}
+
+type consoleData struct{ db dbgen.DBTX }
+
+type recentChange struct {
+	Event    string    `json:"event"`
+	NodeID   string    `json:"nodeId"`
+	NodeType string    `json:"nodeType"`
+	Source   string    `json:"source"`
+	Label    string    `json:"label"`
+	At       time.Time `json:"at"`
+}
+
+func (d consoleData) changes(c echo.Context) error {
+	rows, err := dbgen.New(d.db).RecentChanges(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	changes := make([]recentChange, len(rows))
+	for i, row := range rows {
+		changes[i] = recentChange{Event: row.Event, NodeID: row.ID, NodeType: row.Type, Source: row.Source, Label: row.Label, At: row.At}
+	}
+	return c.JSON(http.StatusOK, map[string]any{"changes": changes})
+}
+
+func (d consoleData) origins(c echo.Context) error {
+	origins, err := catalog.Origins(c.Request().Context(), d.db, store.CleanText(c.QueryParam("storeView")), store.CleanText(c.QueryParam("sku")))
+	if errors.Is(err, catalog.ErrNoProduct) {
+		return refuse(http.StatusNotFound, err.Error())
+	}
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, map[string]any{"origins": origins})
+}

@@ -1,0 +1,36 @@
+import { get, post } from "./api.js";
+import { actionButton, badge, count, empty, h, table, when } from "./dom.js";
+
+const tones = { idle: "good", waiting: "busy", failing: "bad" };
+
+export async function deliveries() {
+  const { targets, deliveries } = await get("outbound");
+  if (!targets?.length) return [h("section.card", {}, empty("No outbound webhooks. Add a target under remote.webhooks.trigger."))];
+  return [
+    h("section.card", {}, h("h2", {}, "Targets"), table(["Target", "State", "Last success", "Next attempt"], targets.map(targetRow))),
+    h("section.card", {},
+      h("h2", {}, "Deliveries"),
+      deliveries?.length ? table(["When", "Target", "Result", "Changes", ""], deliveries.map(deliveryRow)) : empty("Nothing has been sent yet."),
+    ),
+  ];
+}
+
+const targetRow = (target) => [
+  target.name,
+  [badge(target.state, tones[target.state]), target.lastError && h("small", {}, target.lastError)],
+  when(target.lastSuccessAt),
+  target.nextAttemptAt && when(target.nextAttemptAt),
+];
+
+const deliveryRow = (delivery) => [
+  when(delivery.endedAt),
+  [delivery.target, delivery.replay && h("small", {}, "replay")],
+  [badge(String(delivery.status || "no answer"), delivery.error ? "bad" : "good"), h("small", {}, delivery.error || `${count(delivery.durationMs)} ms`)],
+  describe(delivery.payload),
+  actionButton("Replay", String(delivery.id), () => post(`outbound/deliveries/${delivery.id}/replay`)),
+];
+
+function describe({ summary, event, tags }) {
+  const totals = ["created", "updated", "deleted"].filter((kind) => summary?.[kind]).map((kind) => `${count(summary[kind])} ${kind}`);
+  return [totals.join(", ") || event, h("small.clipped", {}, tags?.join(" "))];
+}

@@ -1,0 +1,20 @@
+package source
+
+import (
+	"context"
+	"time"
+)
+
+type throttleKey struct{}
+
+// WithThrottleMeter returns a context whose Throttled calls go to meter.
+func WithThrottleMeter(ctx context.Context, meter func(wait time.Duration)) context.Context {
+	return context.WithValue(ctx, throttleKey{}, meter)
+}
+
+// Throttled reports, for the metrics, a wait that the upstream's rate limit imposes.
+func Throttled(ctx context.Context, wait time.Duration) {
+	if meter, ok := ctx.Value(throttleKey{}).(func(time.Duration)); ok {
+		meter(wait)
+	}
+}
