@@ -56,3 +56,12 @@ func TestAnAllowListShowsNothingBeforeItsMetadata(t *testing.T) {
 		assert.False(t, s.holds("note"))
 	}
 }
+
+func TestMetadataForOneViewLeavesTheOthersAlone(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, onePIM)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","attributes":{"color":"red","size":"L"}`)
+	s.send("pim", message.Attributes, `"id":"color","storeView":"de","label":"Farbe"`, `"id":"size","storeView":"de","deleted":true`)
+	assert.Equal(t, map[string]string{"color": "red", "size": "L"}, attributeLabels(s.product("mug").Attributes))
+	assert.Equal(t, map[string]string{"Farbe": "red"}, attributeLabels(s.productIn("de", "mug").Attributes))
+}

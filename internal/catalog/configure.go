@@ -138,8 +138,16 @@ func saveSettings(ctx context.Context, q *dbgen.Queries, s sourceSettings) error
 }
 
 func writeStoreViews(ctx context.Context, tx pgx.Tx, before, after *settings) error {
+	// Even a write of equal rows would wait for the numbering lock, and so hold up a start.
+	stored, err := dbgen.New(tx).CatalogStoreViews(ctx)
+	if err != nil {
+		return fmt.Errorf("read the store views: %w", err)
+	}
 	var rows []store.Row
 	for _, code := range sortedKeys(after.views) {
+		if slices.Contains(stored, dbgen.CatalogStoreViewsRow(after.views[code])) {
+			continue
+		}
 		document, err := json.Marshal(after.views[code])
 		if err != nil {
 			return fmt.Errorf("encode store view %s: %w", code, err)
@@ -157,6 +165,6 @@ func writeStoreViews(ctx context.Context, tx pgx.Tx, before, after *settings) er
 	if _, err := store.Upsert(ctx, tx, rows); err != nil {
 		return err
 	}
-	_, err := store.Delete(ctx, tx, gone)
+	_, err = store.Delete(ctx, tx, gone)
 	return err
 }

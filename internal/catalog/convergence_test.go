@@ -133,7 +133,7 @@ func TestAnyOrderBatchingAndRepetitionGivesOneProjection(t *testing.T) {
 		rivalSources("priority: 1, stock_quantities: false", "priority: 2", "store_views: [default, de]"),
 		rivalSources("override: [name], described_attributes_only: true", "priority: 0", "enabled: false, override: [name]"),
 	}
-	for seed := range uint64(convergenceSeeds) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			h := history{rand.New(rand.NewPCG(seed, 5))}
@@ -165,5 +165,3 @@ func TestAnyOrderBatchingAndRepetitionGivesOneProjection(t *testing.T) {
 		})
 	}
 }
-
-const convergenceSeeds = 8

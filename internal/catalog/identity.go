@@ -17,7 +17,7 @@ func (l *layer) identityIn(view string) (identity, error) {
 	var encoded json.RawMessage
 	var key string
 	switch {
-	case kind == message.Attributes:
+	case kind == message.Attributes && (l.presentIn(view) || l.everDeletedIn(view)):
 		// A deleted attribute stays in its group, to keep its values hidden.
 		key = l.entity.id()
 		if encoded = l.value(view, "code"); encoded == nil {

@@ -97,7 +97,12 @@ func (l *layer) apply(m message.Message) effect {
 
 func (l *layer) delete(view string, at stamp) effect {
 	before := l.presence()
+	// An attribute's first deletion hides its values, whether or not it had arrived.
+	hides := l.entity.kind() == message.Attributes && !l.everDeletedIn(view)
 	result := l.sheet(view).Deleted.advance(at)
+	if hides {
+		result = valuesChanged
+	}
 	for name, s := range l.Sheets {
 		if view != allViews && name != view {
 			continue
@@ -133,6 +138,11 @@ func (l *layer) presentIn(view string) bool {
 	}
 	shared := l.Sheets[allViews]
 	return shared != nil && shared.Seen != 0
+}
+
+func (l *layer) everDeletedIn(view string) bool {
+	own, shared := l.Sheets[view], l.Sheets[allViews]
+	return (own != nil && own.Deleted != 0) || (shared != nil && shared.Deleted != 0)
 }
 
 // value returns one field as a view has it, or nil.

@@ -119,8 +119,12 @@ type catalogChoice struct{ Code, Value string }
 
 func (p *catalogProduct) Variants() []catalogVariant { return p.variantsWith(nil) }
 
-func (p *catalogProduct) VariantsMatching(args struct{ Options []catalogChoice }) []catalogVariant {
-	return p.variantsWith(args.Options)
+func (p *catalogProduct) VariantsMatching(args struct{ Options []catalogChoice }) ([]catalogVariant, error) {
+	const maxChoices = 100
+	if len(args.Options) > maxChoices {
+		return nil, refusal(codeBadInput, "options may have at most %d choices", maxChoices)
+	}
+	return p.variantsWith(args.Options), nil
 }
 
 func (p *catalogProduct) variantsWith(choices []catalogChoice) []catalogVariant {

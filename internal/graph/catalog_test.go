@@ -112,6 +112,8 @@ func TestCatalogProductPage(t *testing.T) {
 		`{"catalogProduct": {"externalIds": [{"source": "erp", "id": "C1"}, {"source": "pim", "id": "20"}], "margin": null, "attributes": [
 			{"label": "Colour", "value": "5", "text": "Red"}, {"label": "material", "value": "wool,silk", "text": "wool, silk"},
 			{"label": "weight", "value": "100", "text": "100"}]}}`)
+	in.expectError(`{ catalogProduct(sku: "tee") { variantsMatching(options: [`+strings.Repeat(`{code: "a", value: "b"}`, 101)+`]) { sku } } }`,
+		codeBadInput, "at most 100")
 	assert.Equal(t, "cap", in.skus(`catalogProduct(sku: "browsable") { options { values { product { sku } } } }`))
 }
 
