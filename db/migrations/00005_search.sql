@@ -108,6 +108,7 @@ CREATE TABLE product_index (
 );
 
 CREATE INDEX product_index_default_order ON product_index (type, scope, length(id), id);
+CREATE INDEX product_index_facets ON product_index USING gin (facets);
 
 CREATE TABLE product_fields (
     num    bigint PRIMARY KEY,
@@ -123,7 +124,7 @@ CREATE TABLE product_text (
     words       tsvector NOT NULL
 );
 
-CREATE INDEX product_text_words ON product_text USING gin (words) WITH (gin_pending_list_limit = 1024);
+CREATE INDEX product_text_words ON product_text USING gin (words);
 
 -- The words that a typo may have meant. One that no product has any more matches nothing.
 CREATE TABLE search_words (
@@ -245,17 +246,27 @@ BEGIN
     END IF;
 END $$;
 
+-- Every search scans the GIN pending lists, so they are kept short. A large
+-- write is faster with long ones, which it then empties, as only their owner may.
 CREATE FUNCTION udl_index_changes() RETURNS trigger
-LANGUAGE plpgsql SET search_path FROM CURRENT SET jit = off SET work_mem = '64MB' AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET jit = off SET work_mem = '64MB' SET gin_pending_list_limit = '256kB' AS $$
 DECLARE
     types text[] := ARRAY(SELECT DISTINCT type FROM new_rows WHERE listed);
+    large boolean := EXISTS (SELECT FROM new_rows OFFSET 500)
+        AND pg_has_role((SELECT relowner FROM pg_class WHERE oid = 'product_text'::regclass), 'USAGE');
     product product_mappings;
 BEGIN
+    IF large THEN
+        SET LOCAL gin_pending_list_limit = '32MB';
+    END IF;
     IF TG_OP = 'UPDATE' THEN
         PERFORM udl_unindex(ARRAY(SELECT created_seq FROM new_rows WHERE NOT listed));
     END IF;
     FOR product IN SELECT * FROM product_mappings WHERE type = ANY(types) LOOP
         EXECUTE udl_product_indexer('new_rows', product.mapping) USING product.type;
+        IF large THEN
+            PERFORM gin_clean_pending_list('product_text_words'), gin_clean_pending_list('product_index_facets');
+        END IF;
     END LOOP;
     IF 'ShopifyProductVariant' = ANY(types) THEN
         INSERT INTO variant_index

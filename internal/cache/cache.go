@@ -76,7 +76,9 @@ func New(pool *pgxpool.Pool, maxBytes int64, decode Decoder) *Cache {
 // Read runs read on a view of the given moment. If a later commit got in its
 // way, it runs it once more on a newer view, so read must start afresh each time.
 func (c *Cache) Read(ctx context.Context, at Moment, read func(*View)) error {
-	view := &View{cache: c, at: at, db: c.pool}
+	// Two let a search count its facets beside its page. More would let one request drain the pool.
+	const lanes = 2
+	view := &View{cache: c, at: at, db: c.pool, lanes: make(chan struct{}, lanes)}
 	read(view)
 	if !view.raced.Load() {
 		return nil
@@ -107,7 +109,7 @@ func (c *Cache) readSnapshot(ctx context.Context, read func(*View)) error {
 		if after.changes == before.changes {
 			at.changes = after.changes
 		}
-		read(&View{cache: c, at: at, db: tx, inSnapshot: true})
+		read(&View{cache: c, at: at, db: tx, lanes: make(chan struct{}, 1), inSnapshot: true})
 		return nil
 	})
 	if err != nil {

@@ -14,8 +14,7 @@ import (
 // Give up the attempt: Read starts another.
 var ErrRaced = errors.New("the store changed during the read")
 
-// View reads the store as it was at one version. It is safe for concurrent use,
-// and uses one database connection at a time.
+// View reads the store as it was at one version. It is safe for concurrent use.
 type View struct {
 	cache      *Cache
 	at         Moment
@@ -23,8 +22,9 @@ type View struct {
 	readsAhead bool
 	raced      atomic.Bool
 
-	dbMu sync.Mutex
-	db   dbgen.DBTX
+	db dbgen.DBTX
+	// lanes bounds the queries that run at once.
+	lanes chan struct{}
 
 	slotsMu sync.Mutex
 	slots   []uint32
@@ -98,8 +98,8 @@ func (v *View) depend(slots []uint32) {
 }
 
 func (v *View) query(read func(db dbgen.DBTX) error) error {
-	v.dbMu.Lock()
-	defer v.dbMu.Unlock()
+	v.lanes <- struct{}{}
+	defer func() { <-v.lanes }()
 	if v.raced.Load() {
 		return ErrRaced
 	}

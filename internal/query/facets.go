@@ -39,13 +39,13 @@ type FacetValue struct {
 // SummaryStatement counts the matches and every facet in one pass.
 type SummaryStatement struct {
 	Statement
-	// selected are the facets that the filter narrows. Each has the bit of its position.
+	// selected are the facets that the filter narrows.
 	selected []string
 }
 
 // Summary returns the statement that counts each facet without its own
-// selection. It groups the products by the selections that they miss: those
-// that miss none count for every facet, and those that miss one for that facet alone.
+// selection. A product that misses no selection counts for every facet, and
+// one that misses a single selection for that facet alone.
 func (s Search) Summary() (SummaryStatement, error) {
 	var others []Condition
 	selections := make(map[string][]Condition)
@@ -63,16 +63,32 @@ func (s Search) Summary() (SummaryStatement, error) {
 		b.refuse("a filter may select from at most %d facets", maxSelectedFacets)
 		selected = nil
 	}
-	missed := []string{"0"}
+	tests := make([]string, len(selected))
 	for i, name := range selected {
-		missed = append(missed, fmt.Sprintf("CASE WHEN %s THEN 0 ELSE %d END", All(selections[name]...).write(&b), 1<<i))
+		tests[i] = All(selections[name]...).write(&b)
 	}
-	statement, err := b.finish(
-		"SELECT missed, count(*), string_agg(packed, '') FROM (SELECT", strings.Join(missed, " + "), "AS missed, t.packed",
-		s.from(&b), "AND", All(others...).write(&b),
-		"OFFSET 0) products WHERE missed & (missed - 1) = 0 GROUP BY missed",
-	)
+	statement, err := b.finish(summarySQL(s.from(&b)+" AND "+All(others...).write(&b), tests))
 	return SummaryStatement{Statement: statement, selected: selected}, err
+}
+
+// summarySQL selects the total and a list of packed values: first those of the
+// products that pass every test, then for each test those that fail it alone.
+// Plain aggregates spare the sort that GROUP BY would bring.
+func summarySQL(candidates string, tests []string) string {
+	if len(tests) == 0 {
+		return "SELECT count(*), ARRAY[string_agg(t.packed, '')] " + candidates
+	}
+	if len(tests) > 1 {
+		// Whoever fails at most one test passes one of any two, and an index can find those.
+		candidates += " AND (" + tests[0] + " OR " + tests[1] + ")"
+	}
+	missed, lists := make([]string, len(tests)), []string{"string_agg(packed, '') FILTER (WHERE missed = 0)"}
+	for i, test := range tests {
+		missed[i] = fmt.Sprintf("CASE WHEN %s THEN 0 ELSE %d END", test, 1<<i)
+		lists = append(lists, fmt.Sprintf("string_agg(packed, '') FILTER (WHERE missed = %d)", 1<<i))
+	}
+	return fmt.Sprintf("SELECT count(*) FILTER (WHERE missed = 0), ARRAY[%s] FROM (SELECT %s AS missed, t.packed %s OFFSET 0) products",
+		strings.Join(lists, ", "), strings.Join(missed, " + "), candidates)
 }
 
 // Key is equal for statements that ask the same.
@@ -80,22 +96,19 @@ func (s SummaryStatement) Key() string { return s.Statement.Key() + strings.Join
 
 // Run counts.
 func (s SummaryStatement) Run(ctx context.Context, db dbgen.DBTX) (Summary, error) {
-	type group struct {
-		Missed, Products int
-		Packed           []byte
+	type totals struct {
+		Matches int
+		Packed  [][]byte
 	}
-	groups, err := collect(ctx, db, s.Statement, pgx.RowToStructByPos[group])
+	rows, err := collect(ctx, db, s.Statement, pgx.RowToStructByPos[totals])
 	if err != nil {
 		return Summary{}, err
 	}
-	var summary Summary
+	summary := Summary{Total: rows[0].Matches}
 	var seen []int32
-	tallies := make(map[int]tally, len(groups))
-	for _, g := range groups {
-		if g.Missed == 0 {
-			summary.Total = g.Products
-		}
-		tallies[g.Missed] = countPacked(g.Packed, &seen)
+	var tallies []tally
+	for _, packed := range rows[0].Packed {
+		tallies = append(tallies, countPacked(packed, &seen))
 	}
 	values, err := dbgen.New(db).FacetValues(ctx, seen)
 	if err != nil {
@@ -106,7 +119,7 @@ func (s SummaryStatement) Run(ctx context.Context, db dbgen.DBTX) (Summary, erro
 	for _, value := range values {
 		count := tallies[0].of(value.ID)
 		if position := slices.Index(s.selected, value.Name); position >= 0 {
-			count += tallies[1<<position].of(value.ID)
+			count += tallies[1+position].of(value.ID)
 		}
 		if count > 0 {
 			facets[value.Name] = append(facets[value.Name], FacetValue{Value: value.Value, Count: count})

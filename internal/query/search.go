@@ -26,7 +26,9 @@ type Search struct {
 func (s Search) from(b *builder) string {
 	tables, where := "FROM product_index t", " WHERE "+s.write(b)
 	if s.Within != nil {
-		tables += " JOIN unnest(" + b.bind(s.Within, "text[]") + ") WITH ORDINALITY w (id, position) ON t.id = w.id"
+		// One probe for each id is linear, however few rows the planner expects of the filter.
+		tables = "FROM unnest(" + b.bind(s.Within, "text[]") + ") WITH ORDINALITY w (id, position)" +
+			" CROSS JOIN LATERAL (SELECT * FROM product_index WHERE id = w.id OFFSET 0) t"
 	}
 	if s.Text != nil {
 		tables += " JOIN product_text x ON x.num = t.num"

@@ -120,7 +120,9 @@ func (t *Text) match(b *builder) string {
 			terms[i] = "'" + w.typed + "'"
 		}
 	}
-	return "x.words @@ " + b.bind(strings.Join(terms, " & "), "tsquery")
+	// The subquery hides how common the words are. A scan would unpack every
+	// product's words, which is slower than the index even when all of them match.
+	return "x.words @@ (SELECT " + b.bind(strings.Join(terms, " & "), "tsquery") + ")"
 }
 
 // rank scores a word by where it is found: the title, the labels, or else the
