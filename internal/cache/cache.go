@@ -11,27 +11,27 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"math"
 	"sync"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/udl-go/udl/internal/bounded"
 	"github.com/udl-go/udl/internal/store"
 )
 
 // entryOverhead is what the map, the eviction policy and the entry itself take.
-const entryOverhead = 220
+const entryOverhead = 260
 
 // Cache is safe for concurrent use.
 type Cache struct {
-	pool    *pgxpool.Pool
-	decode  Decoder
-	seed    maphash.Seed
-	entries *otter.Cache[Tag, *entry] // nil when the cache is off
+	pool     *pgxpool.Pool
+	decode   Decoder
+	seed     maphash.Seed
+	maxBytes int64
+	entries  *bounded.Cache[Tag, *entry] // nil when the cache is off
 
 	// snapshots leaves half the pool to the version check, which their holders wait for.
 	snapshots *semaphore.Weighted
@@ -49,7 +49,6 @@ type Cache struct {
 
 type entry struct {
 	value     any
-	size      int
 	footprint Footprint
 }
 
@@ -58,17 +57,13 @@ func New(pool *pgxpool.Pool, maxBytes int64, decode Decoder) *Cache {
 	c := &Cache{
 		pool:      pool,
 		decode:    decode,
+		maxBytes:  maxBytes,
 		seed:      maphash.MakeSeed(),
 		snapshots: semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/2)),
 		bulk:      semaphore.NewWeighted(1),
 	}
 	if maxBytes > 0 {
-		c.entries = otter.Must(&otter.Options[Tag, *entry]{
-			MaximumWeight: uint64(maxBytes),
-			Weigher: func(key Tag, e *entry) uint32 {
-				return uint32(min(entryOverhead+len(key.value)+e.size+e.footprint.Size(), math.MaxUint32))
-			},
-		})
+		c.entries = bounded.New[Tag, *entry](maxBytes)
 	}
 	return c
 }
@@ -142,7 +137,7 @@ func (c *Cache) Stats() Stats {
 		Flushes: c.flushes.Load(),
 	}
 	if c.entries != nil {
-		stats.Bytes = int64(min(c.entries.WeightedSize(), math.MaxInt64))
+		stats.Bytes = c.entries.Bytes()
 	}
 	return stats
 }

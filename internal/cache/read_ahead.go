@@ -90,7 +90,7 @@ func (c *Cache) loadClass(ctx context.Context, class entryClass, size int) error
 	c.ahead.turn.Lock()
 	defer c.ahead.turn.Unlock()
 
-	room := int64(c.entries.GetMaximum())*3/4 - c.Stats().Bytes
+	room := c.maxBytes*3/4 - c.entries.Bytes()
 	most := room / int64(size+entryOverhead)
 	if most <= 0 {
 		return nil

@@ -81,13 +81,14 @@ func (v *View) get(key Tag) (*entry, bool) {
 	if v.cache.entries == nil {
 		return nil, false
 	}
-	kept, found := v.cache.entries.GetIfPresent(key)
+	kept, found := v.cache.entries.Get(key)
 	return kept, found && kept.footprint.Holds(v.at)
 }
 
 func (v *View) put(key Tag, value any, size int, slots []uint32) {
 	if v.cache.entries != nil && v.at.changes != nil {
-		v.cache.entries.Set(key, &entry{value: value, size: size, footprint: v.at.footprint(slots)})
+		kept := &entry{value: value, footprint: v.at.footprint(slots)}
+		v.cache.entries.Set(key, kept, entryOverhead+len(key.value)+size+kept.footprint.Size())
 	}
 }
 

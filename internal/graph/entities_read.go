@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -37,10 +38,17 @@ func (s schemaShape) normalize(marked markedQuery, operationName string, variabl
 		return nil, nil, err
 	}
 	n := normalizer{
-		shape: s, marked: marked, variables: variables, fragments: fragmentsByName(document),
+		shape: s, marked: marked, fragments: fragmentsByName(document),
 		decoder: json.NewDecoder(bytes.NewReader(data)),
 	}
 	operation := document.Operations.ForName(operationName)
+	n.variables = make(map[string]any)
+	for _, variable := range operation.VariableDefinitions {
+		if n.variables[variable.Variable], err = variable.DefaultValue.Value(nil); err != nil {
+			return nil, nil, err
+		}
+	}
+	maps.Copy(n.variables, variables)
 	top, err := n.read(&place{typeName: rootType(operation), selections: operation.SelectionSet})
 	if err != nil {
 		return nil, nil, err

@@ -125,7 +125,7 @@ func (s *Service) usePersisted(p *params) *httpError {
 	hash := [sha256.Size]byte(decoded)
 	if p.Query == "" {
 		var known bool
-		if p.Query, known = s.persisted.GetIfPresent(hash); !known {
+		if p.Query, known = s.persisted.Get(hash); !known {
 			return &httpError{http.StatusOK, refusal(codeNotPersisted, "PersistedQueryNotFound")}
 		}
 		return nil
@@ -134,7 +134,7 @@ func (s *Service) usePersisted(p *params) *httpError {
 		return badRequest(http.StatusBadRequest, "persistedQuery.sha256Hash is not the hash of the query")
 	}
 	if len(p.Query) <= int(s.limits.QuerySize) {
-		s.persisted.Set(hash, p.Query)
+		s.persisted.Set(hash, p.Query, len(p.Query)+queryOverhead)
 	}
 	return nil
 }

@@ -32,8 +32,6 @@ type plan struct {
 	marked func() (markedQuery, error)
 }
 
-func (p *plan) size() int { return len(p.text) }
-
 func (p *plan) width(graphType string) int { return max(p.widths[graphType], p.abstractWidth, 1) }
 
 // operation returns the type of the operation that a request means, and "" if there is none.
@@ -51,7 +49,7 @@ func (s *Service) planFor(text string) (*plan, *clientError) {
 	if len(text) > int(s.limits.QuerySize) {
 		return nil, refusal(codeLimit, "the query is longer than %s (limits.query_size)", s.limits.QuerySize)
 	}
-	if known, found := s.plans.GetIfPresent(text); found {
+	if known, found := s.plans.Get(text); found {
 		return known, nil
 	}
 	if err := checkNesting(text, s.limits.QueryDepth); err != nil {
@@ -77,7 +75,8 @@ func (s *Service) planFor(text string) (*plan, *clientError) {
 	if m.err != nil {
 		return nil, m.err
 	}
-	s.plans.Set(text, p)
+	// The text may be kept a second time, marked for the entities form.
+	s.plans.Set(text, p, 2*len(text)+queryOverhead)
 	return p, nil
 }
 

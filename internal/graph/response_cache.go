@@ -2,18 +2,16 @@ package graph
 
 import (
 	"context"
-	"math"
 	"sync"
 	"sync/atomic"
 
-	"github.com/maypok86/otter/v2"
-
+	"github.com/udl-go/udl/internal/bounded"
 	"github.com/udl-go/udl/internal/cache"
 )
 
 // responseCache keeps each answer for as long as nothing that it read has changed.
 type responseCache struct {
-	answers *otter.Cache[question, *answer] // nil when the cache is off
+	answers *bounded.Cache[question, *answer] // nil when the cache is off
 
 	mu      sync.Mutex
 	flights map[flightKey]*flight
@@ -36,15 +34,7 @@ type flight struct {
 func newResponseCache(maxBytes int64) *responseCache {
 	c := &responseCache{flights: make(map[flightKey]*flight)}
 	if maxBytes > 0 {
-		c.answers = otter.Must(&otter.Options[question, *answer]{
-			MaximumWeight: uint64(maxBytes),
-			Weigher: func(q question, a *answer) uint32 {
-				const overhead = 400
-				// The compressed copy is made later, and is seldom over a quarter.
-				size := len(a.body) + len(a.body)/4 + a.footprint.Size() + len(q.operation) + len(q.variables) + overhead
-				return uint32(min(size, math.MaxUint32))
-			},
-		})
+		c.answers = bounded.New[question, *answer](maxBytes)
 	}
 	return c
 }
@@ -52,7 +42,7 @@ func newResponseCache(maxBytes int64) *responseCache {
 // get returns the answer at a moment, and the version that it shows.
 func (c *responseCache) get(ctx context.Context, q question, at cache.Moment, execute func() (*answer, error)) (*answer, int64, error) {
 	for c.answers != nil {
-		if kept, found := c.answers.GetIfPresent(q); found && kept.footprint.Holds(at) {
+		if kept, found := c.answers.Get(q); found && kept.footprint.Holds(at) {
 			c.hits.Add(1)
 			return kept, at.Version.Seq, nil
 		}
@@ -102,7 +92,10 @@ func (c *responseCache) lead(key flightKey, f *flight, execute func() (*answer, 
 	}()
 	a, version, err := c.miss(execute)
 	if err == nil && a.etag != "" {
-		c.answers.Set(key.question, a)
+		const overhead = 400
+		// The compressed copy is made later, and is seldom over a quarter.
+		size := len(a.body) + len(a.body)/4 + a.footprint.Size() + len(key.operation) + len(key.variables) + overhead
+		c.answers.Set(key.question, a, size)
 	}
 	f.answer = a
 	return a, version, err

@@ -24,9 +24,9 @@ import (
 
 	graphql "github.com/graph-gophers/graphql-go"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/udl-go/udl/internal/bounded"
 	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/config"
 )
@@ -35,6 +35,8 @@ const (
 	megabyte = 1 << 20
 	// queryTextBytes bounds the remembered plans, and the persisted queries.
 	queryTextBytes = 16 * megabyte
+	// queryOverhead is what each of them takes besides its text.
+	queryOverhead = 1024
 )
 
 // Service answers GraphQL requests.
@@ -49,8 +51,8 @@ type Service struct {
 
 	nodes     *cache.Cache
 	responses *responseCache
-	plans     *otter.Cache[string, *plan]
-	persisted *otter.Cache[[sha256.Size]byte, string]
+	plans     *bounded.Cache[string, *plan]
+	persisted *bounded.Cache[[sha256.Size]byte, string]
 	// large admits a few large responses at a time, which bounds their memory and leaves room for small ones.
 	large *semaphore.Weighted
 
@@ -65,19 +67,11 @@ func New(pool *pgxpool.Pool, cfg *config.Config, log *slog.Logger) (*Service, er
 		log:       log,
 		kinds:     nodeKinds(),
 		responses: newResponseCache(int64(cfg.Cache.ResponsesMB) * megabyte),
+		plans:     bounded.New[string, *plan](queryTextBytes),
+		persisted: bounded.New[[sha256.Size]byte, string](queryTextBytes),
 		large:     semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2))),
 	}
 	s.nodes = cache.New(pool, int64(cfg.Cache.NodesMB)*megabyte, s.kinds.decode)
-
-	const planOverhead = 1024
-	s.plans = otter.Must(&otter.Options[string, *plan]{
-		MaximumWeight: queryTextBytes,
-		Weigher:       func(text string, p *plan) uint32 { return uint32(len(text) + p.size() + planOverhead) },
-	})
-	s.persisted = otter.Must(&otter.Options[[sha256.Size]byte, string]{
-		MaximumWeight: queryTextBytes,
-		Weigher:       func(_ [sha256.Size]byte, text string) uint32 { return uint32(len(text) + planOverhead) },
-	})
 
 	sdl, err := SDL()
 	if err != nil {
