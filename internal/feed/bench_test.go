@@ -2,6 +2,7 @@ package feed_test
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"io"
 	"net/http"
@@ -32,12 +33,18 @@ func BenchmarkCommitToFrame(b *testing.B) {
 	for range *benchClients {
 		socket := feedtest.Connect(b, server, "")
 		go func() {
+			// One buffer keeps the clients' garbage out of the server's figures.
+			var frame bytes.Buffer
 			for {
-				_, frame, err := socket.Conn.Read(b.Context())
+				frame.Reset()
+				_, message, err := socket.Conn.Reader(context.Background())
+				if err == nil {
+					_, err = frame.ReadFrom(message)
+				}
 				if err != nil {
 					return
 				}
-				if bytes.HasPrefix(frame, []byte(`{"type":"node:`)) {
+				if bytes.HasPrefix(frame.Bytes(), []byte(`{"type":"node:`)) {
 					arrivals <- time.Now()
 				}
 			}
