@@ -30,7 +30,7 @@ LANGUAGE sql IMMUTABLE ROWS 1 AS $$
 $$;
 
 CREATE FUNCTION udl_relink(node_ids text[]) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 BEGIN
     WITH profiles AS MATERIALIZED (
         SELECT source, data -> 'links' AS links FROM nodes WHERE type = 'UdlSource'
@@ -91,7 +91,7 @@ END $$;
 -- an image does through its story.
 CREATE FUNCTION udl_linked_products(node_ids text[], after_seq bigint)
 RETURNS TABLE (changed_id text, linked_id text)
-LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+LANGUAGE sql STABLE SET search_path FROM CURRENT SET jit = off SET enable_seqscan = off AS $$
     WITH RECURSIVE shown (origin, id) AS (
         SELECT id COLLATE "C", id COLLATE "C"
         FROM unnest(node_ids) id
@@ -101,7 +101,10 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
         -- A pushed reference may name its target by the sender's own id.
         SELECT shown.origin, referrer.id
         FROM shown
-        JOIN nodes referrer ON referrer.refs && ARRAY[shown.id, regexp_replace(shown.id, '^([^:]*:){3}', '')]
+        CROSS JOIN LATERAL (
+            -- OFFSET 0 keeps the planner on the index of refs. It would compare with every node of the source.
+            SELECT id, source FROM nodes WHERE refs && ARRAY[shown.id, regexp_replace(shown.id, '^([^:]*:){3}', '')] OFFSET 0
+        ) referrer
         WHERE referrer.source = split_part(shown.id, ':', 1)
     ), keys AS (
         SELECT shown.origin, l.key FROM shown JOIN node_links l ON l.node_id = shown.id
