@@ -71,6 +71,7 @@ func TestRefusals(t *testing.T) {
 		{"sources: {p: {type: catalog, store_views: [a b]}}", "is not a store view code"},
 		{"read_token: hunter2\nsources: {p: {type: catalog, token: hunter2}}", "every reader could import"},
 		{"read_token: hunter2\nsources: {p: {type: push, webhook_secret: hunter2}}", "every reader could push"},
+		{"sources: {c: {type: contentful, space_id: s, access_token: t, api_url: 'https://preview.contentful.com'}}", "the Preview API serves drafts"},
 		{"sources: {c: {type: contentful, space_id: s}}", "sources.c.access_token: is required"},
 		{"sources: {p: {type: push, link: {R: {field: f, to: title}}}}", "must be one of sku, handle"},
 		{admin + "remote: {url: 'https://udl.example.com'}", "cannot be combined with sources"},
