@@ -114,10 +114,6 @@ func askEach(count int, ask func(n int)) {
 func BenchmarkReads(b *testing.B) {
 	loaded := start(b)
 	loaded.saveBenchCatalogue(*benchProducts)
-	benchmarkReads(b, loaded)
-}
-
-func benchmarkReads(b *testing.B, loaded *instance) {
 	reads := []struct {
 		name, query, prefix string
 		handles             int
@@ -155,13 +151,6 @@ func benchmarkReads(b *testing.B, loaded *instance) {
 	})
 }
 
-// BenchmarkSearch runs with both caches off, and selects a page, the total and every facet.
-func BenchmarkSearch(b *testing.B) {
-	in := start(b, withCaches(0, 0))
-	in.saveBenchCatalogue(*benchProducts)
-	benchmarkSearch(b, in)
-}
-
 type benchSearch struct {
 	name      string
 	variables func() string
@@ -185,7 +174,10 @@ func benchSearches() []benchSearch {
 	}
 }
 
-func benchmarkSearch(b *testing.B, in *instance) {
+// BenchmarkSearch runs with both caches off, and selects a page, the total and every facet.
+func BenchmarkSearch(b *testing.B) {
+	in := start(b, withCaches(0, 0))
+	in.saveBenchCatalogue(*benchProducts)
 	for _, search := range benchSearches() {
 		b.Run(search.name, func(b *testing.B) {
 			var times []time.Duration

@@ -34,7 +34,8 @@ func TestOversizedQueriesAreRefusedBeforeAnyRead(t *testing.T) {
 		"{ __typename " + strings.Repeat(" ", 200_000) + "}":                               "limits.query_size",
 		"{ allShopifyProducts " + nested("{ variants { product ", "{ id }", "}}", 7) + "}": "limits.query_depth",
 		nested("{a", "", "}", 30_000):                                                      "limits.query_depth",
-		"{" + numbered(3000, "a%[1]d: allShopifyProducts{id} ") + "}":                      "1000 aliases",
+		"{" + numbered(3000, "a%[1]d: allShopifyProducts{id} ") + "}":                      "50 lists",
+		"{" + numbered(3000, `a%[1]d: node(id: ""){id} `) + "}":                            "1000 aliases",
 		"{ ...F0 }" + numbered(40, "fragment F%[1]d on Query { ...F%[2]d ...F%[2]d } ") +
 			"fragment F40 on Query { __typename }": "20000 fields",
 		"{ allShopifyProducts(filter: " + nested("{not:", "{}", "}", 10_000) + ") { id } }": "32 levels",

@@ -13,6 +13,8 @@ import (
 const (
 	maxFields  = 20_000
 	maxAliases = 1000
+	// maxRootLists is low because their sizes show only as each is built, and so a refusal would come late.
+	maxRootLists = 50
 	// maxValueDepth bounds the nesting of an argument or variable, such as a filter.
 	maxValueDepth = 32
 )
@@ -70,6 +72,7 @@ func (s *Service) planFor(text string) (*plan, *clientError) {
 	m := measurer{plan: p, shape: s.shape, maxDepth: s.limits.QueryDepth, unspread: fragmentsByName(document)}
 	for _, operation := range document.Operations {
 		p.operations[operation.Name] = operation.Operation
+		m.rootLists = make(map[string]bool)
 		m.measure(operation.SelectionSet, rootType(operation), 1)
 	}
 	if m.err != nil {

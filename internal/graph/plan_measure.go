@@ -17,6 +17,8 @@ type measurer struct {
 	maxDepth int
 	// unspread has the fragments that are not being walked. The executor refuses a cycle.
 	unspread map[string]*ast.FragmentDefinition
+	// rootLists has the response keys of the operation's lists and searches.
+	rootLists map[string]bool
 
 	fields, aliases, introspectionLists int
 	err                                 *clientError
@@ -55,6 +57,11 @@ func (m *measurer) measureField(field *ast.Field, parent string, depth int) int 
 	if field.Alias != field.Name {
 		if m.aliases++; m.aliases > maxAliases {
 			m.refuse(refusal(codeLimit, "the query has more than %d aliases", maxAliases))
+		}
+	}
+	if depth == 1 && m.shape.rootLists[field.Name] {
+		if m.rootLists[field.Alias] = true; len(m.rootLists) > maxRootLists {
+			m.refuse(refusal(codeLimit, "the query has more than %d lists and searches, aliases included", maxRootLists))
 		}
 	}
 	if field.Name == "facets" && len(field.Directives) == 0 {

@@ -62,13 +62,16 @@ type schemaShape struct {
 	nodes map[string]bool
 	// members gives the object types of each interface and union.
 	members map[string]map[string]bool
+	// rootLists has the root fields that list or search.
+	rootLists map[string]bool
 }
 
 func shapeOf(schema *ast.Schema) schemaShape {
 	shape := schemaShape{
-		fields:  make(map[string]map[string]string),
-		nodes:   make(map[string]bool),
-		members: make(map[string]map[string]bool),
+		fields:    make(map[string]map[string]string),
+		nodes:     make(map[string]bool),
+		members:   make(map[string]map[string]bool),
+		rootLists: make(map[string]bool),
 	}
 	for name, definition := range schema.Types {
 		switch definition := definition.(type) {
@@ -95,6 +98,9 @@ func (s schemaShape) addFields(parent string, fields ast.FieldsDefinition) {
 	s.fields[parent] = make(map[string]string, len(fields))
 	for _, field := range fields {
 		s.fields[parent][field.Name] = strings.Trim(field.Type.String(), "[]!")
+		if parent == "Query" {
+			s.rootLists[field.Name] = strings.HasPrefix(field.Type.String(), "[") || strings.HasSuffix(s.fields[parent][field.Name], "SearchResult")
+		}
 	}
 }
 
