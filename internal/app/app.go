@@ -115,6 +115,9 @@ func (a *App) Server() *udlhttp.Server { return a.server }
 
 // Serve answers requests and does the background work until ctx ends, then drains both.
 func (a *App) Serve(ctx context.Context, listeners *Listeners) error {
+	if err := a.engine.PauseOthers(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return a.server.Serve(ctx, listeners.public, listeners.admin) })
 	group.Go(func() error { return a.Work(ctx) })

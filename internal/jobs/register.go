@@ -73,20 +73,25 @@ func (m *managed) lock(ctx context.Context, tx pgx.Tx) (storedSource, error) {
 	return m.current(ctx, tx)
 }
 
-// Register stores the configured sources and asks for a sync of each. Sources
-// that are stored but not configured are kept, paused.
+// Register stores the configured sources and asks for a sync of each.
 func (e *Engine) Register(ctx context.Context) error {
-	names := slices.Sorted(maps.Keys(e.sources))
-	for _, name := range names {
+	for _, name := range slices.Sorted(maps.Keys(e.sources)) {
 		if err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return e.register(ctx, tx, e.sources[name]) }); err != nil {
 			return fmt.Errorf("register source %s: %w", name, err)
 		}
 	}
-	if err := dbgen.New(e.config.Pool).PauseOtherSources(ctx, append([]string{}, names...)); err != nil {
-		return fmt.Errorf("pause the sources that left the config: %w", err)
-	}
 	if e.config.Public {
 		return e.refuseUnpublished(ctx)
+	}
+	return nil
+}
+
+// PauseOthers pauses the sources that are stored but not configured. It is for a
+// server: a one-off command with a shorter config must not stop a server's syncing.
+func (e *Engine) PauseOthers(ctx context.Context) error {
+	configured := slices.AppendSeq([]string{}, maps.Keys(e.sources))
+	if err := dbgen.New(e.config.Pool).PauseOtherSources(ctx, configured); err != nil {
+		return fmt.Errorf("pause the sources that left the config: %w", err)
 	}
 	return nil
 }

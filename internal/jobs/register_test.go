@@ -51,6 +51,8 @@ func TestASourceThatLeftTheConfigIsKeptUntilForgotten(t *testing.T) {
 	first.stop()
 
 	server := register(t, first.pool, jobs.Config{})
+	assert.Equal(t, "idle", server.status().State)
+	require.NoError(t, server.PauseOthers(t.Context()))
 	assert.Equal(t, "paused", server.status().State)
 	assert.Len(t, server.titles(), 2)
 
