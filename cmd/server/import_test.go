@@ -35,6 +35,6 @@ func TestImportReportsEachOutcome(t *testing.T) {
 	fails(t, udl(t, dir, "import", "pim", "product", good), "use products, categories")
 	fails(t, udl(t, dir, "import", "erp", "products", good), "those are: cms, pim")
 
-	save("udl.yaml", fmt.Sprintf(sources, database, "descripton"))
-	fails(t, udl(t, dir, "import", "cms", "products", good), `sources.cms.override: "descripton" is not an import field`)
+	save("udl.yaml", fmt.Sprintf(sources, database, "summary"))
+	fails(t, udl(t, dir, "import", "cms", "products", good), `sources.cms.override: "summary" is not an import field`)
 }

@@ -131,7 +131,7 @@ func (p *projection) number(ctx context.Context, groups map[identity]group) erro
 		}
 	}
 	if len(unnumbered) > 0 {
-		fresh, err := p.q.NewCatalogNumbers(ctx, int32(len(unnumbered))) //nolint:gosec // a batch times its views
+		fresh, err := p.q.NewCatalogNumbers(ctx, int32(len(unnumbered)))
 		if err != nil {
 			return fmt.Errorf("draw node ids: %w", err)
 		}

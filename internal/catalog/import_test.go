@@ -53,7 +53,7 @@ func TestBatchesCommitWhileTheBodyIsStillArriving(t *testing.T) {
 	s := newShop(t, lowPIM)
 	body, sender := io.Pipe()
 	go func() {
-		defer sender.Close()
+		defer func() { assert.NoError(t, sender.Close()) }()
 		fmt.Fprintln(sender, strings.Join(numberedProducts(1010, ""), "\n"))
 		assert.Eventually(t, func() bool { return len(s.skus("default")) == 1000 }, time.Minute, 20*time.Millisecond)
 		fmt.Fprint(sender, `{"id":"x"}`+"\n"+`{"id": oops}`)

@@ -126,7 +126,7 @@ func TestHasField(t *testing.T) {
 	t.Parallel()
 	for path, want := range map[string]bool{
 		"description": true, "attributes": true, "attributes.color": true, "seo.title": true, "urlPath": true,
-		"descripton": false, "seo.colour": false, "attributes.": false, "name.first": false, "id": false,
+		"summary": false, "seo.colour": false, "attributes.": false, "name.first": false, "id": false,
 	} {
 		assert.Equal(t, want, message.HasField(path), path)
 	}
