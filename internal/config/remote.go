@@ -39,6 +39,7 @@ type Trigger struct {
 	Batch           bool              `yaml:"batch"`
 	Debounce        time.Duration     `yaml:"debounce"`
 	MaxWait         time.Duration     `yaml:"max_wait"`
+	MaxBackoff      time.Duration     `yaml:"max_backoff"`
 	Secret          Secret            `yaml:"secret"`
 	Headers         map[string]Secret `yaml:"headers"`
 }
@@ -51,6 +52,7 @@ func DefaultTrigger() Trigger {
 		Batch:           true,
 		Debounce:        5 * time.Second,
 		MaxWait:         time.Minute,
+		MaxBackoff:      time.Hour,
 	}
 }
 
@@ -75,6 +77,7 @@ func (r *Remote) settle(p *problems) {
 func (t *Trigger) settle(p *problems, path string) {
 	p.httpURL(path+".url", t.URL.Reveal())
 	p.debounce(path, t.Debounce, &t.MaxWait)
+	p.positive(path+".max_backoff", int64(t.MaxBackoff))
 	if len(t.Events) == 0 {
 		p.add(path+".events", `is empty, so nothing would be sent; use ["*"] for every event`)
 	}

@@ -19,7 +19,8 @@ const (
 	// turn is how long Deliver keeps starting work before it lets other jobs run.
 	turn       = 10 * time.Second
 	firstRetry = time.Second
-	lastRetry  = time.Hour
+	// longestRetryAfter bounds the delay that a target may ask for.
+	longestRetryAfter = time.Hour
 )
 
 // errNotDue means that the target is up to date, or waiting, or in another instance's hands.
@@ -133,7 +134,8 @@ func (s *Sender) settle(ctx context.Context, p *plan, c call, result outcome, la
 	if interrupted {
 		err = s.postpone(ctx, p, 0)
 	} else {
-		delay := max(retryDelay(p.state.Failures), min(result.retryAfter, lastRetry))
+		backoff := retryDelay(p.state.Failures, s.targets[p.state.Name].MaxBackoff)
+		delay := max(backoff, min(result.retryAfter, longestRetryAfter))
 		s.logger.Warn("an outbound webhook failed", "target", p.state.Name, "error", result.failure, "retry_in", delay)
 		err = s.queries.FailOutboundTarget(ctx, dbgen.FailOutboundTargetParams{
 			Name: p.state.Name, Revision: p.state.Revision, Seconds: delay.Seconds(), LastError: result.failure,
@@ -145,9 +147,9 @@ func (s *Sender) settle(ctx context.Context, p *plan, c call, result outcome, la
 	return errNotDue
 }
 
-func retryDelay(earlierFailures int32) time.Duration {
+func retryDelay(earlierFailures int32, longest time.Duration) time.Duration {
 	const enoughDoublings = 20
-	return min(firstRetry<<min(earlierFailures, enoughDoublings), lastRetry)
+	return min(firstRetry<<min(earlierFailures, enoughDoublings), longest)
 }
 
 func (s *Sender) postpone(ctx context.Context, p *plan, delay time.Duration) error {

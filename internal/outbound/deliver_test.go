@@ -80,6 +80,18 @@ func TestBackOffDoublesUpToAnHour(t *testing.T) {
 	assert.InDelta(t, 10, delayAfter(0), 2)
 }
 
+func TestMaxBackoffCapsThePause(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, func(trigger *config.Trigger) { trigger.MaxBackoff = 10 * time.Minute })
+	r.answer.Store(http.StatusServiceUnavailable)
+	r.put(noteA, `{}`)
+	r.exec("UPDATE outbound_targets SET failures = 5000")
+	r.deliverOne()
+	var minutes float64
+	require.NoError(t, r.db.QueryRow(t.Context(), "SELECT extract(epoch FROM not_before - now()) / 60 FROM outbound_targets").Scan(&minutes))
+	assert.InDelta(t, 10, minutes, 2)
+}
+
 func TestRedirectsAreNotFollowed(t *testing.T) {
 	t.Parallel()
 	r, elsewhere := newRig(t, nil), newReceiver(t)
