@@ -18,12 +18,16 @@ type demoCommand struct {
 	CSV      string `help:"Serve the products of a Shopify product export." placeholder:"FILE" xor:"catalogue"`
 	Magento  bool   `help:"Simulate a Magento shop with two store views and an override source." xor:"catalogue"`
 	Still    bool   `help:"Make no live edits."`
+	Webhook  string `help:"Send signed webhooks about changes to this address." placeholder:"URL"`
 	Listen   string `help:"Where to listen (default: ${default})." default:"127.0.0.1:4000" placeholder:"ADDR"`
 	DataDir  string `help:"Where to keep the demo's database (default: ${default})." default:".udl-demo" placeholder:"DIR"`
 }
 
 func (c demoCommand) Run(ctx context.Context, s *session) error {
-	options := demo.Options{Products: defaultDemoProducts, CSV: c.CSV, Magento: c.Magento, Still: c.Still, Listen: c.Listen, DataDir: c.DataDir}
+	options := demo.Options{
+		Products: defaultDemoProducts, CSV: c.CSV, Magento: c.Magento,
+		Still: c.Still, Webhook: c.Webhook, Listen: c.Listen, DataDir: c.DataDir,
+	}
 	if c.Products != nil {
 		options.Products = *c.Products
 	}

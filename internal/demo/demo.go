@@ -25,7 +25,9 @@ type Options struct {
 	// Magento simulates a Magento shop and an override source instead.
 	Magento bool
 	// Still turns the live edits off.
-	Still   bool
+	Still bool
+	// Webhook is an address to send outbound webhooks to, if any.
+	Webhook string
 	Listen  string
 	DataDir string
 }
@@ -33,6 +35,9 @@ type Options struct {
 // Run syncs the simulated upstreams, tells the user what to try, and serves until ctx ends.
 func Run(ctx context.Context, options Options, out io.Writer, display *progress.Display) (err error) {
 	started := time.Now()
+	if err := checkWebhook(options.Webhook); err != nil {
+		return err
+	}
 	address := config.Default()
 	address.Public = true
 	if err := address.ListenOn(options.Listen); err != nil {
@@ -81,6 +86,9 @@ func Run(ctx context.Context, options Options, out io.Writer, display *progress.
 func (st *stage) perform(ctx context.Context, instance *app.App, listeners *app.Listeners, reporter app.Reporter, announce func(summaries string)) error {
 	for path, handler := range st.routes {
 		instance.Server().MountOpen(path, handler, http.MethodGet, http.MethodHead)
+	}
+	if st.shop != nil {
+		instance.Server().MountAdmin("/demo/price", http.HandlerFunc(st.setPrice), http.MethodPost)
 	}
 	var staged atomic.Bool
 	instance.Server().AddReadiness(func(context.Context) (map[string]bool, error) {

@@ -112,6 +112,7 @@ func TestDemoRefusesBadInputBeforeWritingAnything(t *testing.T) {
 
 	for want, options := range map[string]demo.Options{
 		"--listen: must be host:port": {Listen: "4000"},
+		"--webhook: must be a URL":    {Listen: "127.0.0.1:0", Webhook: "localhost:3000/api/revalidate"},
 		"--csv: open":                 {Listen: "127.0.0.1:0", CSV: filepath.Join(dir, "missing.csv")},
 		"both active and published":   {Listen: "127.0.0.1:0", CSV: drafts},
 	} {

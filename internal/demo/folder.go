@@ -50,6 +50,14 @@ func (f *folder) writeConfig(st *stage) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	remote := settings{"websockets": true}
+	if st.options.Webhook != "" {
+		key, err := f.token("webhook_key")
+		if err != nil {
+			return nil, err
+		}
+		remote["webhooks"] = settings{"trigger": []settings{webhookTarget(st.options.Webhook, key)}}
+	}
 	all := settings{
 		"listen":         st.options.Listen,
 		"data_dir":       ".",
@@ -57,7 +65,7 @@ func (f *folder) writeConfig(st *stage) (*config.Config, error) {
 		"shutdown_delay": "0s",
 		"log":            settings{"level": "warn"},
 		"sources":        st.sources,
-		"remote":         settings{"websockets": true},
+		"remote":         remote,
 	}
 	// Made-up products may be shown to a network; a merchant's own get a token.
 	if host, _, err := net.SplitHostPort(st.options.Listen); err != nil || !config.IsLoopback(host) {

@@ -19,6 +19,10 @@ func welcome(out io.Writer, st *stage, f *folder, summaries string, took time.Du
 	line("WebSocket", "ws"+strings.TrimPrefix(st.url, "http")+"/ws")
 	line("SQL", "udl psql --config "+shellWord(f.configPath()))
 	line("Admin token", st.cfg.AdminToken.Reveal())
+	for _, target := range st.cfg.Remote.Webhooks.Trigger {
+		line("Webhook", st.options.Webhook)
+		line("Signed with", target.Secret.Reveal())
+	}
 
 	authorization := ""
 	if token := st.cfg.ReadToken.Reveal(); token != "" {
