@@ -126,7 +126,7 @@ func (e *exporter) replace(old *export, ranges ...idRange) {
 }
 
 // retryDownload fetches a file a second time before it pays for a new export.
-func (e *exporter) retryDownload(damaged *damagedExport) error {
+func (e *exporter) retryDownload(damaged *damagedExportError) error {
 	if damaged.export.Damaged || damaged.expired() {
 		return e.startAgain(damaged.export, damaged)
 	}

@@ -20,17 +20,17 @@ const (
 	maxRereads = 100
 )
 
-// damagedExport is a file that could not be fetched whole.
-type damagedExport struct {
+// damagedExportError is a file that could not be fetched whole.
+type damagedExportError struct {
 	export *export
 	cause  error
 }
 
-func (d *damagedExport) Error() string {
+func (d *damagedExportError) Error() string {
 	return fmt.Sprintf("download the export of %s: %v", d.export.Kind, d.cause)
 }
 
-func (d *damagedExport) expired() bool { return errors.Is(d.cause, api.ErrExpired) }
+func (d *damagedExportError) expired() bool { return errors.Is(d.cause, api.ErrExpired) }
 
 // loader turns completed exports into entities. It holds one product at a time.
 type loader struct {
@@ -59,10 +59,10 @@ func (e *exporter) began() time.Time {
 	}).latest.CreatedAt
 }
 
-// download yields an export's lines, and reports any fault as a *damagedExport.
+// download yields an export's lines, and reports any fault as a *damagedExportError.
 func (s session) download(ctx context.Context, each *export) iter.Seq2[source.Part, error] {
 	return func(yield func(source.Part, error) bool) {
-		damaged := func(cause error) { yield(source.Part{}, &damagedExport{export: each, cause: cause}) }
+		damaged := func(cause error) { yield(source.Part{}, &damagedExportError{export: each, cause: cause}) }
 		if each.latest.URL == "" {
 			if each.latest.ObjectCount > 0 {
 				damaged(api.ErrExpired)
@@ -74,7 +74,7 @@ func (s session) download(ctx context.Context, each *export) iter.Seq2[source.Pa
 			damaged(err)
 			return
 		}
-		defer file.Close() //nolint:errcheck // The line count shows whether all was read.
+		defer file.Close()
 		for part, err := range readExport(file, each.latest.ObjectCount) {
 			if err != nil {
 				damaged(err)

@@ -75,7 +75,7 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 	}
 
 	changes, err := exports.load(ctx)
-	if damaged, ok := errors.AsType[*damagedExport](err); ok && ctx.Err() == nil {
+	if damaged, ok := errors.AsType[*damagedExportError](err); ok && ctx.Err() == nil {
 		return step, exports.retryDownload(damaged)
 	}
 	if err != nil {

@@ -98,7 +98,7 @@ func (c *Connector) Resolve(nodeType string, raw []byte, stored map[string]sourc
 			document.Products = slices.DeleteFunc(document.Products, func(member shopdoc.Ref) bool {
 				return !stored[c.nodeID(member.ShopifyID)].Listed
 			})
-			document.ProductsCount = int32(len(document.Products)) //nolint:gosec // No shop has 2^31 products.
+			document.ProductsCount = int32(len(document.Products))
 		})
 	default:
 		return nil, fmt.Errorf("a %s has no references to resolve", nodeType)
