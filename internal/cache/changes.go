@@ -91,6 +91,10 @@ func (f Footprint) Holds(at Moment) bool {
 	if at.changes == nil || at.changes.generation != f.generation {
 		return false
 	}
+	// Nothing lies between a version and itself, and each slot is a likely miss in the CPU's cache.
+	if f.seq == at.Version.Seq {
+		return true
+	}
 	earlier := min(f.seq, at.Version.Seq)
 	for _, slot := range f.slots {
 		if at.changes.slots[slot].Load() > earlier {

@@ -4,14 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/store"
 )
 
 const (
-	// loadChunk bounds how many undecoded documents are held at once.
-	loadChunk = 1000
+	// loadChunk is the most nodes that one load takes before others get a turn.
+	loadChunk = 4000
+	// loadPiece is the most documents in one query. Two pieces at most wait to be decoded.
+	loadPiece = 1000
 	// bulkLoad is the number of missing nodes from which loads take turns.
 	bulkLoad = 300
 )
@@ -80,26 +83,53 @@ func (v *View) loadNodes(ctx context.Context, ids []string) (map[string]any, err
 		return loaded, nil
 	}
 
-	var documents []Document
-	err := v.query(func(db dbgen.DBTX) (err error) {
+	if err := v.fetchInPieces(ctx, ids, loaded); err != nil {
+		return nil, err
+	}
+	absent := slices.DeleteFunc(ids, func(id string) bool { return loaded[id] != nil })
+	return loaded, v.keepAbsent(ctx, absent)
+}
+
+// fetchInPieces decodes one piece while Postgres sends the next.
+func (v *View) fetchInPieces(ctx context.Context, ids []string, loaded map[string]any) error {
+	var decoding sync.WaitGroup
+	defer decoding.Wait()
+	for piece := range slices.Chunk(ids, loadPiece) {
+		documents, err := v.fetch(ctx, piece)
+		if err != nil {
+			return err
+		}
+		keep := func() {
+			for _, document := range documents {
+				loaded[document.ID] = v.keepNode(document)
+			}
+		}
+		decoding.Wait()
+		if len(piece) == loadPiece {
+			decoding.Go(keep)
+		} else {
+			keep()
+		}
+	}
+	return nil
+}
+
+func (v *View) fetch(ctx context.Context, ids []string) (documents []Document, err error) {
+	err = v.query(func(db dbgen.DBTX) (err error) {
 		documents, err = dbgen.New(db).NodeDocuments(ctx, ids)
 		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read nodes: %w", err)
 	}
-	for _, document := range documents {
-		// A row's own number shows whether it is as it was at the view's version.
-		if document.Seq > v.at.Version.Seq {
-			return nil, v.race()
-		}
-		loaded[document.ID] = v.keepNode(document)
+	// A row's own number shows whether it is as it was at the view's version.
+	if slices.ContainsFunc(documents, func(document Document) bool { return document.Seq > v.at.Version.Seq }) {
+		return nil, v.race()
 	}
 	if len(documents) > 0 {
 		v.countTrip(ctx, classOf(tagNode, documents[0].Type, ""), decodedSize(documents[0]))
 	}
-	absent := slices.DeleteFunc(ids, func(id string) bool { return loaded[id] != nil })
-	return loaded, v.keepAbsent(ctx, absent)
+	return documents, nil
 }
 
 func (v *View) keepNode(document Document) any {

@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -63,6 +64,8 @@ func (c *Cache) Now(ctx context.Context) (Moment, error) {
 // runChecks ends as soon as nobody waits.
 func (c *Cache) runChecks(ctx context.Context) {
 	for {
+		// Requests that are ready to run join this read instead of causing another.
+		runtime.Gosched()
 		c.checkMu.Lock()
 		current := c.next
 		c.next = nil
