@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -14,7 +13,7 @@ type catalogProduct struct {
 }
 
 func decodeCatalogProduct(p *catalogProduct, data []byte) error {
-	return json.Unmarshal(data, &p.Product)
+	return decodeDocument(data, &p.Product)
 }
 
 func (n *anyNode) ToCatalogProduct() (*catalogProduct, bool) { return narrow[*catalogProduct](n) }

@@ -110,7 +110,7 @@ func (k kinds) decode(document cache.Document) any {
 		return resolver
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		err = fmt.Errorf("%s holds the wrong type of JSON value", mismatch.Field)
 	}
 	return damaged{document.Source, kind, refusal(codeInvalidDocument, "the stored document of node %q is damaged: %s", document.ID, err)}
 }

@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"encoding/json"
-
 	"github.com/udl-go/udl/internal/shopify/shopdoc"
 )
 
@@ -15,7 +13,7 @@ type shopifyCollection struct {
 }
 
 func decodeShopifyCollection(c *shopifyCollection, data []byte) error {
-	if err := json.Unmarshal(data, &c.Collection); err != nil {
+	if err := decodeDocument(data, &c.Collection); err != nil {
 		return err
 	}
 	c.productIDs, c.Collection.Products = c.shopifyIDs(c.Collection.Products...), nil

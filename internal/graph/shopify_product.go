@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"encoding/json"
 	"slices"
 
 	"github.com/udl-go/udl/internal/shopify/shopdoc"
@@ -27,7 +26,7 @@ type shopifyProduct struct {
 }
 
 func decodeShopifyProduct(p *shopifyProduct, data []byte) error {
-	err := json.Unmarshal(data, &p.Product)
+	err := decodeDocument(data, &p.Product)
 	p.variantIDs, p.Product.Variants = p.shopifyIDs(p.Product.Variants...), nil
 	return err
 }
@@ -62,7 +61,7 @@ type shopifyVariant struct {
 }
 
 func decodeShopifyVariant(v *shopifyVariant, data []byte) error {
-	return json.Unmarshal(data, &v.Variant)
+	return decodeDocument(data, &v.Variant)
 }
 
 func (n *anyNode) ToShopifyProductVariant() (*shopifyVariant, bool) {
@@ -111,7 +110,7 @@ type shopifyFile struct {
 	shopdoc.File
 }
 
-func decodeShopifyFile(f *shopifyFile, data []byte) error { return json.Unmarshal(data, &f.File) }
+func decodeShopifyFile(f *shopifyFile, data []byte) error { return decodeDocument(data, &f.File) }
 
 func (n *anyNode) ToShopifyFile() (*shopifyFile, bool) { return narrow[*shopifyFile](n) }
 
@@ -121,7 +120,7 @@ type shopifyLocation struct {
 }
 
 func decodeShopifyLocation(l *shopifyLocation, data []byte) error {
-	return json.Unmarshal(data, &l.Location)
+	return decodeDocument(data, &l.Location)
 }
 
 func (n *anyNode) ToShopifyLocation() (*shopifyLocation, bool) { return narrow[*shopifyLocation](n) }
