@@ -39,6 +39,7 @@ func (a *App) wiring() []func(context.Context) error {
 		a.wireGraph,
 		a.wireFeed,
 		a.wireReadiness,
+		a.wireProfiles,
 		a.wireOperations,
 	}
 }
