@@ -84,10 +84,9 @@ function remoteCard(remote) {
 }
 
 function changeTable(changes) {
-  return table(["When", "Event", "Node", "Source"], changes.map((change) => [
+  return table(["When", "Event", "Node"], changes.map((change) => [
     when(change.at),
     badge(change.event, eventTones[change.event]),
-    [change.label || change.nodeId, h("small", {}, change.nodeType)],
-    change.source,
+    [change.label || change.nodeId, h("small", {}, `${change.nodeType} in ${change.source}`)],
   ]));
 }

@@ -7,7 +7,7 @@ const paging = "totalCount pageInfo { hasNextPage endCursor }";
 
 const money = (price) => (price ? `${price.amount} ${price.currencyCode}` : "");
 
-const range = (min, max) => (min?.amount === max?.amount ? money(min) : `${min.amount} to ${money(max)}`);
+const range = (min, max) => (min?.amount === max?.amount ? money(min) : `${min.amount}–${money(max)}`);
 
 export async function listShelves() {
   const { sources, remote } = await get("status");
