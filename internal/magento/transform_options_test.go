@@ -11,7 +11,7 @@ import (
 func TestVariantsFollowTheParentAndItsChildren(t *testing.T) {
 	t.Parallel()
 	b := startBroker(t, serveShop(t, stocking(tee()...)))
-	b.assertField("de", "tee", "options", `[{"code":"size","kind":"configurable","label":"Größe","input":"select","required":true,"multiple":false,"position":0,
+	b.assertField("de", "tee", "options", `[{"code":"size","kind":"configurable","label":"Größe","filterable":true,"input":"select","required":true,"multiple":false,"position":0,
 		"values":[{"value":"21","label":"S","position":1},{"value":"22","label":"M","position":2}]}]`)
 	variants := func() (described []string) {
 		for _, variant := range b.product("de", "tee").Variants {
