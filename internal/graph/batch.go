@@ -62,7 +62,7 @@ func loadOne[T member](r *request, id string) (found T, err error) {
 	return found, refused
 }
 
-// bind returns this request's own resolver for each id, all in one batch. It
+// bind returns the resolver for each id, all in one batch. It
 // gives nil for a node that is absent, and for one that it tells refuse about.
 func (r *request) bind(ids []string, times []int64, refuse func(error)) ([]member, error) {
 	shared, err := r.view.Nodes(r.ctx, ids)
@@ -76,6 +76,10 @@ func (r *request) bind(ids []string, times []int64, refuse func(error)) ([]membe
 			internal := value.base().Internal
 			if err := r.mayServe(internal.Owner, internal.kind); err != nil {
 				refuse(err)
+				continue
+			}
+			if r.plan.shares(internal.kind) {
+				b.members[i] = value
 				continue
 			}
 			b.members[i] = internal.kind.clone(value)

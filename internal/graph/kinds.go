@@ -20,8 +20,8 @@ const otherTypes = "*"
 // nodeKinds maps each stored type to its resolver. A nil kind is never served.
 func nodeKinds() kinds {
 	return kinds{
-		shopdoc.TypeProduct:    kindOf(shopdoc.TypeProduct, decodeShopifyProduct, shopifySource),
-		shopdoc.TypeVariant:    kindOf(shopdoc.TypeVariant, decodeShopifyVariant, shopifySource),
+		shopdoc.TypeProduct:    sharedWhenPlain[*shopifyProduct](kindOf(shopdoc.TypeProduct, decodeShopifyProduct, shopifySource)),
+		shopdoc.TypeVariant:    sharedWhenPlain[*shopifyVariant](kindOf(shopdoc.TypeVariant, decodeShopifyVariant, shopifySource)),
 		shopdoc.TypeCollection: kindOf(shopdoc.TypeCollection, decodeShopifyCollection, shopifySource),
 		shopdoc.TypeFile:       kindOf(shopdoc.TypeFile, decodeShopifyFile, shopifySource),
 		shopdoc.TypeLocation:   kindOf(shopdoc.TypeLocation, decodeShopifyLocation, shopifySource),
@@ -46,6 +46,8 @@ type kind struct {
 	decode      func(cache.Document) (member, error)
 	// clone copies the shared, cached resolver so that one request can own it.
 	clone func(member) member
+	// methods has the resolver's methods in lower case. It is nil for a kind that is always copied.
+	methods map[string]bool
 }
 
 // kindOf describes the resolver T of a GraphQL type. decode fills it from a

@@ -30,6 +30,8 @@ type plan struct {
 	// abstractWidth is the same for nodes selected through an interface.
 	abstractWidth int
 	selectsFacets bool
+	// callsMethods has the kinds from which the query selects a field that a method resolves.
+	callsMethods map[*kind]bool
 	// marked returns the query with each node's identity selected, for the entities form.
 	marked func() (markedQuery, error)
 }
@@ -63,13 +65,14 @@ func (s *Service) planFor(text string) (*plan, *clientError) {
 	}
 
 	p := &plan{
-		text:       text,
-		hash:       sha256.Sum256([]byte(text)),
-		operations: make(map[string]ast.Operation),
-		widths:     make(map[string]int),
+		text:         text,
+		hash:         sha256.Sum256([]byte(text)),
+		operations:   make(map[string]ast.Operation),
+		widths:       make(map[string]int),
+		callsMethods: make(map[*kind]bool),
 	}
 	p.marked = sync.OnceValues(func() (markedQuery, error) { return s.shape.mark(text) })
-	m := measurer{plan: p, shape: s.shape, maxDepth: s.limits.QueryDepth, unspread: fragmentsByName(document)}
+	m := measurer{plan: p, shape: s.shape, kinds: s.kinds, maxDepth: s.limits.QueryDepth, unspread: fragmentsByName(document)}
 	for _, operation := range document.Operations {
 		p.operations[operation.Name] = operation.Operation
 		m.rootLists = make(map[string]bool)

@@ -14,6 +14,7 @@ const maxIntrospectionLists = 2
 type measurer struct {
 	plan     *plan
 	shape    schemaShape
+	kinds    kinds
 	maxDepth int
 	// unspread has the fragments that are not being walked. The executor refuses a cycle.
 	unspread map[string]*ast.FragmentDefinition
@@ -75,6 +76,7 @@ func (m *measurer) measureField(field *ast.Field, parent string, depth int) int 
 		}
 	}
 
+	m.noteMethod(parent, field.Name)
 	child := m.shape.typeOf(parent, field.Name)
 	width := m.measure(field.SelectionSet, child, depth+1)
 	switch {
