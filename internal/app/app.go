@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
@@ -115,13 +116,31 @@ func (a *App) Server() *udlhttp.Server { return a.server }
 
 // Serve answers requests and does the background work until ctx ends, then drains both.
 func (a *App) Serve(ctx context.Context, listeners *Listeners) error {
-	if err := a.engine.PauseOthers(ctx); err != nil && ctx.Err() == nil {
-		return err
-	}
 	group, ctx := errgroup.WithContext(ctx)
+	if err := a.engine.PauseOthers(ctx); err != nil && ctx.Err() == nil {
+		a.log.Warn("a step of the start failed; trying again", "error", err)
+		group.Go(func() error {
+			a.pauseOthersLater(ctx)
+			return nil
+		})
+	}
 	group.Go(func() error { return a.server.Serve(ctx, listeners.public, listeners.admin) })
 	group.Go(func() error { return a.Work(ctx) })
 	return group.Wait()
+}
+
+// pauseOthersLater outlasts a database outage that began after Open.
+func (a *App) pauseOthersLater(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
+		if a.engine.PauseOthers(ctx) == nil {
+			return
+		}
+	}
 }
 
 // Work does the background work alone until ctx ends.

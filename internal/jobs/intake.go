@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,6 +17,10 @@ var (
 	ErrNoHandler = errors.New("no such source or webhook handler")
 	ErrSignature = errors.New("bad or missing signature")
 )
+
+// hintTimeout gets a refusal to the sender within the five seconds that Shopify waits, even if the database hangs.
+// A delivery that carries data may be large, and keeps the caller's limit.
+const hintTimeout = 4 * time.Second
 
 // Receive verifies a webhook and returns once what it means is committed.
 func (e *Engine) Receive(ctx context.Context, name, handlerName string, delivery source.Delivery) error {
@@ -33,6 +38,12 @@ func (e *Engine) Receive(ctx context.Context, name, handlerName string, delivery
 	}
 	if err := handler.Verify(delivery); err != nil {
 		return fmt.Errorf("%w: %w", ErrSignature, err)
+	}
+
+	if !handler.Writes {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, hintTimeout)
+		defer cancel()
 	}
 
 	var changes source.Changes

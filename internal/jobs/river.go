@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
@@ -63,14 +64,15 @@ func (w *worker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
 
 // Run works until ctx ends, then drains the running jobs. Call it once.
 func (e *Engine) Run(ctx context.Context) error {
-	client, err := e.newRiverClient()
-	if err != nil {
-		return fmt.Errorf("set up the job queue: %w", err)
-	}
 	jobsCtx, cancelJobs := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelJobs()
-	if err := client.Start(jobsCtx); err != nil {
-		return fmt.Errorf("start the job queue: %w", err)
+	client, err := backoff.Retry(ctx, func() (*river.Client[pgx.Tx], error) { return e.startQueue(jobsCtx) },
+		backoff.WithBackOff(backoff.NewConstantBackOff(dispatchEvery)), backoff.WithMaxElapsedTime(0))
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // Being stopped is the normal end.
+		}
+		return err
 	}
 
 	e.dispatch(ctx, client)
@@ -87,6 +89,19 @@ func (e *Engine) Run(ctx context.Context) error {
 		e.config.Logger.Warn("jobs were still running at exit; their work resumes at the next start")
 	}
 	return nil
+}
+
+// startQueue needs the database, which may have gone since the server began to start.
+func (e *Engine) startQueue(ctx context.Context) (*river.Client[pgx.Tx], error) {
+	client, err := e.newRiverClient()
+	if err != nil {
+		return nil, backoff.Permanent(fmt.Errorf("set up the job queue: %w", err))
+	}
+	if err := client.Start(ctx); err != nil {
+		e.config.Logger.Warn("cannot start the job queue; trying again", "error", err)
+		return nil, err
+	}
+	return client, nil
 }
 
 func (e *Engine) newRiverClient() (*river.Client[pgx.Tx], error) {

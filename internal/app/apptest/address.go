@@ -13,7 +13,17 @@ import (
 // across restarts. It lies below the ports that systems hand out, so no connection takes it meanwhile.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
-	const lowest, count = 12000, 20000
+	return freeAddress(t, 12000, 20000)
+}
+
+// QuietAddress is FreeAddress for a server that is often down. Its ports are apart, so no ordinary test takes one meanwhile.
+func QuietAddress(t testing.TB) string {
+	t.Helper()
+	return freeAddress(t, 10000, 2000)
+}
+
+func freeAddress(t testing.TB, lowest, count int) string {
+	t.Helper()
 	var address string
 	Eventually(t, func() error {
 		address = fmt.Sprintf("127.0.0.1:%d", lowest+rand.IntN(count))

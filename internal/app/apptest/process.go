@@ -90,7 +90,7 @@ func (p *Process) WaitOutput(pattern string) []string {
 	expression := regexp.MustCompile(pattern)
 	var match []string
 	Eventually(p.t, func() error {
-		exited := p.hasExited()
+		exited := p.Exited()
 		if match = expression.FindStringSubmatch(p.Stdout.String() + p.Stderr.String()); match != nil {
 			return nil
 		}
@@ -100,7 +100,8 @@ func (p *Process) WaitOutput(pattern string) []string {
 	return match
 }
 
-func (p *Process) hasExited() bool {
+// Exited reports whether the process has ended.
+func (p *Process) Exited() bool {
 	select {
 	case <-p.exited:
 		return true

@@ -21,6 +21,8 @@ type DatabaseProxy struct {
 	target  string
 	cut     context.CancelFunc
 	running sync.WaitGroup
+	// flowing is write-locked while the proxy is frozen.
+	flowing sync.RWMutex
 }
 
 // NewDatabaseProxy starts a proxy that lasts as long as the test.
@@ -40,6 +42,14 @@ func NewDatabaseProxy(t testing.TB, databaseURL string) *DatabaseProxy {
 func (p *DatabaseProxy) Cut() {
 	p.cut()
 	p.running.Wait()
+}
+
+// Freeze keeps connections open and passes nothing on, as a host that hangs does. Call thaw before Cut.
+func (p *DatabaseProxy) Freeze() (thaw func()) {
+	p.flowing.Lock()
+	thaw = sync.OnceFunc(p.flowing.Unlock)
+	p.t.Cleanup(thaw)
+	return thaw
 }
 
 // Restore undoes Cut.
@@ -73,9 +83,22 @@ func (p *DatabaseProxy) relay(ctx context.Context, client net.Conn) {
 	defer ended()
 	for _, pair := range [][2]net.Conn{{client, database}, {database, client}} {
 		p.running.Go(func() {
-			_, _ = io.Copy(pair[0], pair[1])
+			_, _ = io.Copy(pair[0], gatedReader{from: pair[1], gate: &p.flowing})
 			ended()
 		})
 	}
 	<-ctx.Done()
+}
+
+// gatedReader holds back what it has read for as long as the gate is write-locked.
+type gatedReader struct {
+	from io.Reader
+	gate *sync.RWMutex
+}
+
+func (r gatedReader) Read(buffer []byte) (int, error) {
+	count, err := r.from.Read(buffer)
+	r.gate.RLock()
+	defer r.gate.RUnlock()
+	return count, err
 }
