@@ -3,7 +3,7 @@ GOLANGCI_VERSION := 2.15.0
 GOLANGCI := $(shell golangci-lint version --short 2>/dev/null | grep -qx 'v\?$(GOLANGCI_VERSION)' \
 	&& echo golangci-lint || echo go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION))
 
-.PHONY: help build demo test bench lint generate check-generated ci
+.PHONY: help build demo test chaos fuzz bench lint generate check-generated ci
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,6 +16,16 @@ demo: ## Serve a simulated shop
 
 test: ## Run the tests, on a Postgres that they start themselves
 	go test ./...
+
+SEED ?= 1
+chaos: ## Run the long fault test; SEED picks the faults
+	go test ./internal/chaos -count 1 -timeout 30m -v -long -seed $(SEED)
+
+FUZZTIME ?= 20s
+fuzz: ## Fuzz the export reader, the import decoder and the cursor parser, each for FUZZTIME
+	go test ./internal/shopify -run '^$$' -fuzz '^FuzzExportReader$$' -fuzztime $(FUZZTIME)
+	go test ./internal/catalog/message -run '^$$' -fuzz '^FuzzDecode$$' -fuzztime $(FUZZTIME)
+	go test ./internal/feed -run '^$$' -fuzz '^FuzzParseCursor$$' -fuzztime $(FUZZTIME)
 
 bench: ## Measure against two peers; see docs/performance.md for ARGS
 	go run ./bench $(ARGS)
