@@ -38,6 +38,7 @@ LIMIT @batch_size;
 
 -- name: SettleKeys :exec
 -- A key that was marked again during its look-up stays due, and its maximum wait starts afresh.
+-- Most rechecks find nothing, so they go behind new webhooks.
 WITH outcome AS (
     SELECT unnest(@kinds::text[]) AS kind, unnest(@keys::text[]) AS key, unnest(@marks::bigint[]) AS mark,
            unnest(@recheck_seconds::float8[]) AS recheck, unnest(@errors::text[]) AS error
@@ -53,6 +54,7 @@ UPDATE pending_keys p
 SET failures = CASE WHEN o.error = '' THEN 0 ELSE p.failures + 1 END,
     last_error = o.error,
     rechecks = p.rechecks + (o.current AND o.error = '')::integer,
+    sweep = p.sweep OR (o.current AND o.error = ''),
     first_marked_at = CASE WHEN o.current OR o.error <> '' THEN p.first_marked_at ELSE now() END,
     due_at = CASE WHEN o.error <> '' THEN clock_timestamp() + make_interval(secs => least(2 ^ least(p.failures, 9), 300))
                   WHEN o.current THEN clock_timestamp() + make_interval(secs => o.recheck)

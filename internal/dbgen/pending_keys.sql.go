@@ -215,6 +215,7 @@ UPDATE pending_keys p
 SET failures = CASE WHEN o.error = '' THEN 0 ELSE p.failures + 1 END,
     last_error = o.error,
     rechecks = p.rechecks + (o.current AND o.error = '')::integer,
+    sweep = p.sweep OR (o.current AND o.error = ''),
     first_marked_at = CASE WHEN o.current OR o.error <> '' THEN p.first_marked_at ELSE now() END,
     due_at = CASE WHEN o.error <> '' THEN clock_timestamp() + make_interval(secs => least(2 ^ least(p.failures, 9), 300))
                   WHEN o.current THEN clock_timestamp() + make_interval(secs => o.recheck)
@@ -233,6 +234,7 @@ type SettleKeysParams struct {
 }
 
 // A key that was marked again during its look-up stays due, and its maximum wait starts afresh.
+// Most rechecks find nothing, so they go behind new webhooks.
 func (q *Queries) SettleKeys(ctx context.Context, arg SettleKeysParams) error {
 	_, err := q.db.Exec(ctx, settleKeys,
 		arg.Source,

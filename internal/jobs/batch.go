@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ const (
 	lookupTimeout = 10 * time.Minute
 	// batchJobSpan ends a job that a steady stream would keep alive. The next one carries on.
 	batchJobSpan = 5 * time.Minute
+	// While sweep keys wait for the upstream's budget, new webhook keys are looked for this often.
+	budgetCheck = 200 * time.Millisecond
 )
 
 // recheckAfter gives the waits before a webhook's key is read again, since reads can lag the webhook.
@@ -35,16 +38,16 @@ func (e *Engine) runBatches(ctx context.Context, name string) error {
 	}
 	ctx = e.metered(ctx, name)
 	for started := time.Now(); time.Since(started) < batchJobSpan; {
-		worked, debounceLeft, err := e.runBatch(ctx, e.sources[name])
+		worked, wait, err := e.runBatch(ctx, e.sources[name])
 		if err != nil {
 			return err
 		}
 		if worked {
-			debounceLeft = 0
-		} else if debounceLeft == 0 {
+			wait = 0
+		} else if wait == 0 {
 			return nil
 		}
-		if !e.pause(ctx, debounceLeft) {
+		if !e.pause(ctx, wait) {
 			return nil
 		}
 	}
@@ -52,7 +55,7 @@ func (e *Engine) runBatches(ctx context.Context, name string) error {
 	return nil
 }
 
-func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debounceLeft time.Duration, err error) {
+func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait time.Duration, err error) {
 	var batch []dbgen.DueKeysRow
 	var changes source.Changes
 	var parsed bool
@@ -67,7 +70,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debou
 		if parsed, err = src.parseTypedKeys(ctx, tx); err != nil || parsed {
 			return err
 		}
-		if batch, debounceLeft, err = e.nextBatch(ctx, tx, src); err != nil || len(batch) == 0 {
+		if batch, wait, err = e.nextBatch(ctx, tx, src); err != nil || len(batch) == 0 {
 			return err
 		}
 		takenAt = time.Now()
@@ -86,7 +89,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, debou
 		if changes.NeedsFull {
 			e.wakeUps.nudge(syncArgs{subject{src.info.Name}})
 		}
-		return parsed || len(batch) > 0, debounceLeft, nil
+		return parsed || len(batch) > 0, wait, nil
 	}
 	if len(batch) == 0 || ctx.Err() != nil {
 		return false, 0, err
@@ -111,8 +114,8 @@ func keyOf(pending dbgen.DueKeysRow) source.Key {
 	return source.Key{Kind: pending.Kind, ID: pending.Key}
 }
 
-// nextBatch returns due keys of one rank. Keys that have failed go in smaller
-// batches each time, so that one bad key ends up alone.
+// nextBatch returns due keys of one rank, or else how long to wait for some. Keys
+// that have failed go in smaller batches each time, so that one bad key ends up alone.
 func (e *Engine) nextBatch(ctx context.Context, tx pgx.Tx, src *managed) ([]dbgen.DueKeysRow, time.Duration, error) {
 	queries := dbgen.New(tx)
 	seconds, err := queries.DebounceLeft(ctx, dbgen.DebounceLeftParams{
@@ -132,6 +135,9 @@ func (e *Engine) nextBatch(ctx context.Context, tx pgx.Tx, src *managed) ([]dbge
 		return nil, debounceLeft, nil
 	}
 	first := due[0]
+	if paced, ok := src.puller.(source.Paced); ok && first.Sweep && paced.SpareIn() > 0 {
+		return nil, min(budgetCheck, cmp.Or(debounceLeft, budgetCheck)), nil
+	}
 	due = slices.DeleteFunc(due, func(key dbgen.DueKeysRow) bool {
 		return key.Kind == "" || key.Sweep != first.Sweep || key.Failures != first.Failures
 	})
@@ -197,14 +203,12 @@ func (m *managed) settle(ctx context.Context, tx pgx.Tx, batch []dbgen.DueKeysRo
 	return nil
 }
 
-// recheckIn returns zero if the read can be trusted to include the webhook's change.
+// recheckIn returns zero if the read can be trusted to include the hinted change.
 func recheckIn(pending dbgen.DueKeysRow, changed bool, updatedAt time.Time) time.Duration {
 	waits := recheckAfter()
-	if !pending.Webhook || int(pending.Rechecks) >= len(waits) {
-		return 0
-	}
 	older := pending.HintedAt != nil && !updatedAt.IsZero() && updatedAt.Before(pending.HintedAt.Truncate(time.Second))
-	if changed && !older {
+	lagged := older || pending.Webhook && !changed
+	if !lagged || int(pending.Rechecks) >= len(waits) {
 		return 0
 	}
 	return waits[pending.Rechecks]

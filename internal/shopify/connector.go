@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/shopify/api"
@@ -30,6 +31,7 @@ var (
 	_ source.Puller   = (*Connector)(nil)
 	_ source.Receiver = (*Connector)(nil)
 	_ source.Resolver = (*Connector)(nil)
+	_ source.Paced    = (*Connector)(nil)
 )
 
 // New returns the connector for a configured shop. With a publicURL it keeps
@@ -74,6 +76,9 @@ func (c *Connector) Info() source.Info {
 	}
 	return info
 }
+
+// SpareIn implements source.Paced.
+func (c *Connector) SpareIn() time.Duration { return c.client.SpareIn() }
 
 func (c *Connector) storefront() bool { return c.config.StorefrontAccessToken != "" }
 

@@ -5,6 +5,13 @@ import (
 	"time"
 )
 
+// Paced is a Puller whose upstream has a budget that refills.
+type Paced interface {
+	// SpareIn is the time until a batch of sweep keys would leave enough of the
+	// budget for webhooks. Such keys wait that long, outside the source's lock.
+	SpareIn() time.Duration
+}
+
 type throttleKey struct{}
 
 // WithThrottleMeter returns a context whose Throttled calls go to meter.

@@ -62,19 +62,33 @@ func (p *pacer) take(shape string, background bool) (price float64, wait time.Du
 	if !known {
 		price = unknownCost
 	}
-	if p.restoreRate > 0 {
-		needed := price
-		if background {
-			needed += p.maximum / 2
-		}
-		restored := time.Since(p.measuredAt).Seconds() * p.restoreRate
-		free := min(p.maximum, p.available+restored) - p.inFlight
-		if short := min(needed, p.maximum) - free; short > 0 {
-			return 0, time.Millisecond + time.Duration(short/p.restoreRate*float64(time.Second))
-		}
+	needed := price
+	if background {
+		needed += p.maximum / 2
+	}
+	if wait := p.untilFree(needed); wait > 0 {
+		return 0, wait
 	}
 	p.inFlight += price
 	return price, 0
+}
+
+// untilFree is the time until that many points are unspent. The caller holds the mutex.
+func (p *pacer) untilFree(points float64) time.Duration {
+	restored := time.Since(p.measuredAt).Seconds() * p.restoreRate
+	free := min(p.maximum, p.available+restored) - p.inFlight
+	short := min(points, p.maximum) - free
+	if p.restoreRate <= 0 || short <= 0 {
+		return 0
+	}
+	return time.Millisecond + time.Duration(short/p.restoreRate*float64(time.Second))
+}
+
+// SpareIn is the time until three quarters of the budget are unspent.
+func (c *Client) SpareIn() time.Duration {
+	c.pacer.mutex.Lock()
+	defer c.pacer.mutex.Unlock()
+	return c.pacer.untilFree(c.pacer.maximum * 3 / 4)
 }
 
 func (p *pacer) settle(shape string, price float64, figures *cost) {
