@@ -42,6 +42,8 @@ type delta struct {
 	seen, nowSeen map[string]int64
 	marks         map[source.Key]time.Time
 	changes       source.Changes
+	// membersSwept counts the members of the collections that the sweep has compared.
+	membersSwept int
 }
 
 // Delta marks what changed since the watermark. On any error nothing is saved,
@@ -70,7 +72,7 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 	seen, err := json.Marshal(d.nowSeen)
 	d.changes.State[stateSeen] = string(seen)
 	d.changes.State[stateWatermark] = timestamp(opened.shopTime)
-	d.changes.Warnings = warnings
+	d.changes.Warnings = append(warnings, d.changes.Warnings...)
 	for key, at := range d.marks {
 		d.changes.Marks = append(d.changes.Marks, source.Hint{Key: key, At: at, Sweep: true})
 	}

@@ -11,11 +11,12 @@ import (
 )
 
 // Publication, membership and the removal of a variant move no timestamp, so
-// each delta also compares outlines with the mirror. It reads this many pages
-// of each kind and the next delta goes on from there, which keeps a large
-// shop's cost for a poll bounded.
+// each delta also compares outlines with the mirror. It stops after this many
+// pages of each kind, or the page that brings it past this many members, and the
+// next delta goes on from there. That bounds a large shop's cost for a poll.
 const (
 	pagesPerSweep      = 20
+	membersPerSweep    = 25_000
 	collectionsPerPage = 50
 )
 
@@ -78,6 +79,7 @@ func (d *delta) sweepCollections(ctx context.Context) error {
 		if err := outline.Products.complete(ctx, d.session, d.queries.CollectionMembers, outline.ID); err != nil {
 			return false, err
 		}
+		d.membersSwept += len(outline.Products.Nodes)
 		return gjson.GetBytes(stored, "published").Bool() == published &&
 			slices.Equal(storedRefs(stored, "products"), gidsOf(distinctRefs(outline.Products.Nodes))), nil
 	})
@@ -90,7 +92,7 @@ func sweep[T interface{ gid() string }](
 ) error {
 	outlines.after = d.state[stateSweep+kind]
 	var listed []string
-	resumeAt, read := "", 0
+	resumeAt, read := outlines.after, 0
 	err := eachPage(ctx, d.session, outlines, func(page connection[T]) error {
 		for _, outline := range page.Nodes {
 			listed = append(listed, outline.gid())
@@ -108,20 +110,28 @@ func sweep[T interface{ gid() string }](
 				d.mark(keyOf(outline.gid()))
 			}
 		}
-		// The Storefront API reports no deletions, so there the sweep must see every id.
-		if read++; read == pagesPerSweep && page.PageInfo.HasNextPage && !d.storefront() {
+		resumeAt = ""
+		if page.PageInfo.HasNextPage {
 			resumeAt = page.PageInfo.EndCursor
+		}
+		// The Storefront API reports no deletions, so there the sweep must see every id.
+		if read++; (read == pagesPerSweep || d.membersSwept > membersPerSweep) && !d.storefront() {
 			return errStop
 		}
 		return nil
 	})
+	if concernsContent(err) && read == 0 {
+		// The saved cursor may be what Shopify refuses, so the next sweep starts afresh.
+		resumeAt = ""
+	}
 	d.changes.State[stateSweep+kind] = resumeAt
 	switch {
-	case concernsContent(err) && outlines.after != "":
-		// The saved cursor may be what Shopify refuses, so the next sweep starts afresh.
-		return nil
-	case err != nil:
+	case err != nil && (d.storefront() || ctx.Err() != nil):
 		return fmt.Errorf("sweep each %s: %w", kind, d.explainCap(err, len(listed)))
+	case err != nil:
+		// These are a poll's heaviest queries, and their failure must not hold back what the feeds found.
+		d.changes.Warnings = append(d.changes.Warnings,
+			fmt.Sprintf("the sweep of each %s failed, so changes that move no timestamp may wait for the reconcile: %v", kind, err))
 	case outlines.after == "" && resumeAt == "":
 		return d.markUnlisted(ctx, kind, listed)
 	}

@@ -26,6 +26,10 @@ type checkpoint struct {
 	Wait     time.Duration `json:"wait"`
 	Failures int           `json:"failures"`
 	Warnings []string      `json:"warnings"`
+	// Failed means that the last step did, perhaps because Shop is no longer true.
+	Failed bool `json:"failed"`
+	// PollAt is when the next delta is due. Each delta clears it, so that the exports get a step in between.
+	PollAt time.Time `json:"pollAt,omitzero"`
 }
 
 func (p *checkpoint) add(kind shopql.Export, span idRange) {
@@ -45,6 +49,7 @@ func (c *Connector) Full(ctx context.Context, run source.Run) (source.Step, erro
 		}
 	}
 	step, stepErr := c.stepExports(ctx, run, &place)
+	place.Failed = stepErr != nil
 	if !step.Done {
 		place.Wait = min(max(firstPollWait, place.Wait*5/4), lastPollWait)
 		step.Wait = place.Wait
@@ -56,17 +61,16 @@ func (c *Connector) Full(ctx context.Context, run source.Run) (source.Step, erro
 
 func (c *Connector) stepExports(ctx context.Context, run source.Run, place *checkpoint) (source.Step, error) {
 	var step source.Step
-	if len(place.Exports) == 0 {
-		opened, err := c.open(ctx)
-		if err != nil {
+	if len(place.Exports) == 0 || place.Failed {
+		if err := c.planExports(ctx, place); err != nil {
 			return step, err
 		}
-		place.Shop = opened.shop
-		for _, kind := range opened.exportKinds() {
-			place.add(kind, idRange{})
-		}
-		// Subscribing first means that edits made during the export are heard of.
-		place.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
+	}
+	if place.PollAt.IsZero() {
+		place.PollAt = time.Now().Add(c.config.Poll)
+	} else if c.config.Poll > 0 && time.Now().After(place.PollAt) {
+		place.PollAt = time.Time{}
+		return c.pollMeanwhile(ctx, run)
 	}
 	step.Changes.Warnings = place.Warnings
 	exports := &exporter{session: c.sessionFor(place.Shop), run: run, place: place}
@@ -83,6 +87,31 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 	}
 	changes.Warnings = place.Warnings
 	return source.Step{Done: true, Changes: changes}, nil
+}
+
+// planExports keeps the exports that there are, unless the currency, channel or scopes have changed.
+func (c *Connector) planExports(ctx context.Context, place *checkpoint) error {
+	opened, err := c.open(ctx)
+	if err != nil || len(place.Exports) > 0 && opened.shop == place.Shop {
+		return err
+	}
+	place.Shop, place.Exports = opened.shop, nil
+	for _, kind := range opened.exportKinds() {
+		place.add(kind, idRange{})
+	}
+	// Subscribing first means that edits made during the export are heard of.
+	place.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
+	return nil
+}
+
+// pollMeanwhile keeps the mirror fresh while exports take hours, wait for a
+// slot or keep failing. What is too much for a delta is left to them.
+func (c *Connector) pollMeanwhile(ctx context.Context, mirror source.Mirror) (source.Step, error) {
+	changes, err := c.Delta(ctx, mirror)
+	if err != nil || changes.NeedsFull || len(changes.Marks) > maxDelta {
+		return source.Step{}, err
+	}
+	return source.Step{Changes: source.Changes{Marks: changes.Marks, State: changes.State}}, nil
 }
 
 func (s session) exportKinds() []shopql.Export {

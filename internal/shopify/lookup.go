@@ -22,7 +22,7 @@ type lookup struct {
 
 // Lookup reads the present state of the keys.
 func (c *Connector) Lookup(ctx context.Context, mirror source.Mirror, keys []source.Key) (source.Changes, error) {
-	opened, err := c.resume(ctx)
+	opened, err := c.resume(ctx, mirror)
 	if err != nil {
 		return source.Changes{}, err
 	}
@@ -51,7 +51,7 @@ func (l *lookup) accept(key source.Key) {
 	case key.Kind == kindDelisted:
 		l.ask(key)
 		l.answerWith(key, key.ID)
-	case l.mayRead(key.Kind):
+	case l.mayRead(key.Kind) || key.Kind == kindFile:
 		l.ask(key)
 	}
 }

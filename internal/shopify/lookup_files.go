@@ -11,19 +11,30 @@ import (
 )
 
 // lookUpFiles also asks for the products that show a changed or deleted file,
-// so that their embedded images change in the same commit.
+// so that their embedded images change in the same commit. Thousands may share
+// one, so all but a page of them are left to markSharers.
 func (l *lookup) lookUpFiles(ctx context.Context) error {
 	ids := l.ids(kindFile)
+	if !l.shop.Files {
+		// Without the scope, a medium can be read only with a product that shows it.
+		showing, err := l.referrers(ctx, ids, kindProduct)
+		l.askForFirstPage(showing)
+		return err
+	}
 	read := newAnswers[file]()
 	if err := read.read(ctx, l.session, l.queries.FilesByID(), ids, idsPerRead); err != nil {
 		return err
 	}
 	settle(l, ids, read, l.file)
 	showing, err := l.productsShowingChangedFiles(ctx)
-	for _, id := range showing {
+	l.askForFirstPage(showing)
+	return err
+}
+
+func (l *lookup) askForFirstPage(products []string) {
+	for _, id := range products[:min(len(products), productsPerSearch)] {
 		l.ask(keyOf(id))
 	}
-	return err
 }
 
 // fetchNewFiles reads the files that metafields name and the mirror lacks.
@@ -38,11 +49,11 @@ func (l *lookup) fetchNewFiles(ctx context.Context) error {
 	return l.readWantedFiles(ctx)
 }
 
-// markSharers covers a changed file that came with one product and is shown by others too.
+// markSharers covers the products outside this batch that show a changed file.
 func (l *lookup) markSharers(ctx context.Context) error {
 	showing, err := l.productsShowingChangedFiles(ctx)
 	for _, id := range showing {
-		l.changes.Marks = append(l.changes.Marks, source.Hint{Key: keyOf(id)})
+		l.sweep(keyOf(id))
 	}
 	return err
 }

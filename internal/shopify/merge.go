@@ -39,7 +39,8 @@ func (m *merge) flush(ctx context.Context) error {
 	return nil
 }
 
-// finish settles what the sync did not mention, and has the next delta start at began.
+// finish settles what the sync did not mention, and has the next delta start
+// at began, unless deltas since then have got further.
 func (m *merge) finish(ctx context.Context, began time.Time) (source.Changes, error) {
 	if err := m.readWantedFiles(ctx); err != nil {
 		return source.Changes{}, fmt.Errorf("read the files that metafields name: %w", err)
@@ -53,7 +54,11 @@ func (m *merge) finish(ctx context.Context, began time.Time) (source.Changes, er
 	if err := m.flush(ctx); err != nil {
 		return source.Changes{}, err
 	}
-	m.changes.State[stateWatermark] = timestamp(began)
+	saved, err := m.run.Values(ctx, []string{stateWatermark})
+	if err != nil {
+		return source.Changes{}, err
+	}
+	m.changes.State[stateWatermark] = max(saved[stateWatermark], timestamp(began))
 	m.changes.State[stateShop] = fmt.Sprint(m.shop)
 	return source.Changes{State: m.changes.State, Marks: m.changes.Marks}, nil
 }

@@ -9,10 +9,8 @@ import (
 
 	"github.com/udl-go/udl/internal/shopify/api"
 	"github.com/udl-go/udl/internal/shopify/shopql"
+	"github.com/udl-go/udl/internal/source"
 )
-
-// sessionLifetime is how long look-ups trust what is known about the shop.
-const sessionLifetime = time.Minute
 
 // shop is what must be known before anything is read. When it changes, every
 // document may change.
@@ -30,9 +28,8 @@ type session struct {
 	*Connector
 	shop    shop
 	queries shopql.Admin
-	// shopTime is Shopify's clock at openedAt.
+	// shopTime is Shopify's clock when the session was opened.
 	shopTime   time.Time
-	openedAt   time.Time
 	background bool
 }
 
@@ -59,14 +56,19 @@ func (c *Connector) open(ctx context.Context) (session, error) {
 		return session{}, err
 	}
 	opened := c.sessionFor(described)
-	opened.shopTime, opened.openedAt = shopTime, time.Now()
+	opened.shopTime = shopTime
 	c.lastOpened.Store(&opened)
 	return opened, nil
 }
 
-// resume spares a look-up the round trips of open.
-func (c *Connector) resume(ctx context.Context) (session, error) {
-	if last := c.lastOpened.Load(); last != nil && time.Since(last.openedAt) < sessionLifetime {
+// resume spares a look-up the round trips of open, while the last session
+// agrees with the last full sync, which another instance may have run.
+func (c *Connector) resume(ctx context.Context, mirror source.Mirror) (session, error) {
+	saved, err := mirror.Values(ctx, []string{stateShop})
+	if err != nil {
+		return session{}, err
+	}
+	if last := c.lastOpened.Load(); last != nil && saved[stateShop] == fmt.Sprint(last.shop) {
 		return *last, nil
 	}
 	return c.open(ctx)
