@@ -55,8 +55,8 @@ func checkDatabase(ctx context.Context, cfg *config.Config, log *slog.Logger) (d
 		return "", fmt.Errorf("its encoding is %s; create the database with ENCODING 'UTF8'", facts.Encoding)
 	case !facts.MayCreate:
 		return "", errors.New("the role cannot create tables; make it the database's owner")
-	case !facts.HasExtensions:
-		return "", errors.New("search needs the pg_trgm and unaccent extensions; install Postgres's contrib package")
+	case !facts.MayStage:
+		return "", errors.New("the role cannot create temporary tables, which a sync needs; grant it TEMPORARY on the database")
 	}
 	detail = "Postgres " + database.Version
 	if database.private != nil {

@@ -13,14 +13,14 @@ const databaseFacts = `-- name: DatabaseFacts :one
 SELECT current_setting('transaction_read_only')::boolean AS read_only,
        current_setting('server_encoding')::text AS encoding,
        coalesce(has_schema_privilege(current_schema(), 'CREATE'), false)::boolean AS may_create,
-       (SELECT count(*) = 2 FROM pg_catalog.pg_available_extensions WHERE name IN ('pg_trgm', 'unaccent'))::boolean AS has_extensions
+       has_database_privilege(current_database(), 'TEMPORARY')::boolean AS may_stage
 `
 
 type DatabaseFactsRow struct {
-	ReadOnly      bool
-	Encoding      string
-	MayCreate     bool
-	HasExtensions bool
+	ReadOnly  bool
+	Encoding  string
+	MayCreate bool
+	MayStage  bool
 }
 
 // What `udl check` needs to know, before any migration has run.
@@ -31,7 +31,7 @@ func (q *Queries) DatabaseFacts(ctx context.Context) (DatabaseFactsRow, error) {
 		&i.ReadOnly,
 		&i.Encoding,
 		&i.MayCreate,
-		&i.HasExtensions,
+		&i.MayStage,
 	)
 	return i, err
 }

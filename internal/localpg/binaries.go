@@ -148,9 +148,9 @@ func installCommand(major int) string {
 	case runtime.GOOS == "darwin":
 		return fmt.Sprintf("brew install postgresql@%d", major)
 	case hasProgram("dnf"):
-		return "sudo dnf install postgresql-server postgresql-contrib"
+		return "sudo dnf install postgresql-server"
 	case hasProgram("apk"):
-		return "sudo apk add postgresql postgresql-contrib"
+		return "sudo apk add postgresql"
 	case major == anyMajor:
 		return "sudo apt-get install postgresql"
 	default:

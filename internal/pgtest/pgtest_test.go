@@ -28,16 +28,13 @@ func TestEachTestGetsItsOwnMigratedDatabase(t *testing.T) {
 	assert.True(t, holds(t, second, "to_regclass('only_here') IS NULL"))
 }
 
-func TestEmptyDatabaseHasAnOrdinaryOwnerAndTheSearchExtensions(t *testing.T) {
+func TestEmptyDatabaseHasAnOrdinaryOwner(t *testing.T) {
 	t.Parallel()
 	url := pgtest.EmptyURL(t)
 	pool := pgtest.Connect(t, url)
 
-	_, err := pool.Exec(t.Context(), "CREATE EXTENSION pg_trgm; CREATE EXTENSION unaccent")
-	require.NoError(t, err)
-
 	assert.True(t, holds(t, pool, "to_regclass('nodes') IS NULL"))
-	assert.True(t, holds(t, pool, "unaccent(lower('CAFÉ')) = 'cafe'"))
+	assert.True(t, holds(t, pool, "has_schema_privilege('public', 'CREATE')"))
 	assert.False(t, holds(t, pool, "current_setting('is_superuser')::bool"))
 	assert.True(t, holds(t, pgtest.Connect(t, pgtest.Superuser(t, url)), "current_setting('is_superuser')::bool"))
 }
