@@ -23,6 +23,9 @@ UPDATE sources SET synced_at = NULL, full_synced_at = NULL, run_started_at = NUL
 -- name: PauseOtherSources :exec
 UPDATE sources SET paused = true WHERE name <> ALL(@configured::text[]) AND NOT paused;
 
+-- name: AbandonedSources :many
+SELECT name FROM sources WHERE name <> ALL(@configured::text[]) AND pulls AND enabled AND full_synced_at IS NULL;
+
 -- name: DeleteSource :execrows
 DELETE FROM sources WHERE name = @name;
 

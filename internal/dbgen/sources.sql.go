@@ -10,6 +10,30 @@ import (
 	"time"
 )
 
+const abandonedSources = `-- name: AbandonedSources :many
+SELECT name FROM sources WHERE name <> ALL($1::text[]) AND pulls AND enabled AND full_synced_at IS NULL
+`
+
+func (q *Queries) AbandonedSources(ctx context.Context, configured []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, abandonedSources, configured)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const deleteSource = `-- name: DeleteSource :execrows
 DELETE FROM sources WHERE name = $1
 `

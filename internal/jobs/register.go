@@ -93,6 +93,23 @@ func (e *Engine) PauseOthers(ctx context.Context) error {
 	if err := dbgen.New(e.config.Pool).PauseOtherSources(ctx, configured); err != nil {
 		return fmt.Errorf("pause the sources that left the config: %w", err)
 	}
+	return e.forgetAbandoned(ctx, configured)
+}
+
+// forgetAbandoned removes the sources that left the config before their first sync.
+// They have nothing to keep, and reads would wait for that sync for ever.
+func (e *Engine) forgetAbandoned(ctx context.Context, configured []string) error {
+	abandoned, err := dbgen.New(e.config.Pool).AbandonedSources(ctx, configured)
+	if err != nil {
+		return fmt.Errorf("find the sources that never synced: %w", err)
+	}
+	for _, name := range abandoned {
+		// Another instance that is starting may have been first.
+		if err := e.Forget(ctx, name); err != nil && !errors.Is(err, ErrUnknownSource) {
+			return err
+		}
+		e.config.Logger.Info("forgot a source that left the config before its first sync", "source", name)
+	}
 	return nil
 }
 

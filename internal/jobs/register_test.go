@@ -65,6 +65,18 @@ func TestASourceThatLeftTheConfigIsKeptUntilForgotten(t *testing.T) {
 	assert.NoError(t, public.Register(t.Context()))
 }
 
+func TestASourceThatLeftBeforeItsFirstSyncHoldsNothingUp(t *testing.T) {
+	t.Parallel()
+	first := register(t, pgtest.New(t), only(preview()))
+	require.NoError(t, first.PauseOthers(t.Context()))
+	require.False(t, first.profile().Ready)
+
+	server := register(t, first.pool, jobs.Config{})
+	require.NoError(t, server.PauseOthers(t.Context()))
+	assert.Zero(t, value[int](server, `SELECT count(*) FROM nodes`))
+	assert.Zero(t, value[int](server, `SELECT count(*) FROM sources`))
+}
+
 func TestADisabledSourceIsSyncedAfreshWhenEnabled(t *testing.T) {
 	t.Parallel()
 	shop := newUpstream(map[string]string{"1": "mug"})
