@@ -94,6 +94,7 @@ remote:
       - <<: *first
         url: https://b.example.com
         batch: false
+        types: ["*"]
 `, nil)
 
 	assert.Equal(t, []string{"https://shop.example.com", "http://localhost:3000", "*"}, cfg.CORSOrigins)

@@ -78,6 +78,7 @@ func TestRefusals(t *testing.T) {
 		{"remote: {webhooks: {debounce: 3s, max_wait: 1s}}", "must be at least debounce"},
 		{trigger + "        events: [created]", "line 5: remote.webhooks.trigger[0].events: must be one of"},
 		{trigger + "        events: []", "nothing would be sent"},
+		{trigger + "        types: ShopifyProduct, ShopifyFile", "is not the name of a node type"},
 		{trigger + "        secret: hunter2!", "whsec_ followed by base64"},
 		{trigger + "        headers: {a b: hunter2}", "not a valid HTTP header"},
 		{trigger + "      - batch: true", "line 5: remote.webhooks.trigger[1].url: is required"},

@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +84,14 @@ func (t *Trigger) settle(p *problems, path string) {
 	}
 	for _, event := range t.Events {
 		p.oneOf(path+".events", event, "*", "node:created", "node:updated", "node:deleted")
+	}
+	for _, nodeType := range t.Types {
+		if nodeType != "*" && !namePattern.MatchString(nodeType) {
+			p.add(path+".types", "%q is not the name of a node type; write a list such as [ShopifyProduct, ShopifyCollection]", nodeType)
+		}
+	}
+	if slices.Contains(t.Types, "*") {
+		t.Types = nil
 	}
 	if t.Secret != "" {
 		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(t.Secret.Reveal(), "whsec_"))
