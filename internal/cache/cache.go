@@ -33,7 +33,9 @@ type Cache struct {
 	maxBytes int64
 	entries  *bounded.Cache[Tag, *entry] // nil when the cache is off
 
-	// snapshots leaves half the pool to the version check, which their holders wait for.
+	// memos and snapshots may hold a connection for long. Together they leave
+	// some of the pool to the version check, which every request waits for.
+	memos     *semaphore.Weighted
 	snapshots *semaphore.Weighted
 	// bulk lets one large load run at a time, so that the next finds its work done.
 	bulk  *semaphore.Weighted
@@ -59,7 +61,8 @@ func New(pool *pgxpool.Pool, maxBytes int64, decode Decoder) *Cache {
 		decode:    decode,
 		maxBytes:  maxBytes,
 		seed:      maphash.MakeSeed(),
-		snapshots: semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/2)),
+		memos:     semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/2)),
+		snapshots: semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/3)),
 		bulk:      semaphore.NewWeighted(1),
 	}
 	if maxBytes > 0 {

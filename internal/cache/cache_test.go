@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -159,4 +160,29 @@ func TestReadAheadLoadsTheRestOfAType(t *testing.T) {
 	reads, own := f.Stats().Reads, [][]string{{"s:T::98"}}
 	assert.Equal(t, []any{own, own, [][]string{{"s:T::99"}}, []any{`{"to": {"_ref": "s:T::97"}, "sku": 98, "handle": 98}`}}, page(98))
 	assert.Equal(t, reads, f.Stats().Reads)
+}
+
+func TestSlowQueriesLeaveConnectionsForOtherReads(t *testing.T) {
+	f := newFixture(t)
+	at, clients := f.now(), 2*int64(f.db.Config().MaxConns)
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+
+	endless := func(ctx context.Context, db dbgen.DBTX) (n, size int, err error) {
+		_, err = db.Exec(ctx, `SELECT pg_sleep(3600)`)
+		return 0, 0, err
+	}
+	for range clients {
+		running.Go(func() {
+			assert.NoError(t, f.Read(ctx, at, func(v *View) {
+				_, err := Memo(ctx, v, "endless", nil, endless)
+				assert.ErrorIs(t, err, context.Canceled)
+			}))
+		})
+	}
+	require.Eventually(t, func() bool { return f.Stats().Reads == clients }, time.Minute, 5*time.Millisecond)
+
+	assert.Equal(t, []any{`{"sku": "1"}`}, f.readAt(f.now(), nodes("a")))
 }

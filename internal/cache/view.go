@@ -59,6 +59,12 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	var result, none T
 	var size int
 	err := v.query(func(db dbgen.DBTX) (err error) {
+		if !v.inSnapshot {
+			if err := v.cache.memos.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer v.cache.memos.Release(1)
+		}
 		result, size, err = load(ctx, db)
 		return err
 	})
