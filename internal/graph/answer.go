@@ -16,6 +16,9 @@ import (
 	"github.com/udl-go/udl/internal/cache"
 )
 
+// maxErrors keeps a short query from drawing a huge reply, as one that repeats a mistake would.
+const maxErrors = 100
+
 // question is everything in a request that its answer depends on.
 type question struct {
 	query     [sha256.Size]byte
@@ -40,7 +43,7 @@ type answer struct {
 
 // answer executes a question that the response cache does not hold.
 func (s *Service) answer(ctx context.Context, at cache.Moment, p *plan, q question) (*answer, error) {
-	variables, refused := decodeVariables([]byte(q.variables))
+	variables, refused := p.decodeVariables([]byte(q.variables))
 	if refused != nil {
 		return refusedAnswer(at, refused)
 	}
@@ -69,7 +72,7 @@ func encodeAnswer(result outcome, entities []byte) (*answer, error) {
 	var members [][]byte
 	response := result.response
 	if len(response.Errors) > 0 {
-		encoded, err := json.Marshal(response.Errors)
+		encoded, err := json.Marshal(response.Errors[:min(len(response.Errors), maxErrors)])
 		if err != nil {
 			return nil, fmt.Errorf("encode GraphQL errors: %w", err)
 		}

@@ -63,7 +63,7 @@ func (s *Service) attempt(ctx context.Context, view *cache.View, p *plan, execut
 }
 
 // decodeVariables takes a JSON object, null or nothing.
-func decodeVariables(encoded []byte) (map[string]any, *clientError) {
+func (p *plan) decodeVariables(encoded []byte) (map[string]any, *clientError) {
 	if len(encoded) == 0 {
 		return map[string]any{}, nil
 	}
@@ -74,5 +74,5 @@ func decodeVariables(encoded []byte) (map[string]any, *clientError) {
 	if nestedTooDeeply(variables, 0) {
 		return nil, valueTooDeep()
 	}
-	return variables, nil
+	return variables, p.checkArguments(variables)
 }

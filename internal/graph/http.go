@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -21,6 +22,8 @@ const (
 
 	// A smaller body fits in one packet either way.
 	minCompressed = 1400
+	// slowestDownload is the bytes a second that a client must manage.
+	slowestDownload = 100 << 10
 )
 
 // ServeHTTP answers GET and POST as the GraphQL-over-HTTP specification says.
@@ -116,6 +119,11 @@ func (s *Service) write(w http.ResponseWriter, r *http.Request, status int, a *a
 		a.compress.Do(func() { a.gzipped = s.gzip(a.body) })
 		header.Set("Content-Encoding", "gzip")
 		body = a.gzipped
+	}
+	if len(body) > megabyte {
+		// A client that stops reading must not hold this memory for ever. A dead connection fails the write anyway.
+		patience := bodyTimeout + time.Duration(len(body)/slowestDownload)*time.Second
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience))
 	}
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)

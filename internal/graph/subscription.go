@@ -79,7 +79,7 @@ func (s *Service) newOperation(p params) (*operation, *clientError) {
 	if refused != nil {
 		return nil, refused
 	}
-	variables, refused := decodeVariables(p.Variables)
+	variables, refused := plan.decodeVariables(p.Variables)
 	if refused != nil {
 		return nil, refused
 	}

@@ -6,11 +6,13 @@ package query
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/store"
@@ -18,6 +20,9 @@ import (
 
 // MaxConditions bounds the comparisons in one filter.
 const MaxConditions = 200
+
+// dataException is the class of Postgres's errors about a value.
+const dataException = "22"
 
 // InputError is a request that cannot be turned into SQL. Its text is for the client.
 type InputError string
@@ -62,6 +67,10 @@ func collect[T any](ctx context.Context, db dbgen.DBTX, s Statement, scan pgx.Ro
 		return nil, fmt.Errorf("select nodes: %w", err)
 	}
 	results, err := pgx.CollectRows(rows, scan)
+	// Stored values are converted only once they are known to fit, so this one came with the request.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.HasPrefix(refusal.Code, dataException) {
+		return nil, InputError("a number or time in the filter or the cursor is out of range")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("select nodes: %w", err)
 	}

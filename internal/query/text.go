@@ -14,6 +14,8 @@ import (
 const (
 	maxTextLength = 500
 	maxTextWords  = 50
+	// The index holds no longer word, and Postgres refuses a much longer one.
+	maxWordBytes = 200
 	// A shorter word is one typo away from too many others.
 	minTypoLength = 3
 	maxGuesses    = 50
@@ -47,6 +49,9 @@ func ReadText(ctx context.Context, db dbgen.DBTX, selection Selection, text stri
 	typed := strings.FieldsFunc(folded, func(r rune) bool { return r == ' ' })
 	if len(typed) > maxTextWords {
 		return nil, InputError(fmt.Sprintf("the search text may have at most %d words", maxTextWords))
+	}
+	if slices.ContainsFunc(typed, func(spelling string) bool { return len(spelling) > maxWordBytes }) {
+		return &Text{}, nil
 	}
 	guesses, err := guessTypos(ctx, q, selection, typed)
 	if err != nil {
