@@ -23,7 +23,6 @@ services:
       timeout: 3s
       # The first sync of a large shop.
       start_period: 30m
-    read_only: true
     cap_drop: [ALL]
     stop_grace_period: 35s
     restart: unless-stopped
