@@ -92,7 +92,8 @@ func (r *rig) preparePeers(ctx context.Context) (*peerSetup, error) {
 
 func (r *rig) installPeers(ctx context.Context) (versions string, err error) {
 	r.progress("installing the peers")
-	install := exec.CommandContext(ctx, "npm", "ci", "--engine-strict", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
+	// Unlike `npm ci`, this leaves an installation that matches the lock file as it is.
+	install := exec.CommandContext(ctx, "npm", "install", "--no-save", "--engine-strict", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund")
 	install.Dir = peersDir
 	if _, err := output(install); err != nil {
 		return "", fmt.Errorf("the peers need npm, and Node 22 or later, on PATH: %w", err)
