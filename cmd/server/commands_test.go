@@ -137,6 +137,11 @@ func TestCheckNamesWhatIsWrongAndChangesNothing(t *testing.T) {
 	fails(t, check(databaseURL+"&default_transaction_read_only=on", ""), "it is read-only")
 	fails(t, check(databaseURL, "admin_token:\nsources: {pim: {type: catalog}}"), "nothing can import into it")
 	fails(t, check(databaseURL, "admin_token:\nsources: {notes: {type: push}}"), "nothing can push to it")
+
+	_, err := pgtest.Connect(t, databaseURL).Exec(t.Context(),
+		`DO $$ BEGIN EXECUTE format('REVOKE TEMPORARY ON DATABASE %I FROM PUBLIC, CURRENT_USER', current_database()); END $$`)
+	require.NoError(t, err)
+	fails(t, check(databaseURL, ""), "grant it TEMPORARY")
 }
 
 func TestCheckTriesTheFollowedServer(t *testing.T) {
