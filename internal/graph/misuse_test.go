@@ -45,6 +45,9 @@ func TestALongListCountsAtEachUse(t *testing.T) {
 	in.expectError("query($list: [String!] = "+written+")"+usedOften, codeLimit, "4 MB")
 	in.expectError("{"+strings.Repeat("...F ", 100)+"} fragment F on Query { allShopifyProducts(filter: {handle: {in: "+written+"}}) { id } }",
 		codeLimit, "4 MB")
+	r = in.ask(`query($type: String) { allShopifyProducts { related(type: $type) { id } } }`, map[string]any{"type": strings.Repeat("a", 100_000)})
+	require.Len(t, r.Errors, 1)
+	assert.Contains(t, r.Errors[0].Message, "64 KB")
 	assert.Zero(t, in.service.Stats().Nodes.Reads)
 
 	assert.Empty(t, in.ask(`query($list: [String!]) { allShopifyProducts(filter: {handle: {in: $list}}) { id } }`, variables).Errors)

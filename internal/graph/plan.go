@@ -30,9 +30,8 @@ type plan struct {
 	// abstractWidth is the same for nodes selected through an interface.
 	abstractWidth int
 	selectsFacets bool
-	// argumentBytes and variableUses are counted with fragments spread.
-	argumentBytes int
-	variableUses  map[string]int
+	// innerArguments are those of every field that is not a root field.
+	rootArguments, innerArguments argumentSize
 	// callsMethods has the kinds from which the query selects a field that a method resolves.
 	callsMethods map[*kind]bool
 	// marked returns the query with each node's identity selected, for the entities form.
@@ -72,7 +71,6 @@ func (s *Service) planFor(text string) (*plan, *clientError) {
 		hash:         sha256.Sum256([]byte(text)),
 		operations:   make(map[string]ast.Operation),
 		widths:       make(map[string]int),
-		variableUses: make(map[string]int),
 		callsMethods: make(map[*kind]bool),
 	}
 	p.marked = sync.OnceValues(func() (markedQuery, error) { return s.shape.mark(text) })
@@ -80,7 +78,7 @@ func (s *Service) planFor(text string) (*plan, *clientError) {
 	for _, operation := range document.Operations {
 		p.operations[operation.Name] = operation.Operation
 		m.rootLists = make(map[string]bool)
-		m.noteDefaults(operation)
+		m.defaults = defaultsOf(operation)
 		m.measure(operation.SelectionSet, rootType(operation), 1)
 	}
 	if m.err != nil {

@@ -6,60 +6,80 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
-// The executor converts an argument at each place where it applies. So a long
-// list in a variable or a fragment, used often, makes a small request a huge one.
 const (
-	maxArgumentBytes = 4 * megabyte
+	// The executor converts an argument at each place where it applies. So a long
+	// list in a variable or a fragment, used often, makes a small request a huge one.
+	maxRootArgumentBytes = 4 << 20
+	// An argument below the root is read again for every object.
+	maxInnerArgumentBytes = 64 << 10
 	// valueBytes is what each value counts for besides its text.
 	valueBytes = 8
 )
 
-func argumentsTooLarge() *clientError {
-	return refusal(codeLimit, "the arguments take more than %d MB, with each use of a variable or fragment counted", maxArgumentBytes/megabyte)
+// argumentSize is the size of some fields' arguments, with fragments spread.
+type argumentSize struct {
+	written      int
+	variableUses map[string]int
 }
 
-// noteDefaults weighs the defaults of an operation's variables.
-func (m *measurer) noteDefaults(operation *ast.OperationDefinition) {
-	m.defaults = make(map[string]int)
-	for _, variable := range operation.VariableDefinitions {
-		if variable.DefaultValue != nil {
-			m.defaults[variable.Variable] += m.weigh(variable.DefaultValue)
-		}
-	}
-}
-
-func (m *measurer) measureArguments(arguments ast.ArgumentList) {
-	for _, argument := range arguments {
-		m.plan.argumentBytes += m.weigh(argument.Value)
-	}
-	if m.plan.argumentBytes > maxArgumentBytes {
-		m.refuse(argumentsTooLarge())
-	}
-}
-
-// weigh returns the size of a written value, and counts the variables that it uses.
-func (m *measurer) weigh(value *ast.Value) int {
-	if value.Kind == ast.Variable {
-		m.plan.variableUses[value.Raw]++
-		return valueBytes + m.defaults[value.Raw]
-	}
-	size := valueBytes + len(value.Raw)
+// add counts a value. defaults has the default of each variable that has one.
+func (a *argumentSize) add(value *ast.Value, defaults map[string]*ast.Value) {
+	a.written += valueBytes + len(value.Raw)
 	for _, child := range value.Children {
-		size += m.weigh(child.Value)
+		a.add(child.Value, defaults)
+	}
+	if value.Kind != ast.Variable {
+		return
+	}
+	if a.variableUses == nil {
+		a.variableUses = make(map[string]int)
+	}
+	a.variableUses[value.Raw]++
+	if fallback := defaults[value.Raw]; fallback != nil && a.written <= maxRootArgumentBytes {
+		a.add(fallback, nil)
+	}
+}
+
+func (a *argumentSize) with(variables map[string]any) int {
+	size := a.written
+	for name, value := range variables {
+		if uses := a.variableUses[name]; uses > 0 {
+			size += uses * weighVariable(value)
+		}
 	}
 	return size
 }
 
+func defaultsOf(operation *ast.OperationDefinition) map[string]*ast.Value {
+	defaults := make(map[string]*ast.Value)
+	for _, variable := range operation.VariableDefinitions {
+		defaults[variable.Variable] = variable.DefaultValue
+	}
+	return defaults
+}
+
+func (m *measurer) measureArguments(field *ast.Field, depth int) {
+	size := &m.plan.rootArguments
+	if depth > 1 {
+		size = &m.plan.innerArguments
+	}
+	for _, argument := range field.Arguments {
+		size.add(argument.Value, m.defaults)
+	}
+	m.refuse(m.plan.checkArguments(nil))
+}
+
 // checkArguments adds a request's variables to what the query's text holds.
 func (p *plan) checkArguments(variables map[string]any) *clientError {
-	size := p.argumentBytes
-	for name, value := range variables {
-		size += p.variableUses[name] * weighVariable(value)
+	const counted = "with each use of a variable or fragment counted"
+	switch {
+	case p.rootArguments.with(variables) > maxRootArgumentBytes:
+		return refusal(codeLimit, "the arguments of root fields take more than %d MB, %s", maxRootArgumentBytes>>20, counted)
+	case p.innerArguments.with(variables) > maxInnerArgumentBytes:
+		return refusal(codeLimit, "the arguments below the root fields take more than %d KB, %s", maxInnerArgumentBytes>>10, counted)
+	default:
+		return nil
 	}
-	if size > maxArgumentBytes {
-		return argumentsTooLarge()
-	}
-	return nil
 }
 
 func weighVariable(value any) int {

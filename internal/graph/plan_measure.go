@@ -20,8 +20,8 @@ type measurer struct {
 	unspread map[string]*ast.FragmentDefinition
 	// rootLists has the response keys of the operation's lists and searches.
 	rootLists map[string]bool
-	// defaults has the size of the default of each of the operation's variables.
-	defaults map[string]int
+	// defaults has the default of each of the operation's variables.
+	defaults map[string]*ast.Value
 
 	fields, aliases, introspectionLists int
 	err                                 *clientError
@@ -78,7 +78,7 @@ func (m *measurer) measureField(field *ast.Field, parent string, depth int) int 
 		}
 	}
 
-	m.measureArguments(field.Arguments)
+	m.measureArguments(field, depth)
 	m.noteMethod(parent, field.Name)
 	child := m.shape.typeOf(parent, field.Name)
 	width := m.measure(field.SelectionSet, child, depth+1)
