@@ -62,7 +62,8 @@ func (c *client) sync(ctx context.Context, query url.Values) (syncPage, error) {
 
 // itemsByID returns those of the entries or assets that are published.
 func (c *client) itemsByID(ctx context.Context, kind string, ids []string) ([]item, error) {
-	query := url.Values{"sys.id[in]": {strings.Join(ids, ",")}, "locale": {"*"}}
+	// Pages without an order may skip an item, which would pass for unpublished.
+	query := url.Values{"sys.id[in]": {strings.Join(ids, ",")}, "locale": {"*"}, "order": {"sys.id"}}
 	if kind == kindAsset {
 		return list[item](ctx, c, "/assets", query)
 	}
