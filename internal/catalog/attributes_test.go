@@ -65,3 +65,19 @@ func TestMetadataForOneViewLeavesTheOthersAlone(t *testing.T) {
 	assert.Equal(t, map[string]string{"color": "red", "size": "L"}, attributeLabels(s.product("mug").Attributes))
 	assert.Equal(t, map[string]string{"Farbe": "red"}, attributeLabels(s.productIn("de", "mug").Attributes))
 }
+
+func TestOneShopsMarkDoesNotUncoverAnothersValues(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, oneMagento, "main: {type: magento, base_url: 'https://main.example.com', bearer_token: secret, priority: 1}")
+	s.setViews("shop", source.StoreView{Code: "default"})
+	s.setViews("main", source.StoreView{Code: "default"})
+	s.send("shop", message.Attributes, `"id":"supplier","visible":false`)
+	s.send("shop", message.Products, `"id":1,"sku":"mug","attributes":{"supplier":"secret"}`)
+	s.send("main", message.Attributes, `"id":"supplier","visible":true`)
+	s.send("main", message.Products, `"id":1,"sku":"cup","attributes":{"supplier":"Acme"}`)
+	assert.True(t, s.holds("Acme"))
+	assert.False(t, s.holds("secret"))
+
+	s.send("shop", message.Attributes, `"id":"supplier","visible":true`)
+	assert.True(t, s.holds("secret"))
+}

@@ -19,6 +19,8 @@ type attribute struct {
 	// described means that an enabled source has it, and marked that the winner says it is visible.
 	described, marked bool
 	options           map[string]catalogdoc.LabeledText
+	// privateIn holds the shops that hide it although another shop's mark won. A shop speaks for its own values only.
+	privateIn set[string]
 }
 
 // needsMark reports whether the source's values for code stay hidden until metadata says visible.
@@ -40,7 +42,13 @@ func (r *renderer) describeAttribute(id identity) (*attribute, error) {
 	m := r.merge(id.view(), r.groups[id])
 	a := &attribute{
 		group: r.groups[id], described: m.exists, marked: m.exists && m.flag("visible", false),
-		options: map[string]catalogdoc.LabeledText{},
+		options: map[string]catalogdoc.LabeledText{}, privateIn: set[string]{},
+	}
+	for _, e := range m.contributors {
+		shops := r.settings.of(e).Pulls && r.settings.of(m.fields["visible"].from).Pulls
+		if shops && string(r.layers[e].value(id.view(), "visible")) == "false" {
+			a.privateIn.add(e.source())
+		}
 	}
 	a.Code, _ = id.key()
 	a.ExternalIDs = m.externalIDs()
@@ -60,7 +68,7 @@ func (r *renderer) describeAttribute(id identity) (*attribute, error) {
 func (a *attribute) shows(from sourceSettings) bool {
 	switch {
 	case a.marked:
-		return true
+		return !a.privateIn.has(from.Name)
 	case from.needsMark(a.Code):
 		return false
 	case a.described:
