@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -26,8 +28,9 @@ func (p price) greatest(other price) price {
 
 // An offer is a product's price and stock.
 type offer struct {
-	priced   bool
-	currency string
+	priced    bool
+	estimated bool
+	currency  string
 	// shown is the price of the cheapest way to buy it. low and high bound all the ways.
 	shown, low, high price
 	tiers            []tierInput
@@ -47,10 +50,19 @@ func (c *cache) offerOf(view string, m merged) (offer, error) {
 	o := offer{currency: c.settings.views[view].Currency}
 	var regular, final, maxRegular, maxFinal *decimal.Decimal
 	var quantity *float64
-	err := m.decode(targets{
+	wanted := targets{
 		"price.regular": &regular, "price.final": &final, "price.maxRegular": &maxRegular, "price.maxFinal": &maxFinal,
-		"price.currency": &o.currency, "price.tiers": &o.tiers, "stock.quantity": &quantity,
-	})
+		"price.tiers": &o.tiers,
+	}
+	maps.DeleteFunc(wanted, func(path string, _ any) bool { return c.inOtherCurrency(view, m, path) })
+	wanted["price.currency"], wanted["stock.quantity"] = &o.currency, &quantity
+	err := m.decode(wanted)
+	// The mark belongs to the amounts that came with it, which another source may have replaced.
+	paid := "price.final"
+	if final == nil {
+		paid = "price.regular"
+	}
+	o.estimated = m.flag("price.estimated", false) && m.fields["price.estimated"].from == m.fields[paid].from
 	if regular != nil || final != nil {
 		o.priced = true
 		o.shown = price{*cmp.Or(regular, final), *cmp.Or(final, regular)}
@@ -67,9 +79,22 @@ func (c *cache) offerOf(view string, m merged) (offer, error) {
 	return o, err
 }
 
+// inOtherCurrency reports whether an amount shows through from beneath a source that prices in another currency.
+func (c *cache) inOtherCurrency(view string, m merged, path string) bool {
+	amount, currency := m.fields[path], m.fields["price.currency"]
+	if amount.Value == nil || currency.Value == nil || amount.from == currency.from {
+		return false
+	}
+	own := c.layers[amount.from].value(view, "price.currency")
+	priced := m.fields["price.regular"].from == currency.from || m.fields["price.final"].from == currency.from
+	return priced && own != nil && !bytes.Equal(own, currency.Value)
+}
+
 func (o offer) available() bool { return o.stock == nil || o.stock.InStock }
 
 func (o offer) free() bool { return !o.priced || !o.shown.final.IsPositive() }
+
+func (o offer) soldOutEstimate() bool { return o.estimated && !o.available() }
 
 func (o offer) times(quantity decimal.Decimal) offer {
 	o.low = price{o.low.regular.Mul(quantity), o.low.final.Mul(quantity)}
@@ -86,9 +111,13 @@ func (o offer) withVariants(children []offer) offer {
 		o.priced = !o.free()
 		return o
 	}
+	// An estimate may lack tax, and must not undercut the real prices of what can be bought.
+	if sound := slices.DeleteFunc(slices.Clone(children), offer.soldOutEstimate); len(sound) > 0 {
+		children = sound
+	}
 	cheapest := slices.MinFunc(children, func(a, b offer) int { return a.shown.final.Cmp(b.shown.final) })
 	o.priced, o.shown, o.tiers, o.currency = true, cheapest.shown, nil, cmp.Or(cheapest.currency, o.currency)
-	o.low, o.high = cheapest.low, cheapest.high
+	o.low, o.high, o.estimated = cheapest.low, cheapest.high, cheapest.estimated
 	for _, child := range children {
 		// Amounts in different currencies have no range.
 		if child.currency == cheapest.currency {
@@ -113,6 +142,7 @@ func (o offer) withSelections(selections []selection) offer {
 		o = o.withVariants(choices)
 	default:
 		o = o.withBundlePrice(selections)
+		o.estimated = slices.ContainsFunc(choices, func(choice offer) bool { return choice.estimated })
 	}
 	o.stock = &catalogdoc.Stock{InStock: buyable && slices.ContainsFunc(choices, offer.available)}
 	return o
@@ -157,7 +187,7 @@ func (o offer) describe(doc *catalogdoc.Product) {
 	money := func(amount decimal.Decimal) catalogdoc.Money {
 		return catalogdoc.Money{Amount: message.FormatAmount(amount), CurrencyCode: o.currency}
 	}
-	doc.Price = &catalogdoc.Price{Regular: money(o.shown.regular), Final: money(o.shown.final), Currency: o.currency}
+	doc.Price = &catalogdoc.Price{Regular: money(o.shown.regular), Final: money(o.shown.final), Currency: o.currency, Estimated: o.estimated}
 	doc.PriceRange = &catalogdoc.PriceRange{
 		Min: money(o.low.final), Max: money(o.high.final), RegularMin: money(o.low.regular), RegularMax: money(o.high.regular),
 	}

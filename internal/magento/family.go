@@ -20,7 +20,7 @@ type families struct {
 	quotes []quotes
 	// stock is keyed by website code.
 	stock map[string]stockSet
-	// parents holds the SKUs of each child's configurables.
+	// parents holds the SKUs of the products through which each may be quoted.
 	parents map[int][]string
 }
 
@@ -120,14 +120,47 @@ func (l *lookup) readPrices(ctx context.Context, f *families) error {
 	if !f.shop.GraphQL {
 		return nil
 	}
+	containers, err := l.findContainers(ctx, f)
+	if err != nil {
+		return err
+	}
 	return f.eachView(ctx, func(ctx context.Context, i int, v view) (err error) {
 		visibility := map[string]integer{}
+		for _, r := range containers {
+			visibility[r.SKU] = r.Views[v.Code].Visibility
+		}
 		for _, p := range f.shown(i) {
 			visibility[string(p.SKU)] = p.Visibility
 		}
 		f.quotes[i], err = l.client.readQuotes(ctx, v, visibility)
 		return err
 	})
+}
+
+// findContainers returns the known bundles and groups that hold an invisible product of the families.
+func (l *lookup) findContainers(ctx context.Context, f *families) (map[int]record, error) {
+	parts := map[string]int{}
+	for i := range f.sets {
+		for id, p := range f.shown(i) {
+			if p.Visibility == invisible {
+				parts[foldSKU(p.SKU)] = id
+			}
+		}
+	}
+	holders, err := loadNamed[[]int](ctx, l.state, prefixBundles, slices.Collect(maps.Keys(parts)))
+	if err != nil {
+		return nil, err
+	}
+	containers, err := loadByID[record](ctx, l.state, prefixProduct, distinct(slices.Concat(slices.Collect(maps.Values(holders))...)))
+	if err != nil {
+		return nil, err
+	}
+	for sku, ids := range holders {
+		for _, id := range ids {
+			f.parents[parts[sku]] = append(f.parents[parts[sku]], containers[id].SKU)
+		}
+	}
+	return containers, nil
 }
 
 // doubt returns the reason why a product must be left as it is, if there is one.

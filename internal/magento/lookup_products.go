@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/udl-go/udl/internal/source"
 )
 
 // productLookup turns families into messages and brings the records up to date.
@@ -26,6 +28,8 @@ type productLookup struct {
 	edited     []int
 	editedSKUs []string
 	formerSKUs []string
+	// newParts holds the SKUs that joined a bundle or group, through which they may now be quoted.
+	newParts []string
 }
 
 func (l *lookup) lookUpProducts(ctx context.Context, asked request) error {
@@ -122,6 +126,11 @@ func (pl *productLookup) remember(id int, r record) {
 	}
 	pl.state.save(prefixProduct+strconv.Itoa(id), r)
 	pl.index.move(id, before, r)
+	for _, sku := range r.Parts {
+		if !slices.Contains(before.Parts, sku) {
+			pl.newParts = append(pl.newParts, sku)
+		}
+	}
 	if !known {
 		pl.grown++
 	}
@@ -150,6 +159,7 @@ func (pl *productLookup) followUp(ctx context.Context) error {
 		pl.state.save(prefixRecent+pl.out.stamp, recentEdit{At: pl.now, Products: pl.edited})
 	}
 
+	pl.markNewParts()
 	bundles, err := loadNamed[[]int](ctx, pl.state, prefixBundles, pl.editedSKUs)
 	if err != nil {
 		return err
@@ -160,6 +170,21 @@ func (pl *productLookup) followUp(ctx context.Context) error {
 	}
 	pl.mark(slices.DeleteFunc(dependents, func(id int) bool { return slices.Contains(pl.ids, id) }))
 	return err
+}
+
+// markNewParts passes over the parts that this look-up read, since they were quoted with their container.
+func (pl *productLookup) markNewParts() {
+	read := map[string]bool{}
+	for _, id := range pl.ids {
+		if p := pl.product(id); p != nil {
+			read[foldSKU(p.SKU)] = true
+		}
+	}
+	for _, sku := range distinct(pl.newParts) {
+		if key, err := skuKey(sku); err == nil && !read[sku] {
+			pl.changes.Marks = append(pl.changes.Marks, source.Hint{Key: key, Sweep: true})
+		}
+	}
 }
 
 // namingFormerSKUs finds the products whose links a new SKU has broken.

@@ -90,6 +90,7 @@ type priceMessage struct {
 	MaxFinal   *decimal.Decimal `json:"maxFinal,omitempty"`
 	Currency   string           `json:"currency,omitempty"`
 	Tiers      []tierMessage    `json:"tiers,omitempty"`
+	Estimated  bool             `json:"estimated,omitempty"`
 }
 
 type tierMessage struct {

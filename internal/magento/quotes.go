@@ -12,7 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Only GraphQL knows catalogue rules. It finds a configurable's children through their parent alone.
+// Only GraphQL knows catalogue rules. It finds an invisible product only through one that contains it.
 const (
 	catalogQuery = `query Prices($skus: [String], $size: Int) {
   products(filter: {sku: {in: $skus}}, pageSize: $size) {` + quoteSelection
@@ -28,17 +28,17 @@ const quoteSelection = `
         maximum_price { regular_price { value } final_price { value } }
       }
       price_tiers { quantity final_price { value } }
-      ... on ConfigurableProduct {
-        variants {
-          product {
-            sku
-            price_range { minimum_price { regular_price { value currency } final_price { value } } }
-            price_tiers { quantity final_price { value } }
-          }
-        }
-      }
+      ... on ConfigurableProduct { variants { ` + memberSelection + ` } }
+      ... on GroupedProduct { members: items { ` + memberSelection + ` } }
+      ... on BundleProduct { slots: items { options { ` + memberSelection + ` } } }
     }
   }
+}`
+
+const memberSelection = `product {
+  sku
+  price_range { minimum_price { regular_price { value currency } final_price { value } } }
+  price_tiers { quantity final_price { value } }
 }`
 
 const (
@@ -57,9 +57,15 @@ type quote struct {
 		Quantity decimal.Decimal `json:"quantity"`
 		Price    quotedMoney     `json:"final_price"`
 	} `json:"price_tiers"`
-	Variants []struct {
-		Product *quote `json:"product"`
-	} `json:"variants"`
+	Variants []quotedMember `json:"variants"`
+	Members  []quotedMember `json:"members"`
+	Slots    []struct {
+		Options []quotedMember `json:"options"`
+	} `json:"slots"`
+}
+
+type quotedMember struct {
+	Product *quote `json:"product"`
 }
 
 type quotedPrice struct {
@@ -97,6 +103,9 @@ type quotes struct {
 	found map[string]*quote
 	// failed holds the SKUs whose answer came with an error, which casts doubt on their children too.
 	failed map[string]error
+	// invisible holds the folded SKUs that take their quote from a bundle or group. Any
+	// other ignores those, so that its price does not depend on what it is read with.
+	invisible map[string]bool
 }
 
 // of returns a product's quote, if it has one, or else any error that may have hidden it.
@@ -121,12 +130,21 @@ func (q quotes) add(item *quote) {
 	for _, variant := range item.Variants {
 		q.add(variant.Product)
 	}
+	parts := slices.Clone(item.Members)
+	for _, slot := range item.Slots {
+		parts = append(parts, slot.Options...)
+	}
+	for _, part := range parts {
+		if part.Product != nil && q.invisible[foldSKU(part.Product.SKU)] {
+			q.add(part.Product)
+		}
+	}
 }
 
 // readQuotes takes each product's visibility by its SKU. One that is visible in
 // search alone is found only by a search for it.
 func (c *client) readQuotes(ctx context.Context, v view, visibility map[string]integer) (quotes, error) {
-	answer := quotes{found: map[string]*quote{}, failed: map[string]error{}}
+	answer := quotes{found: map[string]*quote{}, failed: map[string]error{}, invisible: map[string]bool{}}
 	var inCatalog, inSearch []string
 	for _, sku := range slices.Sorted(maps.Keys(visibility)) {
 		switch visibility[sku] {
@@ -134,6 +152,8 @@ func (c *client) readQuotes(ctx context.Context, v view, visibility map[string]i
 			inCatalog = append(inCatalog, sku)
 		case visibleInSearch:
 			inSearch = append(inSearch, sku)
+		case invisible:
+			answer.invisible[foldSKU(sku)] = true
 		}
 	}
 	if err := c.quoteReader(ctx, v, answer, false).run(inCatalog, min(skusPerQuery, c.pageCap())); err != nil {

@@ -43,9 +43,8 @@ func (p *poll) sweep(ctx context.Context) error {
 	ids := distinct(append(recent, due...))
 	var failures []error
 	if p.shop.GraphQL {
-		parents := p.parents()
 		for _, v := range p.shop.Views {
-			failures = append(failures, p.comparePrices(ctx, v, ids, parents))
+			failures = append(failures, p.comparePrices(ctx, v, ids, p.parents(v)))
 		}
 	}
 	// Orders reserve stock without touching the index that the survey reads.
@@ -101,11 +100,23 @@ func (p *poll) nextInTurn(ctx context.Context) ([]int, error) {
 	return due, nil
 }
 
-func (p *poll) parents() map[int][]int {
+// parents returns each product's configurables and, for one that the view does not show alone, its bundles and groups.
+func (p *poll) parents(v view) map[int][]int {
+	invisibleIDs := map[string]int{}
+	for id, r := range p.records {
+		if r.Views[v.Code].Visibility == invisible {
+			invisibleIDs[foldSKU(r.SKU)] = id
+		}
+	}
 	parents := map[int][]int{}
 	for id, r := range p.records {
 		for _, child := range r.Children {
 			parents[child] = append(parents[child], id)
+		}
+		for _, sku := range r.Parts {
+			if part, found := invisibleIDs[sku]; found {
+				parents[part] = append(parents[part], id)
+			}
 		}
 	}
 	return parents

@@ -21,10 +21,12 @@ func (o offer) price() *priceMessage {
 		return nil
 	}
 	price := o.quotedPrice()
-	if price == nil {
+	estimated := price == nil
+	if estimated {
 		price = o.ownPrice()
 	}
 	if price != nil {
+		price.Estimated = estimated
 		price.Currency = cmp.Or(price.Currency, o.view.Currency)
 		price.Tiers = worthwhileTiers(price.Tiers, price.Final)
 	}

@@ -129,11 +129,15 @@ func TestPricesAreTheSameWithAndWithoutGraphQL(t *testing.T) {
 			shop.Configure(func(s *sim.Settings) { s.NoGraphQL = noGraphQL })
 			b := startBroker(t, shop)
 
-			b.assertField("default", "mug", "price", `{"regular":"10.00 EUR","final":"9.00 EUR","currency":"EUR",
+			mark := ""
+			if noGraphQL {
+				mark = `"estimated":true,`
+			}
+			b.assertField("default", "mug", "price", `{`+mark+`"regular":"10.00 EUR","final":"9.00 EUR","currency":"EUR",
 				"tiers":[{"quantity":5,"price":"8.00 EUR"},{"quantity":10,"price":"7.50 EUR"}]}`)
-			b.assertField("de", "mug", "price", `{"regular":"11.11 CHF","final":"10.00 CHF","currency":"CHF",
+			b.assertField("de", "mug", "price", `{`+mark+`"regular":"11.11 CHF","final":"10.00 CHF","currency":"CHF",
 				"tiers":[{"quantity":5,"price":"8.89 CHF"},{"quantity":10,"price":"8.33 CHF"}]}`)
-			b.assertField("default", "cup", "price", `{"regular":"10.00 EUR","final":"7.00 EUR","currency":"EUR"}`)
+			b.assertField("default", "cup", "price", `{`+mark+`"regular":"10.00 EUR","final":"7.00 EUR","currency":"EUR"}`)
 			b.assertField("default", "card", "priceRange", `{"min":"25.00 EUR","max":"50.00 EUR","regularMin":"25.00 EUR","regularMax":"50.00 EUR"}`)
 			b.assertField("default", "kit", "priceRange", `{"min":"28.00 EUR","max":"32.00 EUR","regularMin":"56.00 EUR","regularMax":"64.00 EUR"}`)
 			assert.Equal(t, noGraphQL, len(b.warnings()) == 1)

@@ -15,6 +15,7 @@ const (
 	linkGrouped   = "associated"
 	statusEnabled = 1
 
+	invisible         = 1
 	visibleInCatalog  = 2
 	visibleInSearch   = 3
 	visibleEverywhere = 4

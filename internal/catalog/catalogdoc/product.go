@@ -67,6 +67,8 @@ type Price struct {
 	Final    Money  `json:"final"`
 	Currency string `json:"currency"`
 	Tiers    []Tier `json:"tiers,omitempty"`
+	// Estimated means that the source could not apply its price rules or tax.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Tier is the price of each item from Quantity items on.

@@ -92,6 +92,7 @@ func productFields() fields {
 			"final":      amount().doc("What a guest pays. The default is regular."),
 			"maxRegular": amount().doc("The top of the range, for a bundle whose source computes it."),
 			"maxFinal":   amount(),
+			"estimated":  boolean().doc("The source could not apply its price rules or tax to these amounts."),
 			"currency":   currency().doc("The default is the store view's."),
 			"tiers": list(object(fields{"quantity": number(), "price": amount()}, "quantity", "price")).
 				doc("The price of each item from a quantity on. Everybody can read these."),

@@ -24,6 +24,17 @@ type ConfigurableProduct implements ProductInterface {
   sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
   variants: [ConfigurableVariant]
 }
+type GroupedProduct implements ProductInterface {
+  sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
+  items: [GroupedProductItem]
+}
+type BundleProduct implements ProductInterface {
+  sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
+  items: [BundleItem]
+}
+type GroupedProductItem { product: ProductInterface }
+type BundleItem { options: [BundleItemOption] }
+type BundleItemOption { product: ProductInterface }
 type ConfigurableVariant { product: SimpleProduct }
 type PriceRange { minimum_price: ProductPrice!, maximum_price: ProductPrice }
 type ProductPrice { regular_price: Money!, final_price: Money! }
@@ -140,10 +151,15 @@ func (f storefront) render(p *Product) object {
 	if f.inStock(p) {
 		rendered["stock_status"] = "IN_STOCK"
 	}
-	if p.Type == "configurable" {
-		children := slices.DeleteFunc(f.parts(p), func(child *Product) bool { return !f.offers(child) })
-		rendered["__typename"] = "ConfigurableProduct"
-		rendered["variants"] = each(children, func(_ int, child *Product) object { return object{"product": f.render(child)} })
+	children := slices.DeleteFunc(f.parts(p), func(child *Product) bool { return !f.offers(child) })
+	members := each(children, func(_ int, child *Product) object { return object{"product": f.render(child)} })
+	switch p.Type {
+	case "configurable":
+		rendered["__typename"], rendered["variants"] = "ConfigurableProduct", members
+	case "grouped":
+		rendered["__typename"], rendered["items"] = "GroupedProduct", members
+	case "bundle":
+		rendered["__typename"], rendered["items"] = "BundleProduct", []object{{"options": members}}
 	}
 	return rendered
 }

@@ -1,0 +1,47 @@
+package magento_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	sim "github.com/udl-go/udl/internal/magento/magentosim"
+)
+
+func TestInvisiblePartsAreQuotedThroughTheirGroupOrBundle(t *testing.T) {
+	t.Parallel()
+	strap, ball, set, kit := simple(1, "Strap", 10), simple(2, "ball", 20), simple(3, "set", 0), simple(4, "kit", 0)
+	strap.Visibility, ball.Visibility = sim.NotVisible, sim.NotVisible
+	set.Type, set.Links = "grouped", []sim.Link{{Type: "associated", Product: 1}}
+	kit.Type, kit.BundleOptions = "bundle", []sim.BundleOption{{
+		ID: 1, Type: "radio", Required: true, Selections: []sim.Selection{{ID: 1, Product: 2, Quantity: 1}},
+	}}
+	catalogue := stocking(strap, ball, kit)
+	catalogue.Rules = []sim.Rule{{ID: 1, Percent: 10, Products: []int{1, 2}}}
+	b := startBroker(t, serveShop(t, catalogue))
+	assert.Equal(t, "18.00", b.finalPrice("ball"))
+	assert.True(t, b.product("default", "Strap").Price.Estimated, "nothing leads GraphQL to it yet")
+
+	b.shop.Add(set)
+	b.announce(3)
+	prices := func() []string { return []string{b.finalPrice("Strap"), b.finalPrice("set"), b.finalPrice("ball")} }
+	assert.Equal(t, []string{"9.00", "9.00", "18.00"}, prices())
+	assert.False(t, b.product("default", "set").Price.Estimated)
+
+	b.refresh("2")
+	assert.Equal(t, "18.00", b.finalPrice("ball"), "a part that is read alone keeps its rule")
+
+	b.shop.SaveRule(sim.Rule{ID: 1, Percent: 50, Products: []int{1, 2}})
+	b.poll()
+	assert.Equal(t, []string{"5.00", "5.00", "10.00"}, prices())
+}
+
+func TestASoldOutChildThatMagentoHidesDoesNotPriceItsParent(t *testing.T) {
+	t.Parallel()
+	catalogue := stocking(tee()...)
+	catalogue.Products[0].Stock.Quantity = 0
+	catalogue.Rules = []sim.Rule{{ID: 1, Percent: 10, Products: []int{1, 2}}}
+	b := startBroker(t, serveShop(t, catalogue))
+	b.assertField("default", "tee", "price", `{"regular":"30.00 EUR","final":"27.00 EUR","currency":"EUR"}`)
+	assert.True(t, b.product("default", "tee-s").Price.Estimated)
+}
