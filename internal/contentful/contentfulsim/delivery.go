@@ -87,8 +87,8 @@ func collection(items []object, query url.Values) reply {
 }
 
 func (s *Space) byID(kind string, query url.Values) reply {
-	if query.Get("locale") != "*" || !query.Has("sys.id[in]") {
-		return refusal(http.StatusNotImplemented, "NotSimulated", "Only sys.id[in] with locale=* is simulated.")
+	if query.Get("locale") != "*" || !query.Has("sys.id[in]") || query.Get("order") != "sys.id" {
+		return refusal(http.StatusNotImplemented, "NotSimulated", "Only sys.id[in] with locale=* and order=sys.id is simulated.")
 	}
 	var items []object
 	for id := range strings.SplitSeq(query.Get("sys.id[in]"), ",") {
