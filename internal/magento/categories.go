@@ -33,6 +33,7 @@ func (l *lookup) refreshCategories(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	l.state.resolve(subjectCategories)
 	current := categoryTimes{}
 	now := l.client.shopTime()
 	for _, v := range l.shop.Views {
@@ -80,11 +81,12 @@ func (l *lookup) sendTree(v view, rows []row) error {
 	if len(rows) == 0 {
 		return errors.New("read categories/list: the shop lists none, not even a root")
 	}
-	tree := make(map[string]category, len(rows))
+	tree, unreadable := make(map[string]category, len(rows)), map[string]bool{}
 	for _, r := range rows {
 		var c category
 		if err := json.Unmarshal(r.body, &c); err != nil {
-			return fmt.Errorf("decode category %d: %w", r.ID, err)
+			l.state.report(subjectCategories, fmt.Sprintf("category %d and those below it are not up to date: %v", r.ID, err))
+			unreadable[strconv.Itoa(r.ID)] = true
 		}
 		tree[c.ID.String()] = c
 	}
@@ -92,6 +94,9 @@ func (l *lookup) sendTree(v view, rows []row) error {
 		id := strconv.Itoa(r.ID)
 		// A path runs from the root of all trees through the store's root, neither of which shoppers see.
 		path := strings.Split(tree[id].Path, "/")
+		if unreadable[id] || slices.ContainsFunc(path, func(above string) bool { return unreadable[above] }) {
+			continue
+		}
 		if len(path) < 3 || path[1] != strconv.Itoa(v.RootCategory) {
 			l.out.withdraw(importCategories, id, v.Name)
 			continue

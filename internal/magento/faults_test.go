@@ -142,3 +142,30 @@ func TestAFirstSyncThatCannotReadProductsIsNotReady(t *testing.T) {
 	server := apptest.Start(t, "sources:"+shop.source("magento"))
 	server.WaitSQL(`SELECT state = 'failing' AND NOT ready AND last_error LIKE '%GraphQL%403%' FROM sync_status`)
 }
+
+func TestACategoryThatCannotBeDecodedIsKeptAndStopsNothing(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t, serveShop(t, stocking(numbered(1)...)))
+	list := func(position, key string) {
+		b.shop.Intercept(func(route string, r *http.Request) *sim.Fault {
+			if route != "categories" || r.URL.Query().Has("fields") {
+				return nil
+			}
+			return &sim.Fault{Status: http.StatusOK, ContentType: "application/json", Body: `{"total_count":3,"items":[
+				{"id":900,"path":"1/2/900","is_active":true,"custom_attributes":[{"attribute_code":"url_key","value":"odd"}],"position":` + position + `},
+				{"id":901,"path":"1/2/900/901","is_active":true,"custom_attributes":[{"attribute_code":"url_key","value":"below"}]},
+				{"id":902,"path":"1/2/902","is_active":true,"custom_attributes":[{"attribute_code":"url_key","value":"` + key + `"}]}]}`}
+		})
+	}
+	b.shop.DeleteCategory(2)
+	list("1", "before")
+	b.reconcile()
+
+	list(`"first"`, "after")
+	b.shop.Tweak(1, func(p *sim.Product) { p.Price = 12 })
+	b.reconcile()
+	assert.Equal(t, []string{"after", "odd", "odd/below"}, b.categoryPaths("default"))
+	assert.Equal(t, "12.00", b.finalPrice("p1"))
+	require.Len(t, b.warnings(), 1)
+	assert.Contains(t, b.warnings()[0], "category 900")
+}

@@ -174,9 +174,10 @@ func (l *ledger) finish(ctx context.Context, changes source.Changes) (source.Cha
 
 // Subjects of warnings. They sort before those about one product.
 const (
-	subjectDeletions = "deletions"
-	subjectGraphQL   = "graphql"
-	subjectPoll      = "poll"
+	subjectCategories = "categories"
+	subjectDeletions  = "deletions"
+	subjectGraphQL    = "graphql"
+	subjectPoll       = "poll"
 )
 
 func productSubject(id int) string { return "product " + strconv.Itoa(id) }
