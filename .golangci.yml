@@ -48,6 +48,7 @@ linters:
         - G702 # taint analysis treats the operator's own arguments and settings as hostile
         - G703
         - G704
+        - G705
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -79,15 +79,15 @@ func parseLoad(printed string) (sample, error) {
 	var s sample
 	var failed int
 	var seconds float64
-	if _, err := fmt.Sscan(figures, &s.requests, &failed, &seconds, &s.p50, &s.p99); err != nil {
+	var p50, p99 int64
+	if _, err := fmt.Sscan(figures, &s.requests, &failed, &seconds, &p50, &p99); err != nil {
 		return s, fmt.Errorf("wrk gave no result: %s", printed)
 	}
 	if failed > 0 || seconds == 0 {
 		return s, fmt.Errorf("%d requests failed and %d were answered; the first bad reply: %s", failed, s.requests, cmp.Or(firstFailure, "none"))
 	}
 	s.elapsed = time.Duration(seconds * float64(time.Second))
-	s.p50 *= time.Microsecond
-	s.p99 *= time.Microsecond
+	s.p50, s.p99 = time.Duration(p50)*time.Microsecond, time.Duration(p99)*time.Microsecond
 	return s, nil
 }
 

@@ -25,10 +25,10 @@ func readProcess(id int) (process, error) {
 	}
 	// The command's name, in brackets, may hold spaces.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	var user, system, childUser, childSystem time.Duration
+	var user, system, childUser, childSystem int64
 	p := process{id: id}
 	_, err = fmt.Sscan(fields[1]+" "+strings.Join(fields[11:15], " "), &p.parent, &user, &system, &childUser, &childSystem)
-	p.cpu = (user + system + childUser + childSystem) * clockTick
+	p.cpu = time.Duration(user+system+childUser+childSystem) * clockTick
 	return p, err
 }
 

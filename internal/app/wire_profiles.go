@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 	"net/http"
-	"net/http/pprof" //nolint:gosec // nothing serves the default mux; these routes need the admin token
+	"net/http/pprof"
 )
 
 // wireProfiles serves Go's profiles to `go tool pprof`. They hold stacks and counts, never data.

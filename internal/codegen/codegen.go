@@ -53,11 +53,11 @@ func Write(dir, sdl string, content Content) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o755); err != nil { //nolint:gosec // source code, which other users' builds read
 		return fmt.Errorf("create the output folder: %w", err)
 	}
 	for name, text := range map[string]string{TypesFile: types, SchemaFile: sdl} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil { //nolint:gosec // as above
 			return fmt.Errorf("write %s: %w", name, err)
 		}
 	}

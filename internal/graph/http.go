@@ -55,7 +55,7 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request, at cache.Moment,
 	plan, refused := s.planFor(p.Query)
 	if refused != nil {
 		s.refuse(w, r, &httpError{refusalStatus(r), refused})
-		return nil
+		return nil //nolint:nilerr // the client has its answer
 	}
 	if r.Method == http.MethodGet && plan.operation(p.OperationName) == ast.Mutation {
 		w.Header().Set("Allow", http.MethodPost)
@@ -127,7 +127,7 @@ func (s *Service) write(w http.ResponseWriter, r *http.Request, status int, a *a
 	}
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	if _, err := w.Write(body); err != nil { //nolint:gosec // JSON, and labelled so
+	if _, err := w.Write(body); err != nil {
 		s.log.Debug("could not send a GraphQL response", "error", err)
 	}
 }

@@ -55,7 +55,7 @@ func (r *request) sources(name *string, types ...string) ([]string, error) {
 	}
 	switch {
 	case name == nil:
-		return nil, nil //nolint:nilnil // nil is the list of every source
+		return nil, nil
 	case slices.Contains(names, *name):
 		return []string{*name}, nil
 	case len(names) == 0:

@@ -126,7 +126,7 @@ func (e *Engine) nextBatch(ctx context.Context, tx pgx.Tx, src *managed) ([]dbge
 	}
 	debounceLeft := time.Duration(seconds * float64(time.Second))
 	due, err := queries.DueKeys(ctx, dbgen.DueKeysParams{
-		Source: src.info.Name, Debounced: debounceLeft == 0, BatchSize: int32(src.info.BatchSize), //nolint:gosec // A small constant of the source.
+		Source: src.info.Name, Debounced: debounceLeft == 0, BatchSize: int32(src.info.BatchSize),
 	})
 	if err != nil {
 		return nil, 0, fmt.Errorf("read pending keys: %w", err)

@@ -70,7 +70,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		backoff.WithBackOff(backoff.NewConstantBackOff(dispatchEvery)), backoff.WithMaxElapsedTime(0))
 	if err != nil {
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // Being stopped is the normal end.
+			return nil
 		}
 		return err
 	}

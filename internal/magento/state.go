@@ -150,9 +150,9 @@ func (l *ledger) finish(ctx context.Context, changes source.Changes) (source.Cha
 		return source.Changes{}, err
 	}
 	for subject, problem := range l.problems {
-		switch {
-		case problem == standing[subject]:
-		case problem == "":
+		switch problem {
+		case standing[subject]:
+		case "":
 			delete(standing, subject)
 			l.remove(prefixProblem + subject)
 		default:

@@ -41,7 +41,7 @@ func TestMetricsFollowAnEditFromWebhookToDelivery(t *testing.T) {
 	shop.SendWebhooksTo(server.URL + "/_webhooks/shop/sync")
 
 	shop.Fail(shopsim.Fault{Status: http.StatusTooManyRequests, Times: 1})
-	shop.UpdateProduct(mug.ID, func(p *shopsim.Product) { p.Title = "Cup" })
+	require.NoError(t, shop.UpdateProduct(mug.ID, func(p *shopsim.Product) { p.Title = "Cup" }))
 	for range 2 {
 		server.WaitQuery(`{ allShopifyProducts { title } }`, `{"allShopifyProducts":[{"title":"Cup"}]}`)
 	}

@@ -33,5 +33,5 @@ type Delivery struct {
 	Body   []byte
 }
 
-// ErrBadDelivery, wrapped by Receive, gives 400 with the error's text.
+// ErrBadDelivery gives 400 with the error's text, when Receive wraps it.
 var ErrBadDelivery = errors.New("bad delivery")

@@ -124,9 +124,21 @@ func merge(t testing.TB, pool *pgxpool.Pool, keepMissing bool, export ...source.
 	return result
 }
 
+const items = 6
+
+func randomItem(random *rand.Rand) item {
+	edited := item{document: document{Edit: random.IntN(2)}, picture: random.IntN(4), parts: random.IntN(3)}
+	for _, other := range random.Perm(items)[:random.IntN(3)] {
+		edited.Related = append(edited.Related, source.Ref{ID: id("Item", other)})
+	}
+	if random.IntN(4) == 0 {
+		edited.Listed = new(false)
+	}
+	return edited
+}
+
 func TestAnyMixOfLookUpsAndMergesEqualsTheUpstream(t *testing.T) {
 	t.Parallel()
-	const items = 6
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
@@ -134,16 +146,9 @@ func TestAnyMixOfLookUpsAndMergesEqualsTheUpstream(t *testing.T) {
 			for range 40 {
 				batch := []source.Entity{picture(99)}
 				for _, n := range random.Perm(items)[:1+random.IntN(3)] {
-					edited := item{document: document{Edit: random.IntN(2)}, picture: random.IntN(4), parts: random.IntN(3)}
-					for _, other := range random.Perm(items)[:random.IntN(3)] {
-						edited.Related = append(edited.Related, source.Ref{ID: id("Item", other)})
-					}
-					if random.IntN(4) == 0 {
-						edited.Listed = new(false)
-					}
 					// A stale version goes first, and the later one must win.
 					batch = append(batch, entities(t, n, upstream)...)
-					if upstream[n] = edited; random.IntN(4) == 0 {
+					if upstream[n] = randomItem(random); random.IntN(4) == 0 {
 						delete(upstream, n)
 					}
 					batch = append(batch, entities(t, n, upstream)...)

@@ -13,9 +13,17 @@ const (
 	ShirtsCategory   = 4
 	KitchenCategory  = 5
 
-	Blue, Red, Green     = 11, 12, 13
-	Small, Medium, Large = 21, 22, 23
-	Cotton, Wool, Steel  = 31, 32, 33
+	Blue  = 11
+	Red   = 12
+	Green = 13
+
+	Small  = 21
+	Medium = 22
+	Large  = 23
+
+	Cotton = 31
+	Wool   = 32
+	Steel  = 33
 )
 
 // Plain is a text without translations.

@@ -16,9 +16,9 @@ import (
 // The integration's credentials. AccessToken is also the Bearer token.
 const (
 	ConsumerKey       = "sim-consumer-key"
-	ConsumerSecret    = "sim+consumer/secret" //nolint:gosec // opens only the simulator
-	AccessToken       = "sim-access-token"    //nolint:gosec // opens only the simulator
-	AccessTokenSecret = "sim&token secret"    //nolint:gosec // opens only the simulator
+	ConsumerSecret    = "sim+consumer/secret"
+	AccessToken       = "sim-access-token"
+	AccessTokenSecret = "sim&token secret"
 )
 
 // Settings are the ways in which real shops differ. The zero value is a fresh 2.4 install.

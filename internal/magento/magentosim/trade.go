@@ -20,7 +20,7 @@ func (s *Shop) Trade(ctx context.Context, interval time.Duration, to Subscriber)
 			return nil
 		case <-ticker.C:
 		}
-		product := goods[rand.IntN(len(goods))] //nolint:gosec // picks a product, not a secret
+		product := goods[rand.IntN(len(goods))]
 		if turn%4 == 0 {
 			product = goods[0]
 		}
