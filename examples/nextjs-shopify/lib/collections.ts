@@ -1,0 +1,42 @@
+import type { ResultOf } from "gql.tada";
+import { notFound } from "next/navigation";
+import { ImageFields } from "./fragments";
+import { graphql } from "./graphql";
+import { query } from "./udl";
+
+const Collections = graphql(
+  `
+    query Collections($limit: Int) {
+      allShopifyCollections(filter: { productsCount: { gt: 0 } }, limit: $limit) {
+        id
+        handle
+        title
+        productsCount
+        image { ...ImageFields }
+        products(limit: 1) { featuredImage { ...ImageFields } }
+      }
+    }
+  `,
+  [ImageFields],
+);
+export type CollectionTile = ResultOf<typeof Collections>["allShopifyCollections"][number];
+
+export async function getCollections(limit?: number) {
+  const data = await query(Collections, { limit }, ["ShopifyCollection"]);
+  return data.allShopifyCollections;
+}
+
+const Collection = graphql(`
+  query Collection($handle: String!) {
+    shopifyCollection(handle: $handle) {
+      title
+      description
+      seo { title description }
+    }
+  }
+`);
+
+export async function getCollection(handle: string) {
+  const data = await query(Collection, { handle }, [`ShopifyCollection:${handle}`]);
+  return data.shopifyCollection ?? notFound();
+}

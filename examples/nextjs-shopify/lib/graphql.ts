@@ -1,0 +1,8 @@
+import { initGraphQLTada } from "gql.tada";
+import type { introspection } from "../udl-env";
+
+export const graphql = initGraphQLTada<{
+  introspection: introspection;
+  disableMasking: true;
+  scalars: { Decimal: string; DateTime: string; JSON: unknown };
+}>();
