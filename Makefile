@@ -22,10 +22,12 @@ chaos: ## Run the long fault test; SEED picks the faults
 	go test ./internal/chaos -count 1 -timeout 30m -v -long -seed $(SEED)
 
 FUZZTIME ?= 20s
+# By default Go may spend a minute shrinking one new input, which is the whole of a short run.
+FUZZ_FLAGS = -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 100x
 fuzz: ## Fuzz the export reader, the import decoder and the cursor parser, each for FUZZTIME
-	go test ./internal/shopify -run '^$$' -fuzz '^FuzzExportReader$$' -fuzztime $(FUZZTIME)
-	go test ./internal/catalog/message -run '^$$' -fuzz '^FuzzDecode$$' -fuzztime $(FUZZTIME)
-	go test ./internal/feed -run '^$$' -fuzz '^FuzzParseCursor$$' -fuzztime $(FUZZTIME)
+	go test ./internal/shopify -fuzz '^FuzzExportReader$$' $(FUZZ_FLAGS)
+	go test ./internal/catalog/message -fuzz '^FuzzDecode$$' $(FUZZ_FLAGS)
+	go test ./internal/feed -fuzz '^FuzzParseCursor$$' $(FUZZ_FLAGS)
 
 bench: ## Measure against two peers; see docs/performance.md for ARGS
 	go run ./bench $(ARGS)
