@@ -47,7 +47,8 @@ func (e *Engine) runBatches(ctx context.Context, name string) error {
 		} else if wait == 0 {
 			return nil
 		}
-		if !e.pause(ctx, wait) {
+		// Keys that need no debounce may arrive during a long one.
+		if !e.pause(ctx, min(wait, dispatchEvery)) {
 			return nil
 		}
 	}

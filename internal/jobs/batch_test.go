@@ -47,6 +47,7 @@ func TestOtherKeysAreLookedUpWhileWebhookKeysWait(t *testing.T) {
 	shop.set("1", "by webhook")
 	shop.set("2", "by refresh")
 	server.webhook("1")
+	server.untilSQL(`EXISTS (SELECT FROM river_job WHERE kind = 'batch' AND state = 'running' AND attempted_at < now() - interval '200 ms')`)
 	server.exec(`SELECT udl_refresh('shop', ' thing/2 '), udl_refresh('shop', 'nonsense')`)
 
 	server.untilTitles(map[string]string{"2": "by refresh"})
