@@ -14,6 +14,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/dbgen"
@@ -30,6 +31,8 @@ var ErrForgotten = errors.New("it was forgotten; restart the server to add it ag
 type Catalog struct {
 	pool     *pgxpool.Pool
 	decoders map[message.Kind]*message.Decoder
+	// writers keeps imports that queue for the catalogue's lock from taking every connection, which webhooks need too.
+	writers *semaphore.Weighted
 }
 
 // New returns the catalogue in that database. Call Configure before importing.
@@ -38,7 +41,7 @@ func New(pool *pgxpool.Pool) *Catalog {
 	for _, kind := range message.Kinds() {
 		decoders[kind] = message.NewDecoder(kind)
 	}
-	return &Catalog{pool: pool, decoders: decoders}
+	return &Catalog{pool: pool, decoders: decoders, writers: semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/4))}
 }
 
 // lock makes tx the catalogue's only writer. One lock covers all sources, since any of them may touch any node.

@@ -111,3 +111,18 @@ func TestOtherOptionsAndTiersCarryTheCurrency(t *testing.T) {
 	assert.Equal(t, euros("25.00"), *card.Options[1].Values[0].Price)
 	assert.True(t, card.AvailableForSale)
 }
+
+func TestABundleWithNothingRequiredStartsAtItsCheapestChoice(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, lowPIM)
+	s.send("pim", message.Products, `"id":1,"sku":"ball","price":{"regular":10}`, `"id":2,"sku":"mat","price":{"regular":20}`,
+		`"id":3,"sku":"kit","options":[{"code":"a","kind":"bundle","values":[{"value":1,"productId":2}]},{"code":"b","kind":"bundle","values":[{"value":1,"productId":1}]}]`)
+	assert.Equal(t, "10.00-30.00, regular 10.00-30.00", priceRange(s.product("kit")))
+}
+
+func TestVideosFollowTheirPositions(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, lowPIM)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","videos":[{"url":"https://video.example/b","position":2},{"url":"https://video.example/a","position":1}]`)
+	assert.Equal(t, "https://video.example/a", s.product("mug").Videos[0].URL)
+}

@@ -88,6 +88,10 @@ func (c *Catalog) commit(ctx context.Context, b *batch) (result Result, err erro
 	if err := ctx.Err(); err != nil || len(b.entries) == 0 {
 		return Result{}, err
 	}
+	if err := c.writers.Acquire(ctx, 1); err != nil {
+		return Result{}, err
+	}
+	defer c.writers.Release(1)
 	err = store.Write(ctx, c.pool, func(tx pgx.Tx) error {
 		if err := store.LockSource(ctx, tx, b.source); err != nil {
 			return err

@@ -112,7 +112,7 @@ func (f *folder) keepOnly(ctx context.Context, database *app.Database, catalogue
 		return err
 	}
 	defer pool.Close()
-	if _, err := pool.Exec(ctx, "DROP SCHEMA public CASCADE; CREATE SCHEMA public"); err != nil {
+	if _, err := pool.Exec(ctx, "DROP SCHEMA public CASCADE; CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC"); err != nil {
 		return fmt.Errorf("clear the previous demo: %w", err)
 	}
 	return os.WriteFile(path, []byte(catalogue), 0o600)
