@@ -15,23 +15,24 @@ SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}' FROM deletions d WH
 LIMIT @row_limit;
 
 -- name: NodeDocuments :many
-SELECT id, type, source, scope, digest, seq, data FROM nodes WHERE id = ANY(@ids::text[]);
+-- The subquery hides the list's length, so that Postgres keeps one plan instead of making one for each call.
+SELECT id, type, source, scope, digest, seq, data FROM nodes WHERE id = ANY((SELECT @ids::text[])::text[]);
 
 -- The subqueries below are fenced with OFFSET 0, which keeps the planner on the
--- key's index whatever it believes about the type.
+-- key's index whatever it believes about the type. Their keys are hidden as above.
 
 -- name: NodesByHandle :many
-SELECT k.value::text AS value, n.id FROM unnest(@keys::text[]) k (value)
+SELECT k.value::text AS value, n.id FROM unnest((SELECT @keys::text[])::text[]) k (value)
 CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE handle = k.value OFFSET 0) n
 WHERE n.type = @node_type::text;
 
 -- name: NodesBySKU :many
-SELECT k.value::text AS value, n.id FROM unnest(@keys::text[]) k (value)
+SELECT k.value::text AS value, n.id FROM unnest((SELECT @keys::text[])::text[]) k (value)
 CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE sku = k.value OFFSET 0) n
 WHERE n.type = @node_type::text;
 
 -- name: NodesByRef :many
-SELECT k.value::text AS value, n.id FROM unnest(@keys::text[]) k (value)
+SELECT k.value::text AS value, n.id FROM unnest((SELECT @keys::text[])::text[]) k (value)
 CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE refs @> ARRAY[k.value] OFFSET 0) n
 WHERE n.type = @node_type::text;
 

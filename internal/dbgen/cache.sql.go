@@ -119,7 +119,7 @@ func (q *Queries) LogReaches(ctx context.Context, arg LogReachesParams) (bool, e
 }
 
 const nodeDocuments = `-- name: NodeDocuments :many
-SELECT id, type, source, scope, digest, seq, data FROM nodes WHERE id = ANY($1::text[])
+SELECT id, type, source, scope, digest, seq, data FROM nodes WHERE id = ANY((SELECT $1::text[])::text[])
 `
 
 type NodeDocumentsRow struct {
@@ -132,6 +132,7 @@ type NodeDocumentsRow struct {
 	Data   []byte
 }
 
+// The subquery hides the list's length, so that Postgres keeps one plan instead of making one for each call.
 func (q *Queries) NodeDocuments(ctx context.Context, ids []string) ([]NodeDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, nodeDocuments, ids)
 	if err != nil {
@@ -162,7 +163,7 @@ func (q *Queries) NodeDocuments(ctx context.Context, ids []string) ([]NodeDocume
 
 const nodesByHandle = `-- name: NodesByHandle :many
 
-SELECT k.value::text AS value, n.id FROM unnest($1::text[]) k (value)
+SELECT k.value::text AS value, n.id FROM unnest((SELECT $1::text[])::text[]) k (value)
 CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE handle = k.value OFFSET 0) n
 WHERE n.type = $2::text
 `
@@ -178,7 +179,7 @@ type NodesByHandleRow struct {
 }
 
 // The subqueries below are fenced with OFFSET 0, which keeps the planner on the
-// key's index whatever it believes about the type.
+// key's index whatever it believes about the type. Their keys are hidden as above.
 func (q *Queries) NodesByHandle(ctx context.Context, arg NodesByHandleParams) ([]NodesByHandleRow, error) {
 	rows, err := q.db.Query(ctx, nodesByHandle, arg.Keys, arg.NodeType)
 	if err != nil {
@@ -236,7 +237,7 @@ func (q *Queries) NodesByManyRefs(ctx context.Context, arg NodesByManyRefsParams
 }
 
 const nodesByRef = `-- name: NodesByRef :many
-SELECT k.value::text AS value, n.id FROM unnest($1::text[]) k (value)
+SELECT k.value::text AS value, n.id FROM unnest((SELECT $1::text[])::text[]) k (value)
 CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE refs @> ARRAY[k.value] OFFSET 0) n
 WHERE n.type = $2::text
 `
@@ -272,7 +273,7 @@ func (q *Queries) NodesByRef(ctx context.Context, arg NodesByRefParams) ([]Nodes
 }
 
 const nodesBySKU = `-- name: NodesBySKU :many
-SELECT k.value::text AS value, n.id FROM unnest($1::text[]) k (value)
+SELECT k.value::text AS value, n.id FROM unnest((SELECT $1::text[])::text[]) k (value)
 CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE sku = k.value OFFSET 0) n
 WHERE n.type = $2::text
 `
