@@ -200,9 +200,9 @@ LANGUAGE sql IMMUTABLE AS $function$
             INSERT INTO product_fields AS stored SELECT num, coalesce(fields, '{}') FROM listings
             ON CONFLICT (num) DO UPDATE SET fields = excluded.fields WHERE stored.fields <> excluded.fields
         ), texts AS MATERIALIZED (
-            SELECT num, digest, title_words, label_words, ARRAY(
-                       SELECT word FROM unnest(string_to_array(title_words || label_words || body_words, ' ')) word
-                       WHERE octet_length(word) BETWEEN 1 AND 200) AS words
+            SELECT num, digest, title_words, label_words, array_to_tsvector(ARRAY(
+                       SELECT word FROM (SELECT DISTINCT unnest(string_to_array(title_words || label_words || body_words, ' ')) COLLATE "C" AS word) split
+                       WHERE octet_length(word) BETWEEN 1 AND 200)) AS words
             FROM (
                 -- The cuts keep the words inside the megabyte that a tsvector holds.
                 SELECT l.num, d.digest, udl_words(left(concat_ws(' ', l.title, l.sku), 1000)) AS title_words,
@@ -213,12 +213,12 @@ LANGUAGE sql IMMUTABLE AS $function$
                 OFFSET 0
             ) changed
         ), searchable AS (
-            INSERT INTO product_text SELECT num, digest, title_words, label_words, array_to_tsvector(words) FROM texts
+            INSERT INTO product_text SELECT num, digest, title_words, label_words, words FROM texts
             ON CONFLICT (num) DO UPDATE
             SET (digest, title_words, label_words, words) = (excluded.digest, excluded.title_words, excluded.label_words, excluded.words)
         )
         INSERT INTO search_words
-        SELECT word FROM (SELECT DISTINCT unnest(words) COLLATE "C" AS word FROM texts OFFSET 0) used
+        SELECT word FROM (SELECT DISTINCT unnest(tsvector_to_array(words)) COLLATE "C" AS word FROM texts OFFSET 0) used
         WHERE length(word) >= 3 AND word !~ '[0-9]'
         ON CONFLICT DO NOTHING
     $sql$, node_rows, mapping)

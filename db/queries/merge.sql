@@ -85,7 +85,9 @@ UPDATE nodes n SET data = s.data, entity = s.entity FROM staged_nodes s WHERE n.
 
 -- name: MergeInserts :execrows
 -- Materialized, or a plan made for an empty table would scan its own insertions once for every row.
+-- In order of id, most index entries go to a page that is at hand, and each type's rows lie together.
 WITH existing AS MATERIALIZED (SELECT n.id FROM nodes n JOIN staged_nodes s ON s.id = n.id)
 INSERT INTO nodes (id, type, source, scope, entity, data)
 SELECT s.id, s.type, @source, s.scope, s.entity, s.data FROM staged_nodes s
-WHERE NOT EXISTS (SELECT FROM existing e WHERE e.id = s.id);
+WHERE NOT EXISTS (SELECT FROM existing e WHERE e.id = s.id)
+ORDER BY s.id;

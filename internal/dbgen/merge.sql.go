@@ -87,9 +87,11 @@ WITH existing AS MATERIALIZED (SELECT n.id FROM nodes n JOIN staged_nodes s ON s
 INSERT INTO nodes (id, type, source, scope, entity, data)
 SELECT s.id, s.type, $1, s.scope, s.entity, s.data FROM staged_nodes s
 WHERE NOT EXISTS (SELECT FROM existing e WHERE e.id = s.id)
+ORDER BY s.id
 `
 
 // Materialized, or a plan made for an empty table would scan its own insertions once for every row.
+// In order of id, most index entries go to a page that is at hand, and each type's rows lie together.
 func (q *Queries) MergeInserts(ctx context.Context, source string) (int64, error) {
 	result, err := q.db.Exec(ctx, mergeInserts, source)
 	if err != nil {

@@ -2,12 +2,13 @@ package shopify
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/udl-go/udl/internal/shopify/api"
 	"github.com/udl-go/udl/internal/shopify/shopql"

@@ -3,12 +3,12 @@ package shopify
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 
+	"github.com/segmentio/encoding/json"
 	"github.com/tidwall/gjson"
 
 	"github.com/udl-go/udl/internal/source"

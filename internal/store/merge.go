@@ -13,6 +13,9 @@ const indexStaged = `CREATE INDEX ON staged_nodes (id);
 	CREATE INDEX ON staged_nodes (id) WHERE wants IS NOT NULL;
 	ANALYZE staged_nodes (id, type, entity, version, wants), staged_entities`
 
+// This is the last of the staging tables. Statistics of nodes need the usual sample.
+const analyzeDifference = `ANALYZE staged_nodes (id), staged_deletions; SET LOCAL default_statistics_target TO DEFAULT`
+
 // Merged tells what Merge did.
 type Merged struct {
 	Changes int64
@@ -54,7 +57,7 @@ func (s *Staging) Merge(ctx context.Context, keepMissing bool) (Merged, error) {
 	if err := s.queries.DropUnchangedStaged(ctx); err != nil {
 		return Merged{}, fmt.Errorf("find changed nodes: %w", err)
 	}
-	if _, err := s.tx.Exec(ctx, "ANALYZE staged_nodes (id), staged_deletions"); err != nil {
+	if _, err := s.tx.Exec(ctx, analyzeDifference); err != nil {
 		return Merged{}, fmt.Errorf("analyze the difference: %w", err)
 	}
 
