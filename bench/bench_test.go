@@ -34,14 +34,21 @@ func TestAnswersAreComparedByNameValueAndOrder(t *testing.T) {
 
 func TestARunWithAFailedRequestGivesNoFigure(t *testing.T) {
 	t.Parallel()
-	result, err := parseLoad("Running\nresult 500 0 2.000000 150 900\n")
+	result, err := parseLoad("Running\nresult 500 9000 0 2.000000 150 900\n")
 	require.NoError(t, err)
-	assert.Equal(t, sample{requests: 500, elapsed: 2 * time.Second, p50: 150 * time.Microsecond, p99: 900 * time.Microsecond}, result)
+	assert.Equal(t, sample{requests: 500, bytes: 9000, elapsed: 2 * time.Second, p50: 150 * time.Microsecond, p99: 900 * time.Microsecond}, result)
 
-	_, err = parseLoad("Running\nresult 500 1 2.000000 150 900\n503 busy")
+	_, err = parseLoad("Running\nresult 500 9000 1 2.000000 150 900\n503 busy")
 	require.ErrorContains(t, err, "503 busy")
-	_, err = parseLoad("Running\nresult 500 0 0.000000 150 900\n")
+	_, err = parseLoad("Running\nresult 500 9000 0 0.000000 150 900\n")
 	require.Error(t, err, "the run never finished")
+}
+
+func TestARunOfShortRepliesGivesNoFigure(t *testing.T) {
+	t.Parallel()
+	inspected := sample{requests: 10, bytes: 30_000}
+	require.NoError(t, sameReplySize(sample{requests: 100, bytes: 299_000}, inspected))
+	require.ErrorContains(t, sameReplySize(sample{requests: 100, bytes: 290_000}, inspected), "2900 bytes")
 }
 
 func TestPublishingReplacesOnlyItsOwnSection(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -19,6 +20,7 @@ const eachOnce time.Duration = 0
 // sample is one run of the load tool.
 type sample struct {
 	requests int
+	bytes    int64
 	elapsed  time.Duration
 	p50, p99 time.Duration
 	// cpu is what the server and Postgres spent on the run.
@@ -29,8 +31,35 @@ func (s sample) rate() float64 { return float64(s.requests) / s.elapsed.Seconds(
 
 func (s sample) cpuEach() time.Duration { return s.cpu / time.Duration(s.requests) }
 
+func (s sample) replySize() float64 { return float64(s.bytes) / float64(s.requests) }
+
 // load sends requests with random handles for a duration. A single failed request fails the run.
 func (r *rig) load(ctx context.Context, s *server, w work, duration time.Duration) (sample, error) {
+	return r.runWrk(ctx, s, w, duration, true)
+}
+
+// loadBySize judges the replies by their status and by their mean size against an inspected run.
+// Handing large replies to its script takes wrk more time than a fast server takes to send them.
+func (r *rig) loadBySize(ctx context.Context, s *server, w work, inspected sample) (sample, error) {
+	result, err := r.runWrk(ctx, s, w, r.Duration, false)
+	if err != nil {
+		return sample{}, err
+	}
+	if err := sameReplySize(result, inspected); err != nil {
+		return sample{}, fmt.Errorf("%s, %s: %w", s.name, w.name, err)
+	}
+	return result, nil
+}
+
+func sameReplySize(run, inspected sample) error {
+	const tolerance = 0.01
+	if math.Abs(run.replySize()/inspected.replySize()-1) > tolerance {
+		return fmt.Errorf("replies averaged %.0f bytes, and %.0f when each was inspected", run.replySize(), inspected.replySize())
+	}
+	return nil
+}
+
+func (r *rig) runWrk(ctx context.Context, s *server, w work, duration time.Duration, inspect bool) (sample, error) {
 	if err := writeRequests(r.path("requests"), s, w); err != nil {
 		return sample{}, err
 	}
@@ -38,7 +67,7 @@ func (r *rig) load(ctx context.Context, s *server, w work, duration time.Duratio
 	bound := duration + 10*time.Minute
 	wrk := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(r.Connections),
 		"--duration", fmt.Sprintf("%.0fs", bound.Seconds()), "--timeout", "30s", "--script", "bench/load.lua", s.url+"/graphql",
-		"--", r.path("requests"), fmt.Sprint(duration.Seconds()), fmt.Sprint(rand.Int32()))
+		"--", r.path("requests"), fmt.Sprint(duration.Seconds()), fmt.Sprint(rand.Int32()), strconv.Itoa(r.Connections), strconv.FormatBool(inspect))
 
 	before, err := cpuTime(s.pid, r.postmaster)
 	if err != nil {
@@ -80,7 +109,7 @@ func parseLoad(printed string) (sample, error) {
 	var failed int
 	var seconds float64
 	var p50, p99 int64
-	if _, err := fmt.Sscan(figures, &s.requests, &failed, &seconds, &p50, &p99); err != nil {
+	if _, err := fmt.Sscan(figures, &s.requests, &s.bytes, &failed, &seconds, &p50, &p99); err != nil {
 		return s, fmt.Errorf("wrk gave no result: %s", printed)
 	}
 	if failed > 0 || seconds == 0 {
@@ -91,13 +120,13 @@ func parseLoad(printed string) (sample, error) {
 	return s, nil
 }
 
-// warm fills a server's caches with one pass over the handles, and lets a JIT compiler settle.
-func (r *rig) warm(ctx context.Context, s *server, w work) error {
+// warm fills a server's caches with one pass over the handles, which it returns, and lets a JIT compiler settle.
+func (r *rig) warm(ctx context.Context, s *server, w work) (sample, error) {
 	pass, err := r.load(ctx, s, w, eachOnce)
 	if err == nil && pass.elapsed < r.Duration {
 		_, err = r.load(ctx, s, w, r.Duration-pass.elapsed)
 	}
-	return err
+	return pass, err
 }
 
 // alternate gives the runs turns for every round, and returns the median sample of each.

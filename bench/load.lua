@@ -1,6 +1,7 @@
--- wrk's script. Arguments: a file with one request body a line, and how many seconds to send
--- random ones for; with 0, each is sent once. Requests in flight at the end are waited for,
--- since dropping them would count against a slow server and spill into the next run.
+-- wrk's script. Arguments: a file with one request body a line; how many seconds to send random
+-- ones for, where 0 sends each once; a seed; the number of connections; and whether to inspect
+-- each reply. Requests in flight at the end are waited for, since dropping them would count
+-- against a slow server and spill into the next run.
 local ffi = require("ffi")
 ffi.cdef [[
   typedef struct { long seconds, nanoseconds; } timespec;
@@ -17,7 +18,7 @@ local function now()
 end
 
 local requests, seconds, began = {}, nil, nil
-local sent, answered, probed = 0, 0, false
+local sent, busy, probed = 0, nil, false
 -- Globals, so that done can read them from the thread.
 failed, first_failure, elapsed = 0, "", 0
 
@@ -27,11 +28,24 @@ function init(args)
   end
   seconds = tonumber(args[2])
   math.randomseed(tonumber(args[3]))
+  busy = tonumber(args[4])
+  if args[5] ~= "true" then response = nil end
 end
 
 local function exhausted()
   if seconds == 0 then return sent == #requests end
   return now() - began >= seconds
+end
+
+-- A connection asks for its next request once it has its reply, and never again after an empty one.
+local function retire()
+  busy = busy - 1
+  if busy == 0 then
+    elapsed = now() - began
+    wrk.thread:stop()
+    ffi.C.kill(ffi.C.getpid(), SIGINT)
+  end
+  return ""
 end
 
 function request()
@@ -41,7 +55,7 @@ function request()
     return requests[1]
   end
   began = began or now()
-  if exhausted() then return "" end
+  if exhausted() then return retire() end
   sent = sent + 1
   return requests[seconds == 0 and sent or math.random(#requests)]
 end
@@ -52,15 +66,9 @@ local function succeeded(status, body)
 end
 
 function response(status, _, body)
-  answered = answered + 1
   if not succeeded(status, body) then
     failed = failed + 1
     if failed == 1 then first_failure = status .. " " .. body:sub(1, 300) end
-  end
-  if answered == sent and exhausted() then
-    elapsed = now() - began
-    wrk.thread:stop()
-    ffi.C.kill(ffi.C.getpid(), SIGINT)
   end
 end
 
@@ -70,6 +78,6 @@ function setup(only) thread = only end
 function done(summary, latency)
   local errors = summary.errors
   local lost = errors.connect + errors.read + errors.write + errors.timeout
-  io.write(string.format("result %d %d %f %d %d\n%s\n", summary.requests, thread:get("failed") + lost,
-    thread:get("elapsed"), latency:percentile(50), latency:percentile(99), thread:get("first_failure")))
+  io.write(string.format("result %d %d %d %f %d %d\n%s\n", summary.requests, summary.bytes,
+    math.max(thread:get("failed"), errors.status) + lost, thread:get("elapsed"), latency:percentile(50), latency:percentile(99), thread:get("first_failure")))
 end

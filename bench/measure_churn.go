@@ -77,7 +77,7 @@ func (c *churn) compare(ctx context.Context, r *rig, s *server) (quiet, changing
 	c.stored, c.measured = 0, 0
 	c.mirror.shop.SendWebhooksTo(s.url + "/_webhooks/shop/sync")
 	page := c.mirror.productPage()
-	if err := r.warm(ctx, s, page); err != nil {
+	if _, err := r.warm(ctx, s, page); err != nil {
 		return quiet, changing, err
 	}
 	samples, err := r.alternate(r.steady(ctx, s, page), func() (sample, error) {

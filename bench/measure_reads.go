@@ -52,10 +52,11 @@ func (r *rig) race(ctx context.Context, w work, servers []*server) ([]sample, er
 	}
 	var runs []func() (sample, error)
 	for _, s := range servers {
-		if err := r.warm(ctx, s, w); err != nil {
+		inspected, err := r.warm(ctx, s, w)
+		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, r.steady(ctx, s, w))
+		runs = append(runs, func() (sample, error) { return r.loadBySize(ctx, s, w, inspected) })
 	}
 	return r.alternate(runs...)
 }

@@ -66,7 +66,7 @@ func (r *rig) compareSizes(ctx context.Context, mirrors []*mirror, c scaleCase) 
 		if !c.holdsAll {
 			pages.handles = pages.handles[:min(m.products, max(r.Products, pagesToFillCache))]
 		}
-		if err := r.warm(ctx, s, pages); err != nil {
+		if _, err := r.warm(ctx, s, pages); err != nil {
 			return nil, 0, err
 		}
 		runs = append(runs, r.steady(ctx, s, m.productPage()))
