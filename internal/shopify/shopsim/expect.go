@@ -53,7 +53,7 @@ type ExpectedMetafield struct {
 	References                  []string
 }
 
-// ExpectedFile is a file in use. Its URL is empty while it is processing.
+// ExpectedFile is a file in use. Its URL is empty while Shopify processes an upload.
 type ExpectedFile struct{ URL, Alt string }
 
 // Expect returns what a channel shows now, whatever lag the API has.
@@ -134,7 +134,7 @@ func (x expecter) addCollection(c *Collection) {
 
 func (x expecter) addFile(f *File) {
 	expected := ExpectedFile{Alt: f.Alt}
-	if !f.Processing {
+	if !f.Processing || f.Kind == ExternalVideo {
 		expected.URL = x.shop.absolute(f.URL)
 	}
 	x.Files[f.GID()] = expected
