@@ -24,6 +24,8 @@ func (n *anyNode) ToCatalogCategory() (*catalogCategory, bool) { return narrow[*
 
 func (c *catalogCategory) contributors() []catalogdoc.ExternalID { return c.ExternalIDs }
 
+func (*catalogCategory) unlisted() bool { return false }
+
 func (c *catalogCategory) StoreView() string { return c.Internal.scope }
 
 // Enabled is always true, since a disabled category has no node.

@@ -20,6 +20,8 @@ func (n *anyNode) ToCatalogProduct() (*catalogProduct, bool) { return narrow[*ca
 
 func (p *catalogProduct) contributors() []catalogdoc.ExternalID { return p.ExternalIDs }
 
+func (p *catalogProduct) unlisted() bool { return !p.Listed }
+
 func (p *catalogProduct) StoreView() string { return p.Internal.scope }
 
 // Enabled is always true, since a disabled product has no node.

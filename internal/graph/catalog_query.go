@@ -92,49 +92,6 @@ func (*root) StoreViews(ctx context.Context, args struct{ Source *string }) ([]s
 	return r.storeViews()
 }
 
-// catalogKeys are the arguments of the look-ups. Each takes those that its SDL names.
-type catalogKeys struct {
-	StoreView, ID, SKU, URLKey, URLPath, Source *string
-}
-
-type catalogMember interface {
-	member
-	comparable
-	contributors() []catalogdoc.ExternalID
-}
-
-func lookUpCatalog[T catalogMember](r *request, nodeType string, args catalogKeys, keys ...lookupKey) (found T, err error) {
-	l := lookup{nodeType: nodeType, sourceTypes: catalogFeeders(), keys: append([]lookupKey{byID(args.ID)}, keys...)}
-	var scope catalogScope
-	// An id already says which store view is meant.
-	if args.ID != nil && args.StoreView == nil {
-		scope.source, err = r.catalogReady(args.Source)
-	} else {
-		scope, err = r.catalogScope(args.StoreView, args.Source)
-		l.scope = &scope.view
-	}
-	if err != nil {
-		return found, err
-	}
-	match, err := lookUp[T](r, l)
-	if match == found || scope.source == "" {
-		return match, err
-	}
-	if slices.ContainsFunc(match.contributors(), func(id catalogdoc.ExternalID) bool { return id.Source == scope.source }) {
-		return match, err
-	}
-	return found, err
-}
-
-func (*root) CatalogProduct(ctx context.Context, args catalogKeys) (*catalogProduct, error) {
-	return lookUpCatalog[*catalogProduct](requestFrom(ctx), catalogdoc.ProductType, args,
-		byKey("sku", cache.SKU, args.SKU), byKey("urlKey", cache.Handle, args.URLKey))
-}
-
-func (*root) CatalogCategory(ctx context.Context, args catalogKeys) (*catalogCategory, error) {
-	return lookUpCatalog[*catalogCategory](requestFrom(ctx), catalogdoc.CategoryType, args, byKey("urlPath", cache.Handle, args.URLPath))
-}
-
 type catalogProductsArgs struct {
 	StoreView, Source *string
 	Filter            *catalogProductFilter

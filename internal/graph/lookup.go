@@ -42,29 +42,40 @@ func byKey(argument string, key cache.Key, value *string) lookupKey {
 // lookUp returns the zero T if nothing matches. Of several matches in one source
 // it returns the oldest; matches in two sources are an error.
 func lookUp[T member](r *request, l lookup) (found T, err error) {
-	_, unready := r.sources(l.source, l.sourceTypes...)
-	if unready != nil && l.source != nil {
-		return found, unready
-	}
-	ids, err := l.matches(r)
-	if err != nil {
-		return found, r.fieldError(err)
-	}
-	// A source that is still syncing spoils "not found", but not what another has.
+	ids, err := l.candidates(r)
 	if len(ids) == 0 {
-		return found, unready
+		return found, err
 	}
-
 	owners := make([]string, len(ids))
 	for i, id := range ids {
 		owners[i], _, _ = strings.Cut(id, ":")
 	}
-	slices.Sort(owners)
-	if owners = slices.Compact(owners); len(owners) > 1 {
-		return found, refusal(codeAmbiguous, "the sources %s each have such a %s; choose one with the argument source",
-			strings.Join(owners, " and "), l.nodeType)
+	if slices.Min(owners) != slices.Max(owners) {
+		return found, l.ambiguousBetween(owners)
 	}
 	return loadOne[T](r, ids[0])
+}
+
+func (l lookup) ambiguousBetween(sources []string) error {
+	return refusal(codeAmbiguous, "the sources %s each have such a %s; choose one with the argument source",
+		strings.Join(slices.Compact(slices.Sorted(slices.Values(sources))), " and "), l.nodeType)
+}
+
+// candidates returns the matches, oldest first, or else any reason not to believe that there are none.
+func (l lookup) candidates(r *request) ([]string, error) {
+	_, unready := r.sources(l.source, l.sourceTypes...)
+	if unready != nil && l.source != nil {
+		return nil, unready
+	}
+	ids, err := l.matches(r)
+	if err != nil {
+		return nil, r.fieldError(err)
+	}
+	// A source that is still syncing spoils "not found", but not what another has.
+	if len(ids) == 0 {
+		return nil, unready
+	}
+	return ids, nil
 }
 
 // matches returns the ids of the servable nodes that have all the given keys.
