@@ -31,7 +31,7 @@ func (k productKeys) values(to string) []string {
 	return k.skus
 }
 
-func (p *shopifyProduct) Related(args relatedArgs) []*anyNode {
+func (p *shopifyProduct) Related(args relatedArgs) ([]*anyNode, error) {
 	return related(p, args, func(products []*shopifyProduct) ([]productKeys, error) {
 		keys := make([]productKeys, len(products))
 		for i, product := range products {
@@ -41,7 +41,7 @@ func (p *shopifyProduct) Related(args relatedArgs) []*anyNode {
 	})
 }
 
-func (p *catalogProduct) Related(args relatedArgs) []*anyNode {
+func (p *catalogProduct) Related(args relatedArgs) ([]*anyNode, error) {
 	return related(p, args, func(products []*catalogProduct) ([]productKeys, error) {
 		views, err := p.request().storeViews()
 		if err != nil {
@@ -63,20 +63,20 @@ func (p *catalogProduct) Related(args relatedArgs) []*anyNode {
 	})
 }
 
-func related[P member](product P, args relatedArgs, keysOf func([]P) ([]productKeys, error)) []*anyNode {
+func related[P member](product P, args relatedArgs, keysOf func([]P) ([]productKeys, error)) ([]*anyNode, error) {
 	r := product.base().request()
+	joins, err := r.joins(args)
+	if err != nil || len(joins) == 0 {
+		return nil, err
+	}
 	edge := fmt.Sprintf("related %q %q %q", optional(args.Type), optional(args.Locale), optional(args.Source))
 	return asNodes(followAll[member](product, args.name(edge), func(products []P) ([][]string, error) {
-		joins, err := r.joins(args)
-		if err != nil || len(joins) == 0 {
-			return make([][]string, len(products)), err
-		}
 		keys, err := keysOf(products)
 		if err != nil {
 			return nil, err
 		}
 		return r.linkedIDs(joins, keys, args.window)
-	}))
+	})), nil
 }
 
 // optional returns a list of none or one, which tells an absent text from an empty one.

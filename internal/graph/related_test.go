@@ -70,6 +70,8 @@ func TestRelatedChoosesTypeSourceAndLocale(t *testing.T) {
 
 	in.putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, false))
 	in.expectError(`{ shopifyProduct(handle: "mug") { related { id } } }`, codeNotReady, `"cms"`)
+	require.JSONEq(t, `{"shopifyProduct":null}`, string(in.ask(`{ shopifyProduct(handle: "mug") { related { id } } }`, nil).Data),
+		"an empty list would read as no stories")
 	in.expectRelated(`(type: "Review")`, review)
 }
 
