@@ -43,6 +43,19 @@ func TestAHiddenAttributeLeavesEveryNode(t *testing.T) {
 	assert.Equal(t, map[string]string{"cost": "secret-2"}, attributeLabels(s.product("mug").Attributes))
 }
 
+func TestAnotherSourcesLabelDoesNotUncoverADeletedAttribute(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, onePIM, "erp: {type: catalog}")
+	s.send("pim", message.Attributes, `"id":"margin","visible":false`)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","attributes":{"margin":"secret"}`)
+	s.send("erp", message.Attributes, `"id":"margin","label":"Margin"`)
+	s.send("pim", message.Attributes, `"id":"margin","deleted":true`)
+	assert.False(t, s.holds("secret"))
+
+	s.send("pim", message.Attributes, `"id":2,"code":"margin"`)
+	assert.True(t, s.holds("secret"), "the source described it anew")
+}
+
 func TestAnAllowListShowsNothingBeforeItsMetadata(t *testing.T) {
 	t.Parallel()
 	for _, configured := range []string{oneMagento, "shop: {type: catalog, described_attributes_only: true}"} {

@@ -21,6 +21,8 @@ type attribute struct {
 	options           map[string]catalogdoc.LabeledText
 	// privateIn holds the shops that hide it although another shop's mark won. A shop speaks for its own values only.
 	privateIn set[string]
+	// deletedIn holds the sources that have deleted their metadata for it.
+	deletedIn set[string]
 }
 
 // needsMark reports whether the source's values for code stay hidden until metadata says visible.
@@ -42,9 +44,13 @@ func (r *renderer) describeAttribute(id identity) (*attribute, error) {
 	m := r.merge(id.view(), r.groups[id])
 	a := &attribute{
 		group: r.groups[id], described: m.exists, marked: m.exists && m.flag("visible", false),
-		options: map[string]catalogdoc.LabeledText{}, privateIn: set[string]{},
+		options: map[string]catalogdoc.LabeledText{}, privateIn: set[string]{}, deletedIn: set[string]{},
+	}
+	for _, member := range a.group {
+		a.deletedIn.add(member.entity.source())
 	}
 	for _, e := range m.contributors {
+		delete(a.deletedIn, e.source())
 		shops := r.settings.of(e).Pulls && r.settings.of(m.fields["visible"].from).Pulls
 		if shops && string(r.layers[e].value(id.view(), "visible")) == "false" {
 			a.privateIn.add(e.source())
@@ -69,13 +75,10 @@ func (a *attribute) shows(from sourceSettings) bool {
 	switch {
 	case a.marked:
 		return !a.privateIn.has(from.Name)
-	case from.needsMark(a.Code):
+	case from.needsMark(a.Code), a.deletedIn.has(from.Name) && !from.overrides():
 		return false
-	case a.described:
-		return a.group.stored()
 	default:
-		deleted := !from.overrides() && slices.ContainsFunc(a.group, func(m member) bool { return m.entity.source() == from.Name })
-		return !deleted
+		return !a.described || a.group.stored()
 	}
 }
 

@@ -197,7 +197,7 @@ func attributeFields() fields {
 		"filterable": boolean().doc("Offered as a facet."),
 		"searchable": boolean().doc("Matched by text search."),
 		"sortable":   boolean(),
-		"visible":    boolean().doc("Whether the attribute is for the storefront. With false, neither it nor its values can be read."),
+		"visible":    boolean().doc("Whether the attribute is for the storefront. With false, it and its values in `attributes` cannot be read. A variant's optionValues always can."),
 	}
 }
 
