@@ -80,7 +80,8 @@ func (s *splitter) unlessCut(err error) error {
 
 func explain(err error) error {
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%w; the body must be a JSON array or JSON Lines", err)
+		return fmt.Errorf("%w; the body must be a JSON array or JSON Lines: not compressed, in UTF-8 unless "+
+			"a byte-order mark says UTF-16, and with no such mark further on, as joining files leaves", err)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the body ends too early")
