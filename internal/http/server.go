@@ -45,12 +45,6 @@ func New(cfg *config.Config, log *slog.Logger) *Server {
 	return s
 }
 
-// Handler serves the routes of `listen`.
-func (s *Server) Handler() http.Handler { return s.public }
-
-// AdminHandler serves the routes of `admin_listen`, which are the same when that is not set.
-func (s *Server) AdminHandler() http.Handler { return s.admin }
-
 // Use adds middleware to every route, such as one that measures requests.
 func (s *Server) Use(middleware echo.MiddlewareFunc) {
 	s.public.Use(middleware)

@@ -156,8 +156,9 @@ func (f intakeFunc) Receive(_ context.Context, name, handler string, delivery so
 func TestWebhookOutcomesBecomeStatuses(t *testing.T) {
 	t.Parallel()
 	for outcome, want := range map[error]int{
-		nil:               202,
-		jobs.ErrNoHandler: 404,
+		nil:                202,
+		jobs.ErrNoHandler:  404,
+		jobs.ErrSuperseded: 409,
 		fmt.Errorf("%w: private detail", jobs.ErrSignature):       401,
 		fmt.Errorf("%w: no id", source.ErrBadDelivery):            400,
 		&pgconn.PgError{Code: "57P01", Message: "private detail"}: 503,

@@ -44,6 +44,8 @@ func (s *Server) answerWebhook(c echo.Context, err error) error {
 		// The operator learns which check failed; the sender does not.
 		s.log.Warn("webhook refused", "source", c.Param("source"), "error", err)
 		return refuse(http.StatusUnauthorized, jobs.ErrSignature.Error())
+	case errors.Is(err, jobs.ErrSuperseded):
+		return refuse(http.StatusConflict, jobs.ErrSuperseded.Error())
 	case errors.Is(err, source.ErrBadDelivery):
 		return refuse(http.StatusBadRequest, err.Error())
 	default:

@@ -78,7 +78,7 @@ func (r *run) merge(ctx context.Context, tx pgx.Tx) (store.Merged, error) {
 		return store.Merged{}, err
 	}
 	if latest.RunStartedAt == nil || !latest.RunStartedAt.Equal(*r.stored.RunStartedAt) {
-		return store.Merged{}, errSuperseded
+		return store.Merged{}, ErrSuperseded
 	}
 	// What was stored under other settings may be hidden now, so doubt cannot keep it.
 	return r.Merge(ctx, !latest.Withheld)

@@ -12,7 +12,7 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// The refusals of Receive, beside source.ErrBadDelivery. Any other error is worth a retry by the sender.
+// The refusals of Receive, beside ErrSuperseded and source.ErrBadDelivery. Any other error is worth a retry by the sender.
 var (
 	ErrNoHandler = errors.New("no such source or webhook handler")
 	ErrSignature = errors.New("bad or missing signature")

@@ -14,9 +14,9 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// errSuperseded stops an instance whose config is no longer the stored one,
+// ErrSuperseded stops an instance whose config is no longer the stored one,
 // as during a rolling deploy, from writing what the new config would hide.
-var errSuperseded = errors.New("the source is paused, or another instance has changed its config")
+var ErrSuperseded = errors.New("the source is paused or forgotten, or another instance has changed its config")
 
 // settings is the part of a source's config that decides what is stored.
 type settings struct {
@@ -57,10 +57,10 @@ func readSource(ctx context.Context, db dbgen.DBTX, name string) (storedSource, 
 func (m *managed) current(ctx context.Context, tx pgx.Tx) (storedSource, error) {
 	stored, err := readSource(ctx, tx, m.info.Name)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return stored, errSuperseded
+		return stored, ErrSuperseded
 	}
 	if err == nil && (stored.Paused || !stored.Enabled || stored.Type != m.info.Type || stored.settings != m.settings()) {
-		return stored, errSuperseded
+		return stored, ErrSuperseded
 	}
 	return stored, err
 }
@@ -122,7 +122,7 @@ func (e *Engine) register(ctx context.Context, tx pgx.Tx, src *managed) error {
 		} else if fresh {
 			return src.save(ctx, tx)
 		}
-	} else if err != nil && !errors.Is(err, errSuperseded) {
+	} else if err != nil && !errors.Is(err, ErrSuperseded) {
 		return err
 	}
 

@@ -56,7 +56,7 @@ func (w *worker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
 	}
 	defer w.wakeUps.end(job.Args)
 	err := w.work(ctx, job.Args.name())
-	if errors.Is(err, errSuperseded) {
+	if errors.Is(err, ErrSuperseded) {
 		return nil
 	}
 	return err

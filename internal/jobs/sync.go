@@ -104,7 +104,7 @@ func (e *Engine) delta(ctx context.Context, tx pgx.Tx, src *managed, startedAt t
 
 // failSync records why a sync failed and backs it off.
 func (e *Engine) failSync(ctx context.Context, tx pgx.Tx, src *managed, kind string, cause error) error {
-	if ctx.Err() != nil || errors.Is(cause, errSuperseded) {
+	if ctx.Err() != nil || errors.Is(cause, ErrSuperseded) {
 		return cause
 	}
 	e.config.Observer.SyncEnded(src.info.Name, kind, false)
