@@ -89,6 +89,9 @@ func (t *Trigger) settle(p *problems, path string) {
 		if nodeType != "*" && !namePattern.MatchString(nodeType) {
 			p.add(path+".types", "%q is not the name of a node type; write a list such as [ShopifyProduct, ShopifyCollection]", nodeType)
 		}
+		if misspellsBuiltInType(nodeType) {
+			p.add(path+".types", "no node has the type %q; the built-in ones are %s", nodeType, strings.Join(builtInTypes(), ", "))
+		}
 	}
 	if slices.Contains(t.Types, "*") {
 		t.Types = nil

@@ -18,6 +18,7 @@ type variables struct {
 var (
 	referencePattern = regexp.MustCompile(`\$?\$\{[^{}\n]*\}`)
 	namedPattern     = regexp.MustCompile(`^\$\{([A-Za-z_]\w*)(:-(.*))?\}$`)
+	barePattern      = regexp.MustCompile(`^\$[A-Z_][A-Z0-9_]*$`)
 	// The markers are private-use characters, which no real file holds.
 	markerPattern = regexp.MustCompile("\ue000([0-9]+)\ue001")
 )
@@ -30,6 +31,10 @@ func (v *variables) mask(text []byte) []byte {
 }
 
 func (v *variables) expand(masked string) (string, error) {
+	// Taken as it stands, `read_token: $TOKEN` would be a token that anyone can guess.
+	if barePattern.MatchString(masked) {
+		return "", errors.New("a variable needs its braces: write ${NAME}, not $NAME")
+	}
 	var failed error
 	expanded := markerPattern.ReplaceAllStringFunc(masked, func(marker string) string {
 		index, err := strconv.Atoi(markerPattern.FindStringSubmatch(marker)[1])
