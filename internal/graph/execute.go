@@ -56,6 +56,12 @@ func (s *Service) attempt(ctx context.Context, view *cache.View, p *plan, execut
 	if r.aborted() {
 		return nil, context.Cause(r.ctx)
 	}
+	for _, failure := range response.Errors {
+		// The executor drops a field whose argument a scalar refuses, and runs the rest.
+		if refused, ok := errors.AsType[*clientError](failure.Err); ok && failure.ResolverError == nil {
+			return &graphql.Response{Errors: []*gqlerrors.QueryError{refused.queryError()}}, nil
+		}
+	}
 	for _, reported := range r.reported {
 		response.Errors = append(response.Errors, reported.queryError())
 	}

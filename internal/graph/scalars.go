@@ -41,7 +41,7 @@ func (d *decimalInput) UnmarshalGraphQL(input any) error {
 		text = strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	if !decimalText.MatchString(text) {
-		return fmt.Errorf("%.60q is not a Decimal, such as 19.99", text)
+		return refusal(codeBadInput, "%.60q is not a Decimal, such as 19.99", text)
 	}
 	*d = decimalInput(text)
 	return nil
@@ -61,5 +61,5 @@ func (d *dateTimeInput) UnmarshalGraphQL(input any) error {
 			return nil
 		}
 	}
-	return fmt.Errorf("%.60q is not a DateTime, such as 2026-03-01T10:00:00Z or 2026-03-01", text)
+	return refusal(codeBadInput, "%.60q is not a DateTime, such as 2026-03-01T10:00:00Z or 2026-03-01", text)
 }

@@ -85,8 +85,11 @@ func TestLists(t *testing.T) {
 	t.Parallel()
 	in := start(t).save(smallShop("shop"))
 	for field, want := range map[string][]string{
-		`allShopifyProducts`:                                                                                      {"mug", "teapot", "apron"},
-		`allShopifyProducts(limit: 1, offset: 1)`:                                                                 {"teapot"},
+		`allShopifyProducts`:                      {"mug", "teapot", "apron"},
+		`allShopifyProducts(limit: 1, offset: 1)`: {"teapot"},
+		`allShopifyProducts(filter: {not: {vendor: {eq: null}}, or: [{title: {eq: null}}]})`:                      {"mug", "teapot", "apron"},
+		`allShopifyProducts(filter: {or: [{vendor: {eq: null}}, {handle: {eq: "mug"}}]})`:                         {"mug"},
+		`allShopifyProducts(filter: {or: []})`:                                                                    {},
 		`allShopifyProducts(limit: 0)`:                                                                            {},
 		`allShopifyProducts(sort: [{field: TITLE}])`:                                                              {"apron", "mug", "teapot"},
 		`allShopifyProducts(sort: {field: PRICE, order: DESC})`:                                                   {"apron", "teapot", "mug"},
@@ -116,8 +119,9 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	in.expectError(`{ allShopifyProducts(limit: -1) { id } }`, codeBadInput, "limit must not be negative")
 	in.expectError(`{ allShopifyCollections { products(offset: -1) { id } } }`, codeBadInput, "offset must not be negative")
 	in.expectError(`{ allShopifyProducts(filter: {title: {eq: "\u0000"}}) { id } }`, codeBadInput, "NUL")
-	in.expectError(`{ allShopifyProducts(filter: {price: {lt: "cheap"}}) { id } }`, "", "is not a Decimal")
-	in.expectError(`{ allShopifyProducts(filter: {createdAt: {lt: "yesterday"}}) { id } }`, "", "is not a DateTime")
+	in.expectError(`{ allShopifyProducts(filter: {price: {lt: "cheap"}}) { id } }`, codeBadInput, "is not a Decimal")
+	refused := in.expectError(`{ __typename allShopifyProducts(filter: {createdAt: {lt: "yesterday"}}) { id } }`, codeBadInput, "is not a DateTime")
+	assert.NotContains(t, string(refused.body), `"data"`)
 
 	const byVariable = `query($f: ShopifyProductFilter) { allShopifyProducts(filter: $f) { handle } }`
 	for _, filter := range []any{

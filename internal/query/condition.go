@@ -84,12 +84,15 @@ func join(conditions []Condition, operator string) Condition {
 	return joined
 }
 
-// Combine joins a filter's own conditions with its and, or and not fields.
+// Combine joins a filter's own conditions with its and, or and not fields. A branch
+// that tests nothing is left out, so that an unset variable neither widens an `or` nor empties a `not`.
 func Combine[F any](own []Condition, and, or *[]*F, not *F, compile func(*F) Condition) Condition {
 	each := func(filters []*F) []Condition {
-		conditions := make([]Condition, len(filters))
-		for i, filter := range filters {
-			conditions[i] = compile(filter)
+		var conditions []Condition
+		for _, filter := range filters {
+			if condition := compile(filter); condition.sql != nil {
+				conditions = append(conditions, condition)
+			}
 		}
 		return conditions
 	}
@@ -97,10 +100,14 @@ func Combine[F any](own []Condition, and, or *[]*F, not *F, compile func(*F) Con
 		own = append(own, each(*and)...)
 	}
 	if or != nil {
-		own = append(own, Any(each(*or)...))
+		if branches := each(*or); len(branches) > 0 || len(*or) == 0 {
+			own = append(own, Any(branches...))
+		}
 	}
 	if not != nil {
-		own = append(own, Not(compile(not)))
+		for _, negated := range each([]*F{not}) {
+			own = append(own, Not(negated))
+		}
 	}
 	return All(own...)
 }
