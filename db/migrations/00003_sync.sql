@@ -130,7 +130,9 @@ SELECT s.name AS source,
        s.drift_total,
        s.last_error,
        s.last_error_at,
-       s.warnings
+       (s.warnings || ARRAY(
+           SELECT 'its settings changed what may be shown, so nothing is served until a full sync, which a paused source never runs'
+           WHERE s.withheld AND s.enabled))::text[] AS warnings
 FROM sources s
 CROSS JOIN LATERAL (
     SELECT count(*) AS pending_keys,

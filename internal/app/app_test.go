@@ -93,7 +93,8 @@ func TestAdminRoutesQueueWork(t *testing.T) {
 		server.WaitSQL("SELECT EXISTS (SELECT FROM shopify_products WHERE title = $1)", title)
 	}
 	for path, want := range map[string]int{
-		"shop/sync": 202, "shop/sync?full=perhaps": 400, "shop/refresh": 400, "nope/sync": 404, "notes/sync": 409,
+		"shop/sync": 202, "shop/sync?full=perhaps": 400, "shop/refresh": 400, "shop/refresh?id=mug": 400,
+		"nope/sync": 404, "notes/sync": 409,
 	} {
 		assert.Equal(t, want, server.Admin(http.MethodPost, "/admin/sources/"+path, "").Status, path)
 	}

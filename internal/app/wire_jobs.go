@@ -10,7 +10,7 @@ import (
 func (a *App) wireJobs(context.Context) error {
 	a.jobs.Pool, a.jobs.Logger = a.working, a.log
 	a.jobs.Debounce, a.jobs.MaxWait = a.cfg.Remote.Webhooks.Debounce, a.cfg.Remote.Webhooks.MaxWait
-	a.jobs.DeletionLogTTL, a.jobs.Public = a.cfg.DeletionLogTTL, a.cfg.Public
+	a.jobs.DeletionLogTTL, a.jobs.NoReadToken = a.cfg.DeletionLogTTL, a.cfg.Public || a.cfg.ReadToken == ""
 	for _, configured := range a.cfg.Sources {
 		built, err := NewSource(a.cfg, configured)
 		if err != nil {
@@ -24,6 +24,6 @@ func (a *App) wireJobs(context.Context) error {
 	a.onStart(a.engine.Register)
 	a.background("jobs", a.engine.Run)
 	a.server.MountWebhooks(a.engine)
-	a.server.MountSyncAdmin(a.working)
+	a.server.MountSyncAdmin(a.working, a.engine)
 	return nil
 }

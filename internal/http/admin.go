@@ -14,8 +14,8 @@ import (
 )
 
 // MountSyncAdmin serves the routes that mirror udl_resync, udl_refresh and `udl status`.
-func (s *Server) MountSyncAdmin(db dbgen.DBTX) {
-	routes := syncAdmin{db: db}
+func (s *Server) MountSyncAdmin(db dbgen.DBTX, engine *jobs.Engine) {
+	routes := syncAdmin{db: db, engine: engine}
 	s.admin.GET("/admin/status", routes.status, s.requireAdmin)
 	s.admin.POST("/admin/sources/:source/sync", routes.sync, s.requireAdmin)
 	s.admin.POST("/admin/sources/:source/refresh", routes.refresh, s.requireAdmin)
@@ -27,7 +27,10 @@ type Status struct {
 	Remote  follow.Status       `json:"remote,omitzero"`
 }
 
-type syncAdmin struct{ db dbgen.DBTX }
+type syncAdmin struct {
+	db     dbgen.DBTX
+	engine *jobs.Engine
+}
 
 func (a syncAdmin) status(c echo.Context) error {
 	sources, err := jobs.Status(c.Request().Context(), a.db)
@@ -54,7 +57,11 @@ func (a syncAdmin) sync(c echo.Context) error {
 }
 
 func (a syncAdmin) refresh(c echo.Context) error {
-	job, err := jobs.RequestRefresh(c.Request().Context(), a.db, c.Param("source"), c.QueryParam("id"))
+	name, entity := c.Param("source"), c.QueryParam("id")
+	if err := a.engine.CheckEntity(name, entity); err != nil {
+		return answerQueued(c, 0, err)
+	}
+	job, err := jobs.RequestRefresh(c.Request().Context(), a.db, name, entity)
 	return answerQueued(c, job, err)
 }
 

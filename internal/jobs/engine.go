@@ -29,11 +29,11 @@ type Config struct {
 	Debounce       time.Duration
 	MaxWait        time.Duration
 	DeletionLogTTL time.Duration
-	// Public makes Register refuse a database that holds unpublished items.
-	Public   bool
-	Catalog  Catalog
-	Outbound Outbound
-	Observer Observer
+	// NoReadToken makes Register refuse a database that holds unpublished items.
+	NoReadToken bool
+	Catalog     Catalog
+	Outbound    Outbound
+	Observer    Observer
 }
 
 // Source is a configured source with its switches.

@@ -11,6 +11,8 @@ import (
 )
 
 // Forget removes all that is stored for a source, configured or not. It needs no Register.
+// One that this config still pulls is left paused and unsynced, so that a running server neither
+// fetches it again nor serves it as an empty shop.
 func (e *Engine) Forget(ctx context.Context, name string) error {
 	return store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error {
 		if err := store.LockSource(ctx, tx, name); err != nil {
@@ -28,8 +30,16 @@ func (e *Engine) Forget(ctx context.Context, name string) error {
 				return err
 			}
 		}
-		_, err = deleteNodes(ctx, tx, name)
-		return err
+		if _, err := deleteNodes(ctx, tx, name); err != nil {
+			return err
+		}
+		configured := e.sources[name]
+		if configured == nil || configured.puller == nil || configured.Disabled {
+			return nil
+		}
+		unsynced := *configured
+		unsynced.Paused = true
+		return e.register(ctx, tx, &unsynced)
 	})
 }
 

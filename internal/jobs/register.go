@@ -80,7 +80,7 @@ func (e *Engine) Register(ctx context.Context) error {
 			return fmt.Errorf("register source %s: %w", name, err)
 		}
 	}
-	if e.config.Public {
+	if e.config.NoReadToken {
 		return e.refuseUnpublished(ctx)
 	}
 	return nil
@@ -185,7 +185,8 @@ func (e *Engine) refuseUnpublished(ctx context.Context) error {
 			return err
 		}
 		if profile.IncludeUnpublished {
-			return fmt.Errorf("public is true, but source %s is stored with unpublished items: configure it without them or run `udl forget %[1]s`", profile.Name)
+			return fmt.Errorf("source %s is stored with unpublished items, which need read_token and rule out public: "+
+				"set those, configure it without the items, or run `udl forget %[1]s`", profile.Name)
 		}
 	}
 	return nil

@@ -26,6 +26,7 @@ func TestTighteningWithholdsTheSourceAndStopsAnInstanceWithTheOldConfig(t *testi
 	server := register(t, old.pool, only(newUpstream(map[string]string{"1": "mug"})))
 	assert.True(t, server.profile().Withheld)
 	assert.False(t, server.profile().Ready)
+	assert.Contains(t, server.status().Warnings[1], "until a full sync")
 
 	loose.set("3", "another draft")
 	old.webhook("3")
@@ -33,6 +34,7 @@ func TestTighteningWithholdsTheSourceAndStopsAnInstanceWithTheOldConfig(t *testi
 	assert.Equal(t, map[string]string{"1": "mug"}, server.titles())
 	assert.True(t, server.profile().Ready)
 	assert.Zero(t, server.status().DriftTotal)
+	assert.Equal(t, []string{"no stock"}, server.status().Warnings)
 	assert.Zero(t, read(loose, func() int { return loose.lookups["3"] }))
 }
 
@@ -56,13 +58,27 @@ func TestASourceThatLeftTheConfigIsKeptUntilForgotten(t *testing.T) {
 	assert.Equal(t, "paused", server.status().State)
 	assert.Len(t, server.titles(), 2)
 
-	public := jobs.New(jobs.Config{Pool: server.pool, Logger: slog.Default(), Public: true})
+	public := jobs.New(jobs.Config{Pool: server.pool, Logger: slog.Default(), NoReadToken: true})
 	require.ErrorContains(t, public.Register(t.Context()), "udl forget shop")
 
 	require.ErrorIs(t, server.Forget(t.Context(), "other"), jobs.ErrUnknownSource)
 	require.NoError(t, server.Forget(t.Context(), "shop"))
 	assert.Zero(t, value[int](server, `SELECT count(*) FROM nodes`))
 	assert.NoError(t, public.Register(t.Context()))
+}
+
+func TestAForgottenSourceThatIsStillConfiguredIsNotAnEmptyShop(t *testing.T) {
+	t.Parallel()
+	server := synced(t, only(preview()))
+	require.NoError(t, server.Forget(t.Context(), "shop"))
+	assert.Empty(t, server.titles())
+	assert.False(t, server.profile().Ready)
+	assert.Equal(t, "paused", server.status().State)
+	server.stop()
+
+	restarted := register(t, server.pool, only(preview()))
+	restarted.run().await()
+	assert.Len(t, restarted.titles(), 2)
 }
 
 func TestASourceThatLeftBeforeItsFirstSyncHoldsNothingUp(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -47,6 +48,17 @@ func RequestSync(ctx context.Context, db dbgen.DBTX, name string, full bool) (in
 func RequestRefresh(ctx context.Context, db dbgen.DBTX, name, entity string) (int64, error) {
 	id, err := dbgen.New(db).RequestRefresh(ctx, dbgen.RequestRefreshParams{Name: storableText(name), Entity: storableText(entity)})
 	return queued(name, id, err)
+}
+
+// CheckEntity refuses what a source of this instance could not look up. udl_refresh learns that only in its job.
+func (e *Engine) CheckEntity(name, entity string) error {
+	if !e.pulls(name) {
+		return nil
+	}
+	if _, err := e.sources[name].puller.ParseKey(strings.TrimSpace(entity)); err != nil {
+		return refusal{kind: ErrBadEntity, message: err.Error()}
+	}
+	return nil
 }
 
 func queued(name string, id int64, err error) (int64, error) {
