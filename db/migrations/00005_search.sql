@@ -24,6 +24,14 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     END
 $$;
 
+-- Seven bits a byte, the lowest first, with the top bit set in all but the last.
+CREATE FUNCTION udl_varint(value bigint) RETURNS bytea
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT string_agg(set_byte('\x00', 0, (rest & 127)::int + CASE WHEN rest > 127 THEN 128 ELSE 0 END), '' ORDER BY shift)
+    FROM generate_series(0, 28, 7) shift, LATERAL (SELECT value >> shift AS rest) shifted
+    WHERE shift = 0 OR rest > 0
+$$;
+
 -- Lower case without accents.
 CREATE FUNCTION udl_fold(value text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -99,7 +107,7 @@ CREATE TABLE product_index (
     min_price    numeric,
     max_price    numeric,
     facets       integer[] NOT NULL,
-    -- The same numbers, four bytes each. Joining these is many times faster than unnesting arrays.
+    -- The same numbers as varints. Joining these is many times faster than unnesting arrays.
     packed       bytea NOT NULL,
     sort_title   text COLLATE "C",
     title        text COLLATE "C",
@@ -115,16 +123,31 @@ CREATE TABLE product_fields (
     fields jsonb NOT NULL
 );
 
--- Apart from product_index, so that a new price does not index the text again.
+-- Apart from product_index, so that a new price does not index the text again. It repeats
+-- what most searches need of that table, since the join would take half their time.
 CREATE TABLE product_text (
     num         bigint PRIMARY KEY,
     digest      uuid NOT NULL,
+    available   boolean NOT NULL,
+    type        text COLLATE "C" NOT NULL,
+    source      text COLLATE "C" NOT NULL,
+    scope       text COLLATE "C" NOT NULL,
+    id          text COLLATE "C" NOT NULL,
+    facets      integer[] NOT NULL,
+    packed      bytea NOT NULL,
     title_words text COLLATE "C" NOT NULL,
     label_words text COLLATE "C" NOT NULL,
     words       tsvector NOT NULL
-);
+)
+-- With room on its page, a row whose words stay the same is replaced without touching their index.
+WITH (fillfactor = 85);
 
 CREATE INDEX product_text_words ON product_text USING gin (words);
+
+-- Postgres drops the join from a search that reads none of p's columns.
+CREATE VIEW searchable_products AS
+SELECT x.*, p.created_at, p.updated_at, p.published_at, p.min_price, p.max_price, p.sort_title, p.title, p.handle, p.sku
+FROM product_text x LEFT JOIN product_index p USING (num);
 
 -- The words that a typo may have meant. One that no product has any more matches nothing.
 CREATE TABLE search_words (
@@ -178,20 +201,24 @@ LANGUAGE sql IMMUTABLE AS $function$
             INSERT INTO facet_values (name, value) SELECT name, value FROM known WHERE id IS NULL
             RETURNING name, value, id
         ), numbered AS (
-            SELECT num, array_agg(id) AS facets, string_agg(int4send(id), '') AS packed
+            SELECT num, array_agg(id) AS value_ids, string_agg(varint, '') AS packed
             FROM (
-                SELECT DISTINCT p.num, v.id
+                SELECT DISTINCT p.num, v.id, v.varint
                 FROM pairs p
                 -- A full join can only be hashed or merged, however wrong the estimates are.
-                FULL JOIN (SELECT * FROM known WHERE id IS NOT NULL UNION ALL SELECT * FROM added) v USING (name, value)
+                FULL JOIN (SELECT *, udl_varint(id) AS varint
+                           FROM (SELECT * FROM known WHERE id IS NOT NULL UNION ALL SELECT * FROM added) used OFFSET 0) v USING (name, value)
             ) product_values
             GROUP BY num
+        ), products AS MATERIALIZED (
+            SELECT num, id, type, source, scope, created_at, updated_at, published_at, min_price, max_price, title, handle, sku, labels, body,
+                   coalesce(available, false) AS available, coalesce(n.value_ids, '{}') AS facets, coalesce(n.packed, '') AS packed
+            FROM listings FULL JOIN numbered n USING (num)
         ), indexed AS (
             INSERT INTO product_index
-            SELECT num, created_at, updated_at, published_at, coalesce(available, false), type, source, scope, id,
-                   min_price, max_price, coalesce(n.facets, '{}'), coalesce(n.packed, ''),
-                   udl_fold(left(title, 256)), title, handle, sku
-            FROM listings FULL JOIN numbered n USING (num)
+            SELECT num, created_at, updated_at, published_at, available, type, source, scope, id,
+                   min_price, max_price, facets, packed, udl_fold(left(title, 256)), title, handle, sku
+            FROM products
             ON CONFLICT (num) DO UPDATE
             SET (created_at, updated_at, published_at, available, min_price, max_price, facets, packed, sort_title, title, handle, sku)
               = (excluded.created_at, excluded.updated_at, excluded.published_at, excluded.available, excluded.min_price,
@@ -200,22 +227,25 @@ LANGUAGE sql IMMUTABLE AS $function$
             INSERT INTO product_fields AS stored SELECT num, coalesce(fields, '{}') FROM listings
             ON CONFLICT (num) DO UPDATE SET fields = excluded.fields WHERE stored.fields <> excluded.fields
         ), texts AS MATERIALIZED (
-            SELECT num, digest, title_words, label_words, array_to_tsvector(ARRAY(
+            SELECT num, digest, available, type, source, scope, id, facets, packed, title_words, label_words, array_to_tsvector(ARRAY(
                        SELECT word FROM (SELECT DISTINCT unnest(string_to_array(title_words || label_words || body_words, ' ')) COLLATE "C" AS word) split
                        WHERE octet_length(word) BETWEEN 1 AND 200)) AS words
             FROM (
                 -- The cuts keep the words inside the megabyte that a tsvector holds.
-                SELECT l.num, d.digest, udl_words(left(concat_ws(' ', l.title, l.sku), 1000)) AS title_words,
+                SELECT l.*, d.digest, udl_words(left(concat_ws(' ', l.title, l.sku), 1000)) AS title_words,
                        udl_words(left(l.labels, 60000)) AS label_words, udl_words(left(l.body, 40000)) AS body_words
-                FROM listings l
-                CROSS JOIN LATERAL (SELECT md5(ROW(l.title, l.sku, l.labels, l.body)::text)::uuid AS digest OFFSET 0) d
+                FROM products l
+                CROSS JOIN LATERAL (
+                    SELECT md5(ROW(l.title, l.sku, l.labels, l.body, l.available, ARRAY(SELECT unnest(l.facets) ORDER BY 1))::text)::uuid AS digest
+                    OFFSET 0) d
                 WHERE d.digest IS DISTINCT FROM (SELECT t.digest FROM product_text t WHERE t.num = l.num)
                 OFFSET 0
             ) changed
         ), searchable AS (
-            INSERT INTO product_text SELECT num, digest, title_words, label_words, words FROM texts
+            INSERT INTO product_text SELECT * FROM texts
             ON CONFLICT (num) DO UPDATE
-            SET (digest, title_words, label_words, words) = (excluded.digest, excluded.title_words, excluded.label_words, excluded.words)
+            SET (digest, available, facets, packed, title_words, label_words, words)
+              = (excluded.digest, excluded.available, excluded.facets, excluded.packed, excluded.title_words, excluded.label_words, excluded.words)
         )
         INSERT INTO search_words
         SELECT word FROM (SELECT DISTINCT unnest(tsvector_to_array(words)) COLLATE "C" AS word FROM texts OFFSET 0) used
@@ -303,8 +333,7 @@ BEGIN
     RETURN EXISTS (
         SELECT FROM product_text x
         WHERE x.words @@ wanted
-          AND (SELECT p.type = node_type AND (sources IS NULL OR p.source = ANY(sources)) AND (scopes IS NULL OR p.scope = ANY(scopes))
-               FROM product_index p WHERE p.num = x.num));
+          AND x.type = node_type AND (sources IS NULL OR x.source = ANY(sources)) AND (scopes IS NULL OR x.scope = ANY(scopes)));
 END $$;
 
 CREATE FUNCTION udl_shopify_listing(data jsonb) RETURNS SETOF product_listing

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -144,12 +145,16 @@ func (t tally) of(id int32) int32 {
 	return t[id]
 }
 
-// countPacked counts four-byte numbers, and appends each distinct one to seen.
+// countPacked counts varints, and appends each distinct one to seen.
 func countPacked(packed []byte, seen *[]int32) tally {
-	const width, signBit = 4, 1 << 31
 	var counts tally
-	for ; len(packed) >= width; packed = packed[width:] {
-		id := int32(binary.BigEndian.Uint32(packed) &^ signBit)
+	for {
+		number, width := binary.Uvarint(packed)
+		if width <= 0 {
+			return counts
+		}
+		packed = packed[width:]
+		id := int32(number & math.MaxInt32)
 		if int(id) >= len(counts) {
 			counts = append(counts, make(tally, int(id)+1-len(counts))...)
 		}
@@ -157,7 +162,6 @@ func countPacked(packed []byte, seen *[]int32) tally {
 			*seen = append(*seen, id)
 		}
 	}
-	return counts
 }
 
 // Size returns roughly the bytes that the summary takes.

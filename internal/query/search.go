@@ -24,17 +24,26 @@ type Search struct {
 
 // from selects the candidates: all but the filter.
 func (s Search) from(b *builder) string {
-	tables, where := "FROM product_index t", " WHERE "+s.write(b)
-	if s.Within != nil {
-		// One probe for each id is linear, however few rows the planner expects of the filter.
-		tables = "FROM unnest(" + b.bind(s.Within, "text[]") + ") WITH ORDINALITY w (id, position)" +
-			" CROSS JOIN LATERAL (SELECT * FROM product_index WHERE id = w.id OFFSET 0) t"
-	}
+	where := " WHERE " + s.write(b)
 	if s.Text != nil {
-		tables += " JOIN product_text x ON x.num = t.num"
 		where += " AND " + s.Text.match(b)
 	}
-	return tables + where
+	switch {
+	case s.Within == nil && s.Text == nil:
+		return "FROM product_index t" + where
+	case s.Within == nil:
+		return "FROM searchable_products t" + where
+	case s.Text == nil:
+		return s.fromWithin(b) + " t" + where
+	default:
+		return s.fromWithin(b) + " member JOIN searchable_products t ON t.num = member.num" + where
+	}
+}
+
+// fromWithin probes once for each id, which is linear however few rows the planner expects of the filter.
+func (s Search) fromWithin(b *builder) string {
+	return "FROM unnest(" + b.bind(s.Within, "text[]") + ") WITH ORDINALITY w (id, position)" +
+		" CROSS JOIN LATERAL (SELECT * FROM product_index WHERE id = w.id OFFSET 0)"
 }
 
 func (s Search) order() []Order {
@@ -50,7 +59,7 @@ func (s Search) order() []Order {
 		orders = append(orders, Order{Field: column("w.position", "bigint")})
 	case s.Text != nil:
 		// The same words say more about a short title.
-		orders = append(orders, Order{Field: column("octet_length(x.title_words)", "integer")})
+		orders = append(orders, Order{Field: column("octet_length(t.title_words)", "integer")})
 	}
 	return orders
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -90,4 +91,23 @@ func TestValuesAreBoundAndTellStatementsApart(t *testing.T) {
 		keys[statement.Key()] = true
 	}
 	assert.Len(t, keys, 3)
+}
+
+func TestFacetsOfATextSearchFollowEditsWhateverTheirNumbers(t *testing.T) {
+	db, english := books(t)
+	text, err := ReadText(t.Context(), db, english, "garden")
+	require.NoError(t, err)
+	// Each pair of values has the last number of one length and the first of the next.
+	for _, number := range []int{1<<7 - 1, 1<<14 - 1, 1<<21 - 1} {
+		_, err := db.Exec(t.Context(), fmt.Sprintf(`ALTER TABLE facet_values ALTER id RESTART %d;
+			UPDATE nodes SET data = data || '{"facets": {"cover": ["a%[1]d", "b%[1]d"]}}' WHERE id = '1'`, number))
+		require.NoError(t, err)
+
+		statement, err := Search{Selection: english, Text: text}.Summary()
+		require.NoError(t, err)
+		summary, err := statement.Run(t.Context(), db)
+		require.NoError(t, err)
+		values := []FacetValue{{fmt.Sprint("a", number), 1}, {fmt.Sprint("b", number), 1}}
+		assert.Equal(t, Summary{Total: 1, Facets: []Facet{{Name: "cover", Values: values}}}, summary)
+	}
 }

@@ -109,7 +109,7 @@ func oneTypoApart(a, b []rune) bool {
 	return swapped || max(len(a), len(b)) == 1
 }
 
-// match tests the row x of product_text. Words hold no ASCII punctuation, so quoting them is enough.
+// match tests a row of searchable_products. Words hold no ASCII punctuation, so quoting them is enough.
 func (t *Text) match(b *builder) string {
 	if len(t.words) == 0 {
 		return "false"
@@ -127,7 +127,7 @@ func (t *Text) match(b *builder) string {
 	}
 	// The subquery hides how common the words are. A scan would unpack every
 	// product's words, which is slower than the index even when all of them match.
-	return "x.words @@ (SELECT " + b.bind(strings.Join(terms, " & "), "tsquery") + ")"
+	return "t.words @@ (SELECT " + b.bind(strings.Join(terms, " & "), "tsquery") + ")"
 }
 
 // rank scores a word by where it is found: the title, the labels, or else the
@@ -136,7 +136,7 @@ func (t *Text) rank(b *builder) string {
 	has := func(column string, fragments ...string) string {
 		tests := make([]string, len(fragments))
 		for i, fragment := range fragments {
-			tests[i] = "x." + column + " LIKE " + b.bind("%"+fragment+"%", "text")
+			tests[i] = "t." + column + " LIKE " + b.bind("%"+fragment+"%", "text")
 		}
 		return "(" + strings.Join(tests, " OR ") + ")"
 	}
