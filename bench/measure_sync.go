@@ -20,18 +20,26 @@ func (r *rig) measureSync(ctx context.Context) (section, error) {
 	if err != nil {
 		return section{}, err
 	}
-	r.progress("bare copies")
 	figures := newTable("Products", "Documents", "Whole sync", "First byte to commit", "Bare COPY", "As a multiple of it",
 		"Numbering lock held", "Peak memory")
 	for _, m := range mirrors {
-		var bare bareCopy
-		if err := withConnection(ctx, m.databaseURL, func(conn *pgx.Conn) error { return bare.measure(ctx, conn, r.dir, r.Rounds) }); err != nil {
-			return section{}, fmt.Errorf("copy the documents: %w", err)
-		}
+		bare := m.bare
 		figures.add(grouped(m.products), grouped(int(bare.documents)), brief(m.sync.Took), brief(m.sync.LastStep), brief(bare.took),
 			atMost(m.sync.LastStep.Seconds()/bare.took.Seconds(), syncTarget), brief(m.sync.NumberingLock), megabytes(m.sync.peakMemory))
 	}
 	return section{text: fmt.Sprintf("%s\nOne sync into an empty database; the median of %d copies.", figures, r.Rounds)}, nil
+}
+
+// copyBare follows the sync at once, since a shared machine's speed drifts over minutes.
+func (r *rig) copyBare(ctx context.Context, m *mirror) error {
+	if !slices.Contains(r.Parts, "sync") {
+		return nil
+	}
+	r.progress("bare copies")
+	if err := withConnection(ctx, m.databaseURL, func(conn *pgx.Conn) error { return m.bare.measure(ctx, conn, r.dir, r.Rounds) }); err != nil {
+		return fmt.Errorf("copy the documents: %w", err)
+	}
+	return nil
 }
 
 // bareCopy is the least that storing a mirror's documents can cost.

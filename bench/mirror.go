@@ -34,6 +34,7 @@ type mirror struct {
 	// samples are some of the shop's products, to check answers and to search for.
 	samples []product
 	sync    syncResult
+	bare    bareCopy
 }
 
 // syncResult is what the first full sync took.
@@ -117,7 +118,10 @@ func (r *rig) firstSync(ctx context.Context, m *mirror) (err error) {
 		return err
 	}
 	r.progress("synced in %s", m.sync.Took)
-	return settle(ctx, m.databaseURL)
+	if err := settle(ctx, m.databaseURL); err != nil {
+		return err
+	}
+	return r.copyBare(ctx, m)
 }
 
 func parseSyncLine(line string) (result syncResult, err error) {
