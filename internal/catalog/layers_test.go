@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -120,4 +121,21 @@ func TestReplaceClearsWhatAMessageOmits(t *testing.T) {
 	assert.Equal(t, "newer", *mug.Description)
 
 	assert.Equal(t, 1, s.post("pim", message.Products, mugAt(6, `"replace":true,"sku":"mug"`)).Ignored)
+}
+
+func TestADamagedLayerIsNamedAndOverwritesNothing(t *testing.T) {
+	t.Parallel()
+	for state, cause := range map[string]string{
+		`{"views":7}`: "decode the stored values of pim:",
+		`{"views":{"":{"seen":1,"fields":{"images":{"t":1,"v":7}}}}}`: "decode images of pim:",
+	} {
+		s := newShop(t, onePIM)
+		s.send("pim", message.Products, `"id":1,"sku":"mug","name":"Mug"`)
+		_, err := s.pool.Exec(t.Context(), `UPDATE catalog_layers SET state = $1`, state)
+		require.NoError(t, err)
+
+		_, err = s.Import(t.Context(), "pim", message.Products, strings.NewReader(s.stamped(`"id":1,"sku":"mug","name":"Cup"`)))
+		require.ErrorContains(t, err, cause)
+		assert.True(t, s.holds("Mug"))
+	}
 }
