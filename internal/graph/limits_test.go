@@ -52,7 +52,7 @@ func TestOversizedQueriesAreRefusedBeforeAnyRead(t *testing.T) {
 
 	in.expectError(`{ ...A } fragment A on Query { ...A }`, "", "within itself")
 	in.expectError(`{ allShopifyProducts(filter: {or: [`+numbered(201, `{price: {eq: %[1]d}}`)+`]}) { id } }`, codeBadInput, "200 conditions")
-	in.expectError(`{ allShopifyProducts(filter: {or: [`+strings.Repeat(`{price: {gt: 1}}`, 5000)+`]}) { id } }`, codeBadInput, "200 conditions")
+	in.expectError(`{ allShopifyProducts(filter: {or: [`+strings.Repeat(`{not: {}}`, 5000)+`]}) { id } }`, codeBadInput, "200 conditions")
 }
 
 func TestQueriesJustWithinTheLimitsAreServed(t *testing.T) {

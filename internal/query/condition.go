@@ -88,11 +88,9 @@ func join(conditions []Condition, operator string) Condition {
 // that tests nothing is left out, so that an unset variable neither widens an `or` nor empties a `not`.
 func Combine[F any](own []Condition, and, or *[]*F, not *F, compile func(*F) Condition) Condition {
 	each := func(filters []*F) []Condition {
-		var conditions []Condition
-		for _, filter := range filters {
-			if condition := compile(filter); condition.sql != nil {
-				conditions = append(conditions, condition)
-			}
+		conditions := make([]Condition, len(filters))
+		for i, filter := range filters {
+			conditions[i] = compile(filter)
 		}
 		return conditions
 	}
@@ -100,14 +98,25 @@ func Combine[F any](own []Condition, and, or *[]*F, not *F, compile func(*F) Con
 		own = append(own, each(*and)...)
 	}
 	if or != nil {
-		if branches := each(*or); len(branches) > 0 || len(*or) == 0 {
-			own = append(own, Any(branches...))
-		}
+		own = append(own, anyThatTests(each(*or)))
 	}
 	if not != nil {
-		for _, negated := range each([]*F{not}) {
+		if negated := compile(not); !negated.testsNothing() {
 			own = append(own, Not(negated))
 		}
 	}
 	return All(own...)
 }
+
+// anyThatTests keeps a list that is over the limit whole, so that it is refused.
+func anyThatTests(branches []Condition) Condition {
+	if len(branches) == 0 || len(branches) > MaxConditions {
+		return Any(branches...)
+	}
+	if branches = slices.DeleteFunc(branches, Condition.testsNothing); len(branches) == 0 {
+		return Condition{}
+	}
+	return Any(branches...)
+}
+
+func (c Condition) testsNothing() bool { return c.sql == nil }
