@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	graphql "github.com/graph-gophers/graphql-go"
-	gqlerrors "github.com/graph-gophers/graphql-go/errors"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/udl-go/udl/internal/cache"
@@ -63,8 +62,7 @@ func (s *Service) answer(ctx context.Context, at cache.Moment, p *plan, q questi
 }
 
 func refusedAnswer(at cache.Moment, refused *clientError) (*answer, error) {
-	response := &graphql.Response{Errors: []*gqlerrors.QueryError{refused.queryError()}}
-	return encodeAnswer(outcome{response: response, moment: at}, nil)
+	return encodeAnswer(outcome{response: refusedResponse(refused), moment: at}, nil)
 }
 
 // encodeAnswer joins parts that are JSON already, which an encoder would scan again.

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 
+	graphql "github.com/graph-gophers/graphql-go"
 	gqlerrors "github.com/graph-gophers/graphql-go/errors"
 )
 
@@ -35,4 +36,8 @@ func (e *clientError) Extensions() map[string]any { return map[string]any{"code"
 
 func (e *clientError) queryError() *gqlerrors.QueryError {
 	return &gqlerrors.QueryError{Message: e.message, Extensions: e.Extensions()}
+}
+
+func refusedResponse(refused *clientError) *graphql.Response {
+	return &graphql.Response{Errors: []*gqlerrors.QueryError{refused.queryError()}}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	graphql "github.com/graph-gophers/graphql-go"
-	gqlerrors "github.com/graph-gophers/graphql-go/errors"
 
 	"github.com/udl-go/udl/internal/cache"
 )
@@ -38,7 +37,8 @@ func (s *Service) run(ctx context.Context, at cache.Moment, p *plan, execute fun
 		err = refusal(codeLimit, "the query ran for more than %s (limits.query_timeout)", s.limits.QueryTimeout)
 	}
 	if refused, ok := errors.AsType[*clientError](err); ok {
-		response := &graphql.Response{Data: json.RawMessage("null"), Errors: []*gqlerrors.QueryError{refused.queryError()}}
+		response := refusedResponse(refused)
+		response.Data = json.RawMessage("null")
 		return outcome{response: response, moment: at}, nil
 	}
 	return result, err
@@ -59,7 +59,7 @@ func (s *Service) attempt(ctx context.Context, view *cache.View, p *plan, execut
 	for _, failure := range response.Errors {
 		// The executor drops a field whose argument a scalar refuses, and runs the rest.
 		if refused, ok := errors.AsType[*clientError](failure.Err); ok && failure.ResolverError == nil {
-			return &graphql.Response{Errors: []*gqlerrors.QueryError{refused.queryError()}}, nil
+			return refusedResponse(refused), nil
 		}
 	}
 	for _, reported := range r.reported {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	graphql "github.com/graph-gophers/graphql-go"
-	gqlerrors "github.com/graph-gophers/graphql-go/errors"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
@@ -184,8 +183,4 @@ func (o *operation) query(ctx context.Context) (*graphql.Response, error) {
 		return o.service.schema.Exec(ctx, o.plan.text, o.name, o.variables)
 	})
 	return result.response, err
-}
-
-func refusedResponse(refused *clientError) *graphql.Response {
-	return &graphql.Response{Errors: []*gqlerrors.QueryError{refused.queryError()}}
 }
