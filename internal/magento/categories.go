@@ -150,7 +150,7 @@ func (l *lookup) reassigned(ctx context.Context, categories []int) ([]int, error
 	if len(categories) == 0 {
 		return nil, nil
 	}
-	records, err := allRecords(ctx, l.state)
+	records, err := l.allRecords()
 	if err != nil {
 		return nil, err
 	}

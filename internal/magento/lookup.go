@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/udl-go/udl/internal/source"
@@ -18,6 +19,8 @@ type lookup struct {
 	state   *ledger
 	out     *outbox
 	changes source.Changes
+	// allRecords reads the committed records once, however many keys need them. They must not be modified.
+	allRecords func() (map[int]record, error)
 
 	shop            layout
 	attributes      dictionary
@@ -35,6 +38,7 @@ type request struct {
 // Lookup reads the present state of the keys and returns it as import messages.
 func (s *Source) Lookup(ctx context.Context, mirror source.Mirror, keys []source.Key) (source.Changes, error) {
 	l := &lookup{Source: s, state: newLedger(mirror), changes: source.Changes{Failed: map[source.Key]error{}}}
+	l.allRecords = sync.OnceValues(func() (map[int]record, error) { return allRecords(ctx, l.state) })
 	asked, err := l.sortKeys(ctx, keys)
 	if err != nil {
 		return source.Changes{}, err
@@ -82,7 +86,7 @@ func (l *lookup) idsOfSKU(ctx context.Context, sku string) ([]int, error) {
 	if err != nil || len(rows) > 0 {
 		return rowIDs(rows), err
 	}
-	records, err := allRecords(ctx, l.state)
+	records, err := l.allRecords()
 	return slices.DeleteFunc(sortedIDs(records), func(id int) bool { return foldSKU(records[id].SKU) != foldSKU(sku) }), err
 }
 

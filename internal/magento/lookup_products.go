@@ -164,7 +164,7 @@ func (pl *productLookup) followUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dependents, err := pl.namingFormerSKUs(ctx)
+	dependents, err := pl.namingFormerSKUs()
 	for _, ids := range bundles {
 		dependents = append(dependents, ids...)
 	}
@@ -188,11 +188,11 @@ func (pl *productLookup) markNewParts() {
 }
 
 // namingFormerSKUs finds the products whose links a new SKU has broken.
-func (pl *productLookup) namingFormerSKUs(ctx context.Context) ([]int, error) {
+func (pl *productLookup) namingFormerSKUs() ([]int, error) {
 	if len(pl.formerSKUs) == 0 {
 		return nil, nil
 	}
-	records, err := allRecords(ctx, pl.state)
+	records, err := pl.allRecords()
 	isFormer := func(sku string) bool { return slices.Contains(pl.formerSKUs, sku) }
 	return slices.DeleteFunc(sortedIDs(records), func(id int) bool {
 		return !slices.ContainsFunc(records[id].Parts, isFormer) && !slices.ContainsFunc(records[id].Links, isFormer)
