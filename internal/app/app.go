@@ -108,9 +108,6 @@ func (a *App) background(name string, run func(ctx context.Context) error) {
 // onClose adds a step to Close. Steps run last first, so the pools are still open.
 func (a *App) onClose(step func()) { a.closers = append(a.closers, step) }
 
-// Pool gives commands access to the database.
-func (a *App) Pool() *pgxpool.Pool { return a.serving }
-
 // Server lets a command add routes before Serve.
 func (a *App) Server() *udlhttp.Server { return a.server }
 
