@@ -185,8 +185,8 @@ func (e *Engine) refuseUnpublished(ctx context.Context) error {
 			return err
 		}
 		if profile.IncludeUnpublished {
-			return fmt.Errorf("source %s is stored with unpublished items, which need read_token and rule out public: "+
-				"set those, configure it without the items, or run `udl forget %[1]s`", profile.Name)
+			return fmt.Errorf("source %s is stored with unpublished items, which only a token may read: "+
+				"set read_token and not public, configure it without the items, or run `udl forget %[1]s`", profile.Name)
 		}
 	}
 	return nil
