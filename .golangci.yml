@@ -5,6 +5,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -25,6 +26,58 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    depguard:
+      rules:
+        model:
+          list-mode: lax
+          files: ["**/internal/model/**", "!$test"]
+          allow:
+            - github.com/udl-go/udl/internal/model
+          deny:
+            - {pkg: github.com/udl-go/udl, desc: it is in a higher layer; see docs/architecture.md}
+        contract:
+          list-mode: lax
+          files: ["**/internal/config/**", "**/internal/source/**", "!$test"]
+          allow:
+            - github.com/udl-go/udl/internal/model
+          deny:
+            - {pkg: github.com/udl-go/udl, desc: it is in a higher layer; see docs/architecture.md}
+        sources:
+          list-mode: lax
+          files: ["**/internal/shopify/**", "**/internal/magento/**", "**/internal/contentful/**", "**/internal/push/**", "!$test"]
+          allow:
+            - github.com/udl-go/udl/internal/config
+            - github.com/udl-go/udl/internal/httpio
+            - github.com/udl-go/udl/internal/magento/api
+            - github.com/udl-go/udl/internal/model
+            - github.com/udl-go/udl/internal/pause
+            - github.com/udl-go/udl/internal/shopify/
+            - github.com/udl-go/udl/internal/source
+          deny:
+            - {pkg: github.com/udl-go/udl, desc: it is in a higher layer; see docs/architecture.md}
+            - {pkg: github.com/jackc/pgx, desc: a source knows no SQL}
+            - {pkg: github.com/riverqueue, desc: a source knows no jobs}
+            - {pkg: github.com/labstack/echo, desc: a source knows no routes}
+        simulators:
+          list-mode: lax
+          files: ["**/internal/sim/**", "!$test"]
+          allow:
+            - github.com/udl-go/udl/internal/pause
+            - github.com/udl-go/udl/internal/sim/
+          deny:
+            - {pkg: github.com/udl-go/udl, desc: it is in a higher layer; see docs/architecture.md}
+        engine:
+          files: ["**/internal/jobs/**", "**/internal/store/**", "**/internal/read/**", "**/internal/graph/**", "**/internal/feed/**", "**/internal/catalog/**", "!$test"]
+          deny:
+            - {pkg: github.com/udl-go/udl/internal/shopify, desc: it is a vendor or a higher layer}
+            - {pkg: github.com/udl-go/udl/internal/magento, desc: it is a vendor or a higher layer}
+            - {pkg: github.com/udl-go/udl/internal/contentful, desc: it is a vendor or a higher layer}
+            - {pkg: github.com/udl-go/udl/internal/app, desc: it is a vendor or a higher layer}
+            - {pkg: github.com/udl-go/udl/internal/http$, desc: it is a vendor or a higher layer}
+        product:
+          files: ["$all", "!$test", "!**/internal/testkit/**"]
+          deny:
+            - {pkg: github.com/udl-go/udl/internal/testkit, desc: only tests use it}
     errcheck:
       exclude-functions:
         # Terminal output, and closing what was only read or has already failed.
@@ -56,7 +109,7 @@ linters:
     generated: strict
     paths: [node_modules]
     rules:
-      - path: _test\.go$|test/|sim/
+      - path: _test\.go$|testkit/|sim/
         linters: [gosec, noctx, unparam]
       - linters: [revive]
         text: "^(var-naming: avoid package names|exported: exported method)"

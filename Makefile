@@ -19,7 +19,7 @@ test: ## Run the tests, on a Postgres that they start themselves
 
 SEED ?= 1
 chaos: ## Run the long fault test; SEED picks the faults
-	go test ./internal/chaos -count 1 -timeout 30m -v -long -seed $(SEED)
+	go test ./internal/testkit/chaos -count 1 -timeout 30m -v -long -seed $(SEED)
 
 FUZZTIME ?= 20s
 # By default Go may spend a minute shrinking one new input, which is the whole of a short run.

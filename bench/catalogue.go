@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 const (

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"os/signal"
 	"runtime"
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/udl-go/udl/internal/localpg"
 )
 
 type options struct {
@@ -63,6 +66,12 @@ func (r *rig) parts() []part {
 }
 
 func main() {
+	if slices.Equal(os.Args[1:], []string{localpg.KeeperCommand}) {
+		if err := localpg.Keep(context.Background()); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	var chosen options
 	cli := kong.Parse(&chosen, kong.Name("bench"),
 		kong.Description("Needs Linux, wrk and Node 22 or later. See docs/performance.md."),

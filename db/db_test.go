@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/udl-go/udl/db"
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func TestInstancesThatStartTogetherMigrateOnce(t *testing.T) {

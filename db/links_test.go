@@ -7,9 +7,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 type linkStore struct {
@@ -19,7 +19,7 @@ type linkStore struct {
 
 func (s linkStore) put(id, data string) {
 	s.t.Helper()
-	parts, _ := source.SplitID(id)
+	parts, _ := model.SplitID(id)
 	_, err := store.Upsert(s.t.Context(), s.pool, []store.Row{{ID: id, Type: parts.Type, Source: parts.Source, Scope: parts.Scope, Data: []byte(data)}})
 	require.NoError(s.t, err)
 }
@@ -53,7 +53,7 @@ func (s linkStore) affected(id string, change func()) []string {
 func TestLinksFollowNodesAndSettings(t *testing.T) {
 	t.Parallel()
 	s := linkStore{t, pgtest.New(t)}
-	profile := source.ProfileID("reviews")
+	profile := model.ProfileID("reviews")
 
 	s.put("reviews:Review::1", `{"data":{"handle":"mug","of":{"skus":["A"," B ",7,"A","",null,{"x":1}]}}}`)
 	s.put("reviews:Question::1", `{"data":{"handle":"cup"}}`)
@@ -78,7 +78,7 @@ func TestLinkedProductsOfAChange(t *testing.T) {
 	s.put(mug, `{"handle":"mug"}`)
 	s.put(cup, `{"urlKey":"cup"}`)
 	s.put("shop:ShopifyCollection::1", `{"handle":"mug"}`)
-	s.put(source.ProfileID("cms"), `{"links":{"story":{"field":"of","to":"handle"}}}`)
+	s.put(model.ProfileID("cms"), `{"links":{"story":{"field":"of","to":"handle"}}}`)
 	tell := func(handle string) func() {
 		return func() {
 			s.put(story, `{"contentType":"story","data":{"of":"`+handle+`"},"links":[{"_ref":"`+image+`"},{"_ref":"`+story+`"}]}`)
@@ -92,6 +92,6 @@ func TestLinkedProductsOfAChange(t *testing.T) {
 	require.Empty(t, s.affected(image, func() { s.remove(image) }))
 
 	tell("mug")()
-	require.Equal(t, []string{mug}, s.affected(story, func() { s.remove(story, source.ProfileID("cms")) }))
+	require.Equal(t, []string{mug}, s.affected(story, func() { s.remove(story, model.ProfileID("cms")) }))
 	require.Empty(t, s.keys())
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/contentful/contentfulsim"
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/sim/contentfulsim"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func TestCodegenNeedsASyncedContentModel(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 // udl runs a command in this process, on the udl.yaml in dir.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/udl-go/udl/internal/follow"
+	"github.com/udl-go/udl/internal/feed/follow"
 )
 
 // syncFollower is `udl sync` when remote.url is set.

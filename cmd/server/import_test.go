@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func TestImportReportsEachOutcome(t *testing.T) {

@@ -33,6 +33,8 @@ type cli struct {
 	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`
 	Codegen codegenCommand `cmd:"" help:"Write TypeScript types for the schema and the stored content."`
 	Version versionCommand `cmd:"" help:"Print the version."`
+
+	PostgresKeeper keeperCommand `cmd:"" hidden:""`
 }
 
 const (

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func TestSIGTERMInMidSyncTurnsUnreadyAndExitsCleanly(t *testing.T) {

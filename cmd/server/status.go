@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/udl-go/udl/internal/app"
-	"github.com/udl-go/udl/internal/follow"
+	"github.com/udl-go/udl/internal/feed/follow"
 	udlhttp "github.com/udl-go/udl/internal/http"
 	"github.com/udl-go/udl/internal/jobs"
 )

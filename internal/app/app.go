@@ -13,8 +13,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/feed/follow"
 	udlhttp "github.com/udl-go/udl/internal/http"
+	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/pause"
 )
 
 // Reads, writes and /ready have a pool each, so that none can starve another.
@@ -34,7 +38,12 @@ type App struct {
 	working *pgxpool.Pool
 	probing *pgxpool.Pool
 	server  *udlhttp.Server
-	parts
+
+	sources []jobs.Source
+	engine  *jobs.Engine
+	catalog *catalog.Catalog
+	// follower is nil without remote.url.
+	follower *follow.Follower
 
 	starters []func(context.Context) error
 	services []service
@@ -66,7 +75,7 @@ func build(ctx context.Context, cfg *config.Config, log *slog.Logger) (*App, err
 	if err != nil {
 		return nil, err
 	}
-	a := &App{cfg: cfg, log: log, database: database, server: udlhttp.New(cfg, log)}
+	a := &App{cfg: cfg, log: log, database: database}
 	if err := a.assemble(ctx); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -89,12 +98,7 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		return err
 	}
 	a.onClose(a.probing.Close)
-	for _, wire := range a.wiring() {
-		if err := wire(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+	return a.wire()
 }
 
 // onStart adds a step that writes the configuration to the database, once every part is built.
@@ -128,12 +132,7 @@ func (a *App) Serve(ctx context.Context, listeners *Listeners) error {
 
 // pauseOthersLater outlasts a database outage that began after Open.
 func (a *App) pauseOthersLater(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(time.Second):
-		}
+	for pause.For(ctx, time.Second) == nil {
 		if a.engine.PauseOthers(ctx) == nil {
 			return
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // Summaries describes what is stored for the named sources, a line each, with their warnings.
@@ -35,7 +35,7 @@ func (a *App) Summaries(ctx context.Context, names []string) (string, error) {
 func DescribeNodes(status jobs.SourceStatus) string {
 	var counts []string
 	for _, nodeType := range slices.Sorted(maps.Keys(status.Nodes)) {
-		if nodeType != source.ProfileType {
+		if nodeType != model.ProfileType {
 			counts = append(counts, fmt.Sprintf("%d %s", status.Nodes[nodeType], nodeType))
 		}
 	}

@@ -3,9 +3,13 @@ package app
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 
+	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/jobs"
 	"github.com/udl-go/udl/internal/source"
 )
@@ -13,7 +17,7 @@ import (
 // Pulling names the sources that sync from an upstream and are neither paused nor disabled.
 func (a *App) Pulling() []string {
 	var names []string
-	for _, configured := range a.jobs.Sources {
+	for _, configured := range a.sources {
 		if _, pulls := configured.Source.(source.Puller); pulls && !configured.Paused && !configured.Disabled {
 			names = append(names, configured.Source.Info().Name)
 		}
@@ -59,3 +63,14 @@ func Forget(ctx context.Context, cfg *config.Config, log *slog.Logger, name stri
 	}
 	return errors.Join(a.engine.Forget(ctx, name), a.Close())
 }
+
+// Import does what POST /import/{source}/{kind} does, without its limit on size.
+func (a *App) Import(ctx context.Context, sourceName string, kind message.Kind, body io.Reader) (catalog.Result, error) {
+	if err := catalog.CheckSender(a.cfg, sourceName); err != nil {
+		return catalog.Result{}, err
+	}
+	return a.catalog.Import(ctx, sourceName, kind, body)
+}
+
+// Follower returns what copies the remote, if remote.url is set.
+func (a *App) Follower() (*follow.Follower, bool) { return a.follower, a.follower != nil }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 func TestAttributesTakeTheirLabelsFromEachView(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAnAllowListShowsNothingBeforeItsMetadata(t *testing.T) {
 	t.Parallel()
 	for _, configured := range []string{oneMagento, "shop: {type: catalog, described_attributes_only: true}"} {
 		s := newShop(t, configured)
-		s.setViews("shop", source.StoreView{Code: "default"})
+		s.setViews("shop", model.StoreView{Code: "default"})
 		s.pull(message.Products, `"id":1,"sku":"mug","attributes":{"color":"red","note":"secret","margin":"secret"}`)
 		assert.Empty(t, s.product("mug").Attributes)
 
@@ -82,8 +82,8 @@ func TestMetadataForOneViewLeavesTheOthersAlone(t *testing.T) {
 func TestOneShopsMarkDoesNotUncoverAnothersValues(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, oneMagento, "main: {type: magento, base_url: 'https://main.example.com', bearer_token: secret, priority: 1}")
-	s.setViews("shop", source.StoreView{Code: "default"})
-	s.setViews("main", source.StoreView{Code: "default"})
+	s.setViews("shop", model.StoreView{Code: "default"})
+	s.setViews("main", model.StoreView{Code: "default"})
 	s.send("shop", message.Attributes, `"id":"supplier","visible":false`)
 	s.send("shop", message.Products, `"id":1,"sku":"mug","attributes":{"supplier":"secret"}`)
 	s.send("main", message.Attributes, `"id":"supplier","visible":true`)

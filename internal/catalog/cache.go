@@ -7,12 +7,12 @@ import (
 
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // A member is an entity's place in one store view.
 type member struct {
-	entity   entity
+	layerID  layerID
 	identity identity
 	// number is the key of the group's node, and stored whether that node exists.
 	number int64
@@ -20,10 +20,10 @@ type member struct {
 }
 
 func newMember(row dbgen.CatalogMember) member {
-	return member{entity: entity(row.Entity), identity: identity(row.Identity), number: row.Number, stored: row.Stored}
+	return member{layerID: layerID(row.Entity), identity: identity(row.Identity), number: row.Number, stored: row.Stored}
 }
 
-func (m member) ref() source.Ref { return source.Ref{ID: m.identity.nodeID(m.number)} }
+func (m member) ref() model.Ref { return model.Ref{ID: m.identity.nodeID(m.number)} }
 
 // A group is the members of one identity, the winner first.
 type group []member
@@ -35,8 +35,8 @@ type cache struct {
 	q        *dbgen.Queries
 	settings *settings
 
-	layers   map[entity]*layer
-	members  map[entity][]member
+	layers   map[layerID]*layer
+	members  map[layerID][]member
 	groups   map[identity]group
 	mentions map[reference][]dbgen.CatalogMention
 }
@@ -44,7 +44,7 @@ type cache struct {
 func newCache(q *dbgen.Queries, current *settings) *cache {
 	return &cache{
 		q: q, settings: current,
-		layers: map[entity]*layer{}, members: map[entity][]member{}, groups: map[identity]group{},
+		layers: map[layerID]*layer{}, members: map[layerID][]member{}, groups: map[identity]group{},
 		mentions: map[reference][]dbgen.CatalogMention{},
 	}
 }
@@ -74,9 +74,9 @@ func fill[Name ~string, Value, Row any](
 	return nil
 }
 
-func (c *cache) loadLayers(ctx context.Context, entities set[entity]) error {
+func (c *cache) loadLayers(ctx context.Context, entities set[layerID]) error {
 	err := fill(ctx, entities, c.layers, c.q.CatalogLayers, func(row dbgen.CatalogLayersRow) (err error) {
-		c.layers[entity(row.Entity)], err = decodeLayer(entity(row.Entity), row.State)
+		c.layers[layerID(row.Entity)], err = decodeLayer(layerID(row.Entity), row.State)
 		return err
 	})
 	for e := range entities {
@@ -87,10 +87,10 @@ func (c *cache) loadLayers(ctx context.Context, entities set[entity]) error {
 	return err
 }
 
-func (c *cache) loadMembers(ctx context.Context, entities set[entity]) error {
+func (c *cache) loadMembers(ctx context.Context, entities set[layerID]) error {
 	return fill(ctx, entities, c.members, c.q.CatalogMembersOfEntities, func(row dbgen.CatalogMember) error {
 		m := newMember(row)
-		c.members[m.entity] = append(c.members[m.entity], m)
+		c.members[m.layerID] = append(c.members[m.layerID], m)
 		return nil
 	})
 }
@@ -104,7 +104,7 @@ func (c *cache) loadGroups(ctx context.Context, identities set[identity]) error 
 }
 
 func (c *cache) ranked(g group) group {
-	slices.SortFunc(g, func(a, b member) int { return c.settings.compareEntities(a.entity, b.entity) })
+	slices.SortFunc(g, func(a, b member) int { return c.settings.compareLayers(a.layerID, b.layerID) })
 	return g
 }
 
@@ -113,10 +113,10 @@ func (c *cache) loadValues(ctx context.Context, identities set[identity]) error 
 	if err := c.loadGroups(ctx, identities); err != nil {
 		return err
 	}
-	entities := set[entity]{}
+	entities := set[layerID]{}
 	for id := range identities {
 		for _, m := range c.groups[id] {
-			entities.add(m.entity)
+			entities.add(m.layerID)
 		}
 	}
 	return c.loadLayers(ctx, entities)
@@ -136,12 +136,12 @@ type viewReference struct {
 }
 
 func (c *cache) loadTargets(ctx context.Context, references set[viewReference]) error {
-	entities, identities := set[entity]{}, set[identity]{}
+	entities, identities := set[layerID]{}, set[identity]{}
 	for r := range references {
 		if sku, bySKU := r.target.sku(); bySKU {
 			identities.add(keyedIdentity(message.Products, r.view, sku))
 		} else {
-			entities.add(entity(r.target))
+			entities.add(layerID(r.target))
 		}
 	}
 	if err := c.loadMembers(ctx, entities); err != nil {
@@ -152,7 +152,7 @@ func (c *cache) loadTargets(ctx context.Context, references set[viewReference]) 
 
 // resolve returns the member that a loaded reference names. It is the zero member, which is not stored, if there is none.
 func (c *cache) resolve(target reference, view string) member {
-	candidates := c.members[entity(target)]
+	candidates := c.members[layerID(target)]
 	if sku, bySKU := target.sku(); bySKU {
 		candidates = c.groups[keyedIdentity(message.Products, view, sku)]
 	}

@@ -1,4 +1,4 @@
-// Package catalog merges what several sources import into one catalogue.
+// Package catalog combines what several sources import into one catalogue.
 //
 // Each source's values are kept apart in layers. The layers that share a SKU,
 // path or code form a group, and each group is projected to one node a store
@@ -22,7 +22,7 @@ import (
 )
 
 // batchSize is how many messages share a transaction, and how many nodes a statement.
-const batchSize = 1000
+const chunkSize = 1000
 
 // ErrForgotten means that the database does not know a source that the config has.
 var ErrForgotten = errors.New("it was forgotten; restart the server to add it again")

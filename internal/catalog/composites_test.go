@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 func optionLabels(doc catalogdoc.Product) map[string][]string {
@@ -50,7 +50,7 @@ func TestAConfigurableFollowsItsVariants(t *testing.T) {
 	assert.Equal(t, catalogdoc.Variant{Product: s.ref("tee-m"), SKU: new("tee-m"), OptionValues: []catalogdoc.OptionMatch{
 		{Code: "color", Value: "6", Label: "Blue"}, {Code: "size", Value: "m", Label: "Medium"},
 	}}, tee.Variants[0])
-	assert.Equal(t, []source.Ref{s.ref("tee")}, s.product("tee-l").Parents)
+	assert.Equal(t, []model.Ref{s.ref("tee")}, s.product("tee-l").Parents)
 	assert.False(t, s.product("tee-l").Listed)
 
 	s.send("pim", message.Products, `"id":3,"stock":{"quantity":0}`)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -47,13 +47,13 @@ func pushedSettings(pushed *config.Catalog) sourceSettings {
 		StockQuantities: pushed.StockQuantities, DescribedOnly: pushed.DescribedAttributesOnly,
 	}
 	for _, code := range slices.Sorted(slices.Values(pushed.StoreViews)) {
-		s.StoreViews = append(s.StoreViews, source.StoreView{Code: code})
+		s.StoreViews = append(s.StoreViews, model.StoreView{Code: code})
 	}
 	return s
 }
 
 // SetStoreViews records the views that a pulling source found upstream.
-func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName string, views []source.StoreView) error {
+func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName string, views []model.StoreView) error {
 	return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
 		s, known := sources[sourceName]
 		if !known {
@@ -64,7 +64,7 @@ func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName strin
 				return fmt.Errorf("source %s reported %q, which is not a store view code", sourceName, view.Code)
 			}
 		}
-		s.StoreViews = slices.SortedFunc(slices.Values(views), func(a, b source.StoreView) int { return strings.Compare(a.Code, b.Code) })
+		s.StoreViews = slices.SortedFunc(slices.Values(views), func(a, b model.StoreView) int { return strings.Compare(a.Code, b.Code) })
 		sources[sourceName] = s
 		return nil
 	})
@@ -153,7 +153,7 @@ func writeStoreViews(ctx context.Context, tx pgx.Tx, before, after *settings) er
 			return fmt.Errorf("encode store view %s: %w", code, err)
 		}
 		rows = append(rows, store.Row{
-			ID: catalogdoc.StoreViewID(code), Type: catalogdoc.StoreViewType, Source: catalogdoc.Source, Scope: code, Data: document,
+			ID: catalogdoc.StoreViewID(code), Type: model.StoreViewType, Source: catalogdoc.Source, Scope: code, Data: document,
 		})
 	}
 	var gone []string

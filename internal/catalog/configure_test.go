@@ -11,7 +11,7 @@ import (
 
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // pull imports as the engine does for a pulling source.
@@ -35,7 +35,7 @@ func (s *shop) storeViews() []string {
 func TestACMSOverridesMagentoUntilItIsDisabled(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, oneMagento, textCMS)
-	s.setViews("shop", source.StoreView{Code: "default", Currency: "USD"})
+	s.setViews("shop", model.StoreView{Code: "default", Currency: "USD"})
 	s.pull(message.Products, `"id":7,"storeView":"default","replace":true,"sku":"mug","description":"Magento 1","price":{"regular":10}`)
 	s.send("cms", message.Products, `"id":"story","sku":"mug","description":"CMS"`)
 	s.pull(message.Products, `"id":7,"storeView":"default","replace":true,"sku":"mug","description":"Magento 2","price":{"regular":11}`)
@@ -134,14 +134,14 @@ func TestGoingPublicHidesTheQuantitiesOfEverySource(t *testing.T) {
 func TestStoreViewsComeAndGo(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, oneMagento, textCMS)
-	us := source.StoreView{Code: "default", Locale: "en_US", Currency: "USD"}
+	us := model.StoreView{Code: "default", Locale: "en_US", Currency: "USD"}
 	s.setViews("shop", us)
 	s.send("cms", message.Products, `"id":1,"sku":"mug","description":"CMS"`)
 	_, rejected := s.pull(message.Products, `"id":7,"sku":"mug","price":{"regular":5}`, `"id":8,"storeView":"de"`)
 	require.Len(t, rejected, 1)
 	require.ErrorContains(t, rejected[0], `products 8: storeView: "de" is not a store view of source shop; its views are: default`)
 
-	s.setViews("shop", us, source.StoreView{Code: "de", Locale: "de_DE", Currency: "EUR"})
+	s.setViews("shop", us, model.StoreView{Code: "de", Locale: "de_DE", Currency: "EUR"})
 	assert.Equal(t, []string{"de de_DE EUR", "default en_US USD"}, s.storeViews())
 	assert.Equal(t, "CMS", *s.productIn("de", "mug").Description)
 
@@ -149,7 +149,7 @@ func TestStoreViewsComeAndGo(t *testing.T) {
 	s.configure(oneMagento, textCMS)
 	assert.Equal(t, before, s.version(), "a restart must keep the views that were found")
 
-	s.setViews("shop", source.StoreView{Code: "de", Currency: "CHF"})
+	s.setViews("shop", model.StoreView{Code: "de", Currency: "CHF"})
 	assert.Equal(t, []string{"de CHF"}, s.storeViews())
 	assert.Empty(t, s.skus("default"))
 	assert.Equal(t, "CHF", s.productIn("de", "mug").Price.Currency)
@@ -158,7 +158,7 @@ func TestStoreViewsComeAndGo(t *testing.T) {
 func TestASyncRepairsAHandEdit(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, oneMagento)
-	s.setViews("shop", source.StoreView{Code: "default"})
+	s.setViews("shop", model.StoreView{Code: "default"})
 	s.pull(message.Products, `"id":7,"sku":"mug","name":"Mug"`)
 	s.column(`UPDATE nodes SET data = data || '{"name":"Edited"}' WHERE sku = 'mug' RETURNING id`)
 

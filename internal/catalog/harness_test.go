@@ -13,12 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/catalog"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 const (
@@ -89,7 +89,7 @@ func (s *shop) inTx(write func(tx pgx.Tx) error) {
 	s.requireWhole()
 }
 
-func (s *shop) setViews(sourceName string, views ...source.StoreView) {
+func (s *shop) setViews(sourceName string, views ...model.StoreView) {
 	s.t.Helper()
 	s.inTx(func(tx pgx.Tx) error { return s.SetStoreViews(s.t.Context(), tx, sourceName, views) })
 }
@@ -141,7 +141,7 @@ func (s *shop) id(key string) string {
 	return s.find("default", key, &struct{}{})
 }
 
-func (s *shop) ref(key string) source.Ref { return source.Ref{ID: s.id(key)} }
+func (s *shop) ref(key string) model.Ref { return model.Ref{ID: s.id(key)} }
 
 func (s *shop) productIn(view, sku string) (doc catalogdoc.Product) {
 	s.t.Helper()

@@ -13,13 +13,13 @@ import (
 
 // identityIn returns the group that the layer belongs to in a view, or "" if it is not there.
 func (l *layer) identityIn(view string) (identity, error) {
-	kind := l.entity.kind()
+	kind := l.layerID.kind()
 	var encoded json.RawMessage
 	var key string
 	switch {
 	case kind == message.Attributes && (l.presentIn(view) || l.everDeletedIn(view)):
 		// A deleted attribute stays in its group, to keep its values hidden.
-		key = l.entity.id()
+		key = l.layerID.id()
 		if encoded = l.value(view, "code"); encoded == nil {
 			encoded = l.LastCode.Value
 		}
@@ -35,11 +35,11 @@ func (l *layer) identityIn(view string) (identity, error) {
 	}
 	if encoded != nil {
 		if err := json.Unmarshal(encoded, &key); err != nil {
-			return "", fmt.Errorf("decode the key of %s: %w", l.entity, err)
+			return "", fmt.Errorf("decode the key of %s: %w", l.layerID, err)
 		}
 	}
 	if key == "" {
-		return loneIdentity(l.entity, view), nil
+		return loneIdentity(l.layerID, view), nil
 	}
 	return keyedIdentity(kind, view, key), nil
 }
@@ -59,10 +59,10 @@ func (l *layer) timesMatter() bool {
 // regroup moves layers to the groups that they now belong to, gives each group
 // its node, and notes all that must be projected as a result.
 func (p *projection) regroup(ctx context.Context, layers []*layer) error {
-	moving := set[entity]{}
+	moving := set[layerID]{}
 	for _, l := range layers {
-		if l.entity.kind() != message.Variants {
-			moving.add(l.entity)
+		if l.layerID.kind() != message.Variants {
+			moving.add(l.layerID)
 		}
 	}
 	if err := p.loadMembers(ctx, moving); err != nil {
@@ -78,7 +78,7 @@ func (p *projection) regroup(ctx context.Context, layers []*layer) error {
 
 	after := make(map[identity]group, len(affected))
 	for id := range affected {
-		staying := slices.DeleteFunc(slices.Clone(p.groups[id]), func(m member) bool { return moving.has(m.entity) })
+		staying := slices.DeleteFunc(slices.Clone(p.groups[id]), func(m member) bool { return moving.has(m.layerID) })
 		after[id] = p.ranked(append(staying, arrivals[id]...))
 	}
 	if err := p.number(ctx, after); err != nil {
@@ -99,7 +99,7 @@ func (p *projection) regroup(ctx context.Context, layers []*layer) error {
 
 // destinations returns each group's arrivals, still as the members that they
 // were, and every group that an entity leaves, enters or stays in.
-func (p *projection) destinations(moving set[entity]) (map[identity]group, set[identity], error) {
+func (p *projection) destinations(moving set[layerID]) (map[identity]group, set[identity], error) {
 	arrivals, affected := map[identity]group{}, set[identity]{}
 	for e := range moving {
 		for _, former := range p.members[e] {
@@ -112,7 +112,7 @@ func (p *projection) destinations(moving set[entity]) (map[identity]group, set[i
 			}
 			if id != "" {
 				former := p.resolve(reference(e), view)
-				former.entity = e
+				former.layerID = e
 				arrivals[id] = append(arrivals[id], former)
 				affected.add(id)
 			}
@@ -126,7 +126,7 @@ func (p *projection) number(ctx context.Context, groups map[identity]group) erro
 	numbers := p.inheritNumbers(groups)
 	var unnumbered []identity
 	for id, g := range groups {
-		if numbers[id] == 0 && slices.ContainsFunc(g, func(m member) bool { return !p.settings.of(m.entity).overrides() }) {
+		if numbers[id] == 0 && slices.ContainsFunc(g, func(m member) bool { return !p.settings.of(m.layerID).overrides() }) {
 			unnumbered = append(unnumbered, id)
 		}
 	}
@@ -160,14 +160,14 @@ func (p *projection) inheritNumbers(groups map[identity]group) map[identity]int6
 	heirs := map[int64]claim{}
 	for id, g := range groups {
 		for _, m := range g {
-			if m.number == 0 || p.settings.of(m.entity).overrides() {
+			if m.number == 0 || p.settings.of(m.layerID).overrides() {
 				continue
 			}
 			rival, contested := heirs[m.number]
 			if !contested || cmp.Or(
-				p.settings.compareSources(m.entity, rival.entity),
+				p.settings.compareSources(m.layerID, rival.layerID),
 				trueFirst(m.identity == id, rival.identity == rival.to),
-				p.settings.compareEntities(m.entity, rival.entity),
+				p.settings.compareLayers(m.layerID, rival.layerID),
 			) < 0 {
 				heirs[m.number] = claim{member: m, to: id}
 			}
@@ -187,21 +187,21 @@ func (p *projection) inheritNumbers(groups map[identity]group) map[identity]int6
 // saveMembers writes the difference between the cached groups and after.
 func (p *projection) saveMembers(ctx context.Context, after map[identity]group) error {
 	type place struct {
-		entity entity
-		view   string
+		layerID layerID
+		view    string
 	}
 	had, has := set[place]{}, set[place]{}
 	var saved dbgen.SaveCatalogMembersParams
 	for _, id := range sortedKeys(after) {
 		former := set[member]{}
 		for _, m := range p.groups[id] {
-			had.add(place{m.entity, id.view()})
+			had.add(place{m.layerID, id.view()})
 			former.add(m)
 		}
 		for _, m := range after[id] {
-			has.add(place{m.entity, id.view()})
+			has.add(place{m.layerID, id.view()})
 			if !former.has(m) {
-				saved.Entities = append(saved.Entities, string(m.entity))
+				saved.Entities = append(saved.Entities, string(m.layerID))
 				saved.StoreViews = append(saved.StoreViews, id.view())
 				saved.Identities = append(saved.Identities, string(id))
 				saved.Numbers = append(saved.Numbers, m.number)
@@ -211,7 +211,7 @@ func (p *projection) saveMembers(ctx context.Context, after map[identity]group) 
 	}
 	var deleted dbgen.DeleteCatalogMembersParams
 	for _, left := range had.without(has) {
-		deleted.Entities = append(deleted.Entities, string(left.entity))
+		deleted.Entities = append(deleted.Entities, string(left.layerID))
 		deleted.StoreViews = append(deleted.StoreViews, left.view)
 	}
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A batch of large messages commits early, to bound memory.
+	// A chunk of large messages commits early, to bound memory.
 	batchBytes = 16 << 20
 	// A body of nothing but faults must not earn a reply many times its size.
 	maxListedRejections = 10_000
@@ -52,10 +52,10 @@ func (r *Result) add(other Result) {
 // *message.BodyError that is every message before the one that it names.
 func (c *Catalog) Import(ctx context.Context, sourceName string, kind message.Kind, body io.Reader) (Result, error) {
 	total := Result{Rejected: []Rejection{}}
-	// One batch is written while the next is read, so no lock ever waits for the sender.
+	// One chunk is written while the next is read, so no lock ever waits for the sender.
 	writer, ctx := errgroup.WithContext(ctx)
 	writer.SetLimit(1)
-	commit := func(b *batch) {
+	commit := func(b *importChunk) {
 		writer.Go(func() error {
 			result, err := c.commit(ctx, b)
 			if err == nil {
@@ -66,15 +66,15 @@ func (c *Catalog) Import(ctx context.Context, sourceName string, kind message.Ki
 	}
 
 	var bodyErr error
-	next := &batch{source: sourceName, kind: kind}
+	next := &importChunk{source: sourceName, kind: kind}
 	for raw, err := range message.Split(body) {
 		if bodyErr = err; err != nil || ctx.Err() != nil {
 			break
 		}
 		next.add(c.decoders[kind], raw)
-		if len(next.entries) == batchSize || next.bytes >= batchBytes {
+		if len(next.entries) == chunkSize || next.bytes >= batchBytes {
 			commit(next)
-			next = &batch{source: sourceName, kind: kind, first: next.first + len(next.entries)}
+			next = &importChunk{source: sourceName, kind: kind, first: next.first + len(next.entries)}
 		}
 	}
 	commit(next)
@@ -84,7 +84,7 @@ func (c *Catalog) Import(ctx context.Context, sourceName string, kind message.Ki
 	return total, bodyErr
 }
 
-func (c *Catalog) commit(ctx context.Context, b *batch) (result Result, err error) {
+func (c *Catalog) commit(ctx context.Context, b *importChunk) (result Result, err error) {
 	if err := ctx.Err(); err != nil || len(b.entries) == 0 {
 		return Result{}, err
 	}
@@ -110,8 +110,8 @@ func (c *Catalog) ImportTx(ctx context.Context, tx pgx.Tx, sourceName, kindName 
 	if err != nil {
 		return 0, nil, err
 	}
-	for chunk := range slices.Chunk(messages, batchSize) {
-		b := &batch{source: sourceName, kind: kind, repair: true}
+	for chunk := range slices.Chunk(messages, chunkSize) {
+		b := &importChunk{source: sourceName, kind: kind, repair: true}
 		for _, raw := range chunk {
 			b.add(c.decoders[kind], raw)
 		}
@@ -127,8 +127,8 @@ func (c *Catalog) ImportTx(ctx context.Context, tx pgx.Tx, sourceName, kindName 
 	return applied, rejected, nil
 }
 
-// A batch is a run of messages that commit together.
-type batch struct {
+// An importChunk is a run of messages that commit together.
+type importChunk struct {
 	source string
 	kind   message.Kind
 	repair bool
@@ -143,13 +143,13 @@ type entry struct {
 	fault error
 }
 
-func (b *batch) add(decoder *message.Decoder, raw []byte) {
+func (b *importChunk) add(decoder *message.Decoder, raw []byte) {
 	decoded, err := decoder.Decode(raw, time.Now())
 	b.entries = append(b.entries, entry{Message: decoded, fault: err})
 	b.bytes += len(raw)
 }
 
-func (b *batch) apply(ctx context.Context, tx pgx.Tx) (Result, error) {
+func (b *importChunk) apply(ctx context.Context, tx pgx.Tx) (Result, error) {
 	current, err := lock(ctx, tx)
 	if err != nil {
 		return Result{}, err
@@ -159,7 +159,7 @@ func (b *batch) apply(ctx context.Context, tx pgx.Tx) (Result, error) {
 	}
 
 	var result Result
-	accepted := map[entity][]message.Message{}
+	accepted := map[layerID][]message.Message{}
 	for i, e := range b.entries {
 		if e.fault == nil {
 			e.fault = current.checkView(b.source, e.StoreView)
@@ -168,7 +168,7 @@ func (b *batch) apply(ctx context.Context, tx pgx.Tx) (Result, error) {
 			result.Rejected = append(result.Rejected, Rejection{Index: b.first + i, ID: e.ID, Reason: e.fault.Error()})
 			continue
 		}
-		name := newEntity(b.source, b.kind, e.ID)
+		name := newLayerID(b.source, b.kind, e.ID)
 		accepted[name] = append(accepted[name], e.Message)
 	}
 

@@ -3,8 +3,8 @@ package catalog
 import (
 	"strings"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 // A reference is how a message names another entity, which may not have
@@ -12,7 +12,7 @@ import (
 type reference string
 
 func referenceTo(sourceName string, kind message.Kind, id string) reference {
-	return reference(newEntity(sourceName, kind, id))
+	return reference(newLayerID(sourceName, kind, id))
 }
 
 func referenceToSKU(sku string) reference { return reference("=" + sku) }

@@ -23,7 +23,7 @@ type layer struct {
 	// values that products still have for it.
 	LastCode register `json:"lastCode,omitzero"`
 
-	entity entity
+	layerID layerID
 }
 
 // A sheet holds the messages for one store view, or for all.
@@ -51,9 +51,9 @@ const (
 	valuesChanged
 )
 
-func newLayer(e entity) *layer { return &layer{entity: e, Sheets: map[string]*sheet{}} }
+func newLayer(e layerID) *layer { return &layer{layerID: e, Sheets: map[string]*sheet{}} }
 
-func decodeLayer(e entity, state []byte) (*layer, error) {
+func decodeLayer(e layerID, state []byte) (*layer, error) {
 	l := newLayer(e)
 	if err := json.Unmarshal(state, l); err != nil {
 		return nil, fmt.Errorf("decode the stored values of %s: %w", e, err)
@@ -98,7 +98,7 @@ func (l *layer) apply(m message.Message) effect {
 func (l *layer) delete(view string, at stamp) effect {
 	before := l.presence()
 	// An attribute's first deletion hides its values, whether or not it had arrived.
-	hides := l.entity.kind() == message.Attributes && !l.everDeletedIn(view)
+	hides := l.layerID.kind() == message.Attributes && !l.everDeletedIn(view)
 	result := l.sheet(view).Deleted.advance(at)
 	if hides {
 		result = valuesChanged

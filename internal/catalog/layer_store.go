@@ -12,7 +12,7 @@ import (
 
 // updateLayers applies each entity's messages, saves the layers, and notes what
 // must be projected. It returns how many messages changed a value.
-func (p *projection) updateLayers(ctx context.Context, messages map[entity][]message.Message) (int, error) {
+func (p *projection) updateLayers(ctx context.Context, messages map[layerID][]message.Message) (int, error) {
 	entities := sortedKeys(messages)
 	states, err := p.readStates(ctx, entities)
 	if err != nil {
@@ -69,9 +69,9 @@ func (p *projection) updateLayers(ctx context.Context, messages map[entity][]mes
 	return applied, p.regroup(ctx, changed)
 }
 
-type layerStates map[entity][]byte
+type layerStates map[layerID][]byte
 
-func (p *projection) readStates(ctx context.Context, entities []entity) (layerStates, error) {
+func (p *projection) readStates(ctx context.Context, entities []layerID) (layerStates, error) {
 	names := make([]string, len(entities))
 	for i, e := range entities {
 		names[i] = string(e)
@@ -82,12 +82,12 @@ func (p *projection) readStates(ctx context.Context, entities []entity) (layerSt
 	}
 	states := make(layerStates, len(rows))
 	for _, row := range rows {
-		states[entity(row.Entity)] = row.State
+		states[layerID(row.Entity)] = row.State
 	}
 	return states, nil
 }
 
-func (s layerStates) layer(e entity) (*layer, error) {
+func (s layerStates) layer(e layerID) (*layer, error) {
 	if state, stored := s[e]; stored {
 		return decodeLayer(e, state)
 	}
@@ -102,9 +102,9 @@ func addLayerRow(rows *dbgen.SaveCatalogLayersParams, l *layer) error {
 	state, stateErr := json.Marshal(l)
 	codeList, codesErr := json.Marshal(codes)
 	if err := errors.Join(stateErr, codesErr); err != nil {
-		return fmt.Errorf("encode %s: %w", l.entity, err)
+		return fmt.Errorf("encode %s: %w", l.layerID, err)
 	}
-	rows.Entities = append(rows.Entities, string(l.entity))
+	rows.Entities = append(rows.Entities, string(l.layerID))
 	rows.States = append(rows.States, state)
 	rows.Codes = append(rows.Codes, codeList)
 	return nil
@@ -131,14 +131,14 @@ func (p *projection) saveMentions(ctx context.Context, before, after *outline) e
 func (p *projection) savePositions(ctx context.Context, before, after *outline) error {
 	var lost dbgen.DeleteCatalogPositionsParams
 	for _, row := range before.positions.without(after.positions) {
-		p.staleEntities.add(entity(row.Product))
+		p.staleEntities.add(layerID(row.Product))
 		lost.Products = append(lost.Products, row.Product)
 		lost.Categories = append(lost.Categories, row.Category)
 		lost.StoreViews = append(lost.StoreViews, row.StoreView)
 	}
 	var won dbgen.AddCatalogPositionsParams
 	for _, row := range after.positions.without(before.positions) {
-		p.staleEntities.add(entity(row.Product))
+		p.staleEntities.add(layerID(row.Product))
 		won.Products = append(won.Products, row.Product)
 		won.Categories = append(won.Categories, row.Category)
 		won.StoreViews = append(won.StoreViews, row.StoreView)

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 func mugAt(second int, fields string) string {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 type price struct{ regular, final decimal.Decimal }
@@ -46,7 +46,7 @@ type selection struct {
 }
 
 // offerOf reads a product's own price and stock.
-func (c *cache) offerOf(view string, m merged) (offer, error) {
+func (c *cache) offerOf(view string, m combined) (offer, error) {
 	o := offer{currency: c.settings.views[view].Currency}
 	var regular, final, maxRegular, maxFinal *decimal.Decimal
 	var quantity *float64
@@ -80,7 +80,7 @@ func (c *cache) offerOf(view string, m merged) (offer, error) {
 }
 
 // inOtherCurrency reports whether an amount shows through from beneath a source that prices in another currency.
-func (c *cache) inOtherCurrency(view string, m merged, path string) bool {
+func (c *cache) inOtherCurrency(view string, m combined, path string) bool {
 	amount, currency := m.fields[path], m.fields["price.currency"]
 	if amount.Value == nil || currency.Value == nil || amount.from == currency.from {
 		return false

@@ -41,7 +41,7 @@ func Origins(ctx context.Context, db dbgen.DBTX, storeView, sku string) ([]Origi
 	if err := c.loadValues(ctx, set[identity]{id: {}}); err != nil {
 		return nil, err
 	}
-	m := c.merge(storeView, c.groups[id])
+	m := c.combine(storeView, c.groups[id])
 	if !m.exists {
 		return nil, fmt.Errorf("SKU %q in store view %q: %w", sku, storeView, ErrNoProduct)
 	}

@@ -35,15 +35,15 @@ func (o *outline) add(l *layer) error {
 			if field.Value == nil {
 				continue
 			}
-			if err := o.addField(l.entity, view, path, field.Value); err != nil {
-				return fmt.Errorf("decode %s of %s: %w", path, l.entity, err)
+			if err := o.addField(l.layerID, view, path, field.Value); err != nil {
+				return fmt.Errorf("decode %s of %s: %w", path, l.layerID, err)
 			}
 		}
 	}
 	return nil
 }
 
-func (o *outline) addField(e entity, view, path string, value json.RawMessage) error {
+func (o *outline) addField(e layerID, view, path string, value json.RawMessage) error {
 	mention := func(target reference, role string) {
 		o.mentions.add(dbgen.CatalogMention{Target: string(target), Entity: string(e), Role: role})
 	}
@@ -75,7 +75,7 @@ func (o *outline) addField(e entity, view, path string, value json.RawMessage) e
 		}
 		return err
 	case "productPositions":
-		row := dbgen.CatalogPosition{Product: string(newEntity(e.source(), message.Products, part)), Category: string(e), StoreView: view}
+		row := dbgen.CatalogPosition{Product: string(newLayerID(e.source(), message.Products, part)), Category: string(e), StoreView: view}
 		err := json.Unmarshal(value, &row.Position)
 		o.positions.add(row)
 		return err
@@ -84,11 +84,11 @@ func (o *outline) addField(e entity, view, path string, value json.RawMessage) e
 }
 
 // relatives returns the products that the outline's variants join.
-func (o *outline) relatives() []entity {
-	var products []entity
+func (o *outline) relatives() []layerID {
+	var products []layerID
 	for mention := range o.mentions {
 		if mention.Role == roleParent || mention.Role == roleChild {
-			products = append(products, entity(mention.Target))
+			products = append(products, layerID(mention.Target))
 		}
 	}
 	return products
@@ -104,9 +104,9 @@ func (l *layer) attributeCodes() ([]string, error) {
 			case field.Value == nil:
 			case name == "attributes" || name == "optionValues":
 				codes.add(code)
-			case name == "options" && l.entity.kind() == message.Products:
+			case name == "options" && l.layerID.kind() == message.Products:
 				if err := eachItem(field.Value, func(in optionInput) { codes.add(in.Code) }); err != nil {
-					return nil, fmt.Errorf("decode the options of %s: %w", l.entity, err)
+					return nil, fmt.Errorf("decode the options of %s: %w", l.layerID, err)
 				}
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // maxCachedLayers bounds the memory of a change that reaches the whole catalogue.
-const maxCachedLayers = 5 * batchSize
+const maxCachedLayers = 5 * chunkSize
 
 // A projection brings nodes into line with layers, in one transaction. It
 // first settles which nodes exist and then writes them, so that a document can
@@ -24,14 +24,14 @@ type projection struct {
 
 	// What write has to do. A stale entity stands for its groups in every view.
 	stale         set[identity]
-	staleEntities set[entity]
+	staleEntities set[layerID]
 	goneNodes     set[string]
 }
 
 func newProjection(tx pgx.Tx, current *settings) *projection {
 	return &projection{
 		cache: newCache(dbgen.New(tx), current), tx: tx,
-		stale: set[identity]{}, staleEntities: set[entity]{}, goneNodes: set[string]{},
+		stale: set[identity]{}, staleEntities: set[layerID]{}, goneNodes: set[string]{},
 	}
 }
 
@@ -43,7 +43,7 @@ func (p *projection) trimCache() {
 
 // regroupSource treats every layer of a source as changed.
 func (p *projection) regroupSource(ctx context.Context, sourceName string) error {
-	page := dbgen.CatalogLayersBetweenParams{After: sourceName + ":", Before: sourceName + ";", Most: batchSize}
+	page := dbgen.CatalogLayersBetweenParams{After: sourceName + ":", Before: sourceName + ";", Most: chunkSize}
 	for {
 		p.trimCache()
 		rows, err := p.q.CatalogLayersBetween(ctx, page)
@@ -55,12 +55,12 @@ func (p *projection) regroupSource(ctx context.Context, sourceName string) error
 		}
 		layers := make([]*layer, len(rows))
 		for i, row := range rows {
-			if layers[i], err = decodeLayer(entity(row.Entity), row.State); err != nil {
+			if layers[i], err = decodeLayer(layerID(row.Entity), row.State); err != nil {
 				return err
 			}
-			p.layers[layers[i].entity] = layers[i]
-			if layers[i].entity.kind() == message.Variants {
-				p.staleEntities.add(layers[i].entity)
+			p.layers[layers[i].layerID] = layers[i]
+			if layers[i].layerID.kind() == message.Variants {
+				p.staleEntities.add(layers[i].layerID)
 			}
 		}
 		if err := p.regroup(ctx, layers); err != nil {
@@ -104,7 +104,7 @@ func (p *projection) noteConsequences(ctx context.Context, after map[identity]gr
 	for target := range touched {
 		for _, mention := range p.mentions[target] {
 			if moved.has(target) || mention.Role == rolePart || mention.Role == roleChild {
-				p.staleEntities.add(entity(mention.Entity))
+				p.staleEntities.add(layerID(mention.Entity))
 			}
 		}
 	}
@@ -115,7 +115,7 @@ func (p *projection) noteConsequences(ctx context.Context, after map[identity]gr
 func namesOf(id identity, g group) []reference {
 	var names []reference
 	for _, m := range g {
-		names = append(names, reference(m.entity))
+		names = append(names, reference(m.layerID))
 	}
 	if sku, keyed := id.key(); keyed && id.kind() == message.Products {
 		names = append(names, referenceToSKU(sku))
@@ -133,20 +133,20 @@ func (p *projection) noteAttributeUsers(ctx context.Context, codes []string) err
 		return fmt.Errorf("find the users of changed attributes: %w", err)
 	}
 	for _, user := range users {
-		p.staleEntities.add(entity(user))
+		p.staleEntities.add(layerID(user))
 	}
 	return nil
 }
 
 // write stores the node of every stale group and deletes those that are gone.
 func (p *projection) write(ctx context.Context) error {
-	for entities := range slices.Chunk(sortedKeys(p.staleEntities), batchSize) {
+	for entities := range slices.Chunk(sortedKeys(p.staleEntities), chunkSize) {
 		p.trimCache()
 		if err := p.noteGroupsOf(ctx, entities); err != nil {
 			return err
 		}
 	}
-	for identities := range slices.Chunk(sortedKeys(p.stale), batchSize) {
+	for identities := range slices.Chunk(sortedKeys(p.stale), chunkSize) {
 		p.trimCache()
 		rows, err := render(ctx, p.cache, identities)
 		if err != nil {
@@ -161,8 +161,8 @@ func (p *projection) write(ctx context.Context) error {
 }
 
 // noteGroupsOf marks the groups of entities as stale. A variant has none, and stands for its two products.
-func (p *projection) noteGroupsOf(ctx context.Context, entities []entity) error {
-	variants, grouped := set[entity]{}, set[entity]{}
+func (p *projection) noteGroupsOf(ctx context.Context, entities []layerID) error {
+	variants, grouped := set[layerID]{}, set[layerID]{}
 	for _, e := range entities {
 		if e.kind() == message.Variants {
 			variants.add(e)

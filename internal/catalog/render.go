@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -19,7 +19,7 @@ type renderer struct {
 	linked, parts    set[viewReference]
 	wantedAttributes set[identity]
 
-	positions  map[entity][]dbgen.CatalogPosition
+	positions  map[layerID][]dbgen.CatalogPosition
 	attributes map[identity]*attribute
 }
 
@@ -29,7 +29,7 @@ type draft func() (any, error)
 func render(ctx context.Context, c *cache, identities []identity) ([]store.Row, error) {
 	r := &renderer{
 		cache: c, linked: set[viewReference]{}, parts: set[viewReference]{}, wantedAttributes: set[identity]{},
-		positions: map[entity][]dbgen.CatalogPosition{}, attributes: map[identity]*attribute{},
+		positions: map[layerID][]dbgen.CatalogPosition{}, attributes: map[identity]*attribute{},
 	}
 	groups, err := r.loadOwn(ctx, identities)
 	if err != nil {
@@ -89,7 +89,7 @@ func (r *renderer) loadOwn(ctx context.Context, identities []identity) ([]group,
 		groups = append(groups, r.groups[id])
 		for _, m := range r.groups[id] {
 			if id.kind() == message.Products {
-				products.add(reference(m.entity))
+				products.add(reference(m.layerID))
 			}
 		}
 	}
@@ -97,12 +97,12 @@ func (r *renderer) loadOwn(ctx context.Context, identities []identity) ([]group,
 	if err := r.loadMentions(ctx, products); err != nil {
 		return nil, err
 	}
-	variants, positioned := set[entity]{}, set[entity]{}
+	variants, positioned := set[layerID]{}, set[layerID]{}
 	for product := range products {
-		positioned.add(entity(product))
+		positioned.add(layerID(product))
 		for _, mention := range r.mentions[product] {
 			if mention.Role == roleParent || mention.Role == roleChild {
-				variants.add(entity(mention.Entity))
+				variants.add(layerID(mention.Entity))
 			}
 		}
 	}
@@ -110,7 +110,7 @@ func (r *renderer) loadOwn(ctx context.Context, identities []identity) ([]group,
 		return nil, err
 	}
 	err := fill(ctx, positioned, r.positions, r.q.CatalogPositionsOf, func(row dbgen.CatalogPosition) error {
-		r.positions[entity(row.Product)] = append(r.positions[entity(row.Product)], row)
+		r.positions[layerID(row.Product)] = append(r.positions[layerID(row.Product)], row)
 		return nil
 	})
 	return groups, err
@@ -147,7 +147,7 @@ func (r *renderer) loadNamed(ctx context.Context) error {
 
 func (r *renderer) draftCategory(g group) (draft, error) {
 	view := g[0].identity.view()
-	m := r.merge(view, g)
+	m := r.combine(view, g)
 	doc := catalogdoc.Category{IncludeInMenu: m.flag("includeInMenu", true), Anchor: m.flag("anchor", false), ExternalIDs: m.externalIDs()}
 	var image catalogdoc.Image
 	var parentID string

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 // attribute is the metadata of one code in one view, which no source may have described.
@@ -41,13 +41,13 @@ func (r *renderer) attribute(view, code string) *attribute {
 }
 
 func (r *renderer) describeAttribute(id identity) (*attribute, error) {
-	m := r.merge(id.view(), r.groups[id])
+	m := r.combine(id.view(), r.groups[id])
 	a := &attribute{
 		group: r.groups[id], described: m.exists, marked: m.exists && m.flag("visible", false),
 		options: map[string]catalogdoc.LabeledText{}, privateIn: set[string]{}, deletedIn: set[string]{},
 	}
 	for _, member := range a.group {
-		a.deletedIn.add(member.entity.source())
+		a.deletedIn.add(member.layerID.source())
 	}
 	for _, e := range m.contributors {
 		delete(a.deletedIn, e.source())
@@ -89,7 +89,7 @@ func (a *attribute) labeled(value string) catalogdoc.LabeledText {
 	return catalogdoc.LabeledText{Value: value, Label: value}
 }
 
-func (r *renderer) attributeValues(view string, m merged) ([]catalogdoc.AttributeValue, error) {
+func (r *renderer) attributeValues(view string, m combined) ([]catalogdoc.AttributeValue, error) {
 	codes := m.under("attributes")
 	slices.SortStableFunc(codes, func(a, b string) int {
 		return cmp.Compare(r.attribute(view, a).Position, r.attribute(view, b).Position)

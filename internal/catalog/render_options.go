@@ -6,7 +6,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 // resolveOptions finishes the options, and returns those that offer other products.
@@ -121,7 +121,7 @@ func (d *productDraft) resolveValues(option *catalogdoc.Option, inputs []optionV
 }
 
 func (d *productDraft) resolvePart(value *catalogdoc.OptionValue, part member) (offer, error) {
-	values := d.merge(d.view, d.groups[part.identity])
+	values := d.combine(d.view, d.groups[part.identity])
 	value.Product = new(part.ref())
 	if value.Label == "" {
 		if err := values.decode(targets{"name": &value.Label}); err != nil {

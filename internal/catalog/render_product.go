@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 // productDraft is a product whose references are still those of its sources.
 type productDraft struct {
 	*renderer
 	view   string
-	values merged
+	values combined
 	doc    catalogdoc.Product
 
 	assignments []assignmentInput
@@ -25,7 +25,7 @@ type productDraft struct {
 
 func (r *renderer) draftProduct(g group) (draft, error) {
 	id := g[0].identity
-	d := &productDraft{renderer: r, view: id.view(), values: r.merge(id.view(), g)}
+	d := &productDraft{renderer: r, view: id.view(), values: r.combine(id.view(), g)}
 	doc := &d.doc
 	err := d.values.decode(targets{
 		"type": &doc.Type, "name": &doc.Name, "description": &doc.Description, "shortDescription": &doc.ShortDescription,
@@ -148,7 +148,7 @@ func (d *productDraft) categoryPositions() map[identity]*int32 {
 			continue
 		}
 		rows := slices.SortedFunc(slices.Values(d.positions[product]), func(a, b dbgen.CatalogPosition) int {
-			return cmp.Or(d.settings.compareEntities(entity(a.Category), entity(b.Category)), cmp.Compare(b.StoreView, a.StoreView))
+			return cmp.Or(d.settings.compareLayers(layerID(a.Category), layerID(b.Category)), cmp.Compare(b.StoreView, a.StoreView))
 		})
 		for _, row := range rows {
 			category := d.resolve(reference(row.Category), d.view)

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 // variantInput is one source's variant in one view.
 type variantInput struct {
-	entity        entity
+	layerID       layerID
 	parent, child reference
 	position      *int32
 	optionValues  map[string]string
@@ -18,11 +19,11 @@ type variantInput struct {
 
 func (d *productDraft) findVariants(g group) error {
 	for _, m := range g {
-		for _, mention := range d.mentions[reference(m.entity)] {
+		for _, mention := range d.mentions[reference(m.layerID)] {
 			if mention.Role != roleParent && mention.Role != roleChild {
 				continue
 			}
-			values := d.merge(d.view, group{{entity: entity(mention.Entity)}})
+			values := d.combine(d.view, group{{layerID: layerID(mention.Entity)}})
 			if !values.exists || !values.has("parentId") || !values.has("productId") {
 				continue
 			}
@@ -32,29 +33,29 @@ func (d *productDraft) findVariants(g group) error {
 			case err != nil:
 				return err
 			case variant.parent == variant.child:
-			case mention.Role == roleParent && variant.parent == reference(m.entity):
+			case mention.Role == roleParent && variant.parent == reference(m.layerID):
 				d.asParent = append(d.asParent, variant)
-			case mention.Role == roleChild && variant.child == reference(m.entity):
+			case mention.Role == roleChild && variant.child == reference(m.layerID):
 				d.asChild = append(d.asChild, variant)
 			}
 		}
 	}
 	for _, variants := range [][]variantInput{d.asParent, d.asChild} {
 		slices.SortFunc(variants, func(a, b variantInput) int {
-			return cmp.Or(d.settings.compareSources(a.entity, b.entity), compareIDs(a.entity.id(), b.entity.id()))
+			return cmp.Or(d.settings.compareSources(a.layerID, b.layerID), model.CompareIDs(a.layerID.id(), b.layerID.id()))
 		})
 	}
 	return nil
 }
 
-func readVariant(values merged) (variantInput, error) {
-	variant := variantInput{entity: values.contributors[0], optionValues: map[string]string{}}
+func readVariant(values combined) (variantInput, error) {
+	variant := variantInput{layerID: values.contributors[0], optionValues: map[string]string{}}
 	var parentID, childID string
 	if err := values.decode(targets{"parentId": &parentID, "productId": &childID, "position": &variant.position}); err != nil {
 		return variant, err
 	}
-	variant.parent = referenceTo(variant.entity.source(), message.Products, parentID)
-	variant.child = referenceTo(variant.entity.source(), message.Products, childID)
+	variant.parent = referenceTo(variant.layerID.source(), message.Products, parentID)
+	variant.child = referenceTo(variant.layerID.source(), message.Products, childID)
 	for _, code := range values.under("optionValues") {
 		var value string
 		if err := values.decode(targets{"optionValues." + code: &value}); err != nil {
@@ -87,7 +88,7 @@ func (d *productDraft) resolveVariants() ([]offer, error) {
 	for i, variant := range variants {
 		child := d.resolve(variant.child, d.view)
 		var err error
-		if offers[i], err = d.offerOf(d.view, d.merge(d.view, d.groups[child.identity])); err != nil {
+		if offers[i], err = d.offerOf(d.view, d.combine(d.view, d.groups[child.identity])); err != nil {
 			return nil, err
 		}
 		resolved := catalogdoc.Variant{Product: child.ref()}

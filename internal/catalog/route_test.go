@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 const routeConfig = `

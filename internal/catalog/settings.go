@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // sourceSettings is all that decides how a source's values are projected. It is stored.
@@ -19,9 +19,9 @@ type sourceSettings struct {
 	Priority int      `json:"priority"`
 	Override []string `json:"override,omitempty"`
 	// StoreViews is empty for an override of every view, and until a pulling source has reported its own.
-	StoreViews      []source.StoreView `json:"storeViews,omitempty"`
-	Pulls           bool               `json:"pulls"`
-	StockQuantities bool               `json:"stockQuantities"`
+	StoreViews      []model.StoreView `json:"storeViews,omitempty"`
+	Pulls           bool              `json:"pulls"`
+	StockQuantities bool              `json:"stockQuantities"`
 	// DescribedOnly hides every attribute that metadata does not mark as visible.
 	DescribedOnly bool `json:"describedOnly"`
 }
@@ -42,7 +42,7 @@ type settings struct {
 	// codes lists the store views of each source, whether or not it is enabled.
 	codes map[string][]string
 	// views are those that readers get.
-	views map[string]source.StoreView
+	views map[string]model.StoreView
 }
 
 func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
@@ -62,7 +62,7 @@ func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
 }
 
 func newSettings(sources map[string]sourceSettings) *settings {
-	all := &settings{sources: sources, ranks: map[string]int{}, codes: map[string][]string{}, views: map[string]source.StoreView{}}
+	all := &settings{sources: sources, ranks: map[string]int{}, codes: map[string][]string{}, views: map[string]model.StoreView{}}
 	ranked := sortedKeys(sources)
 	slices.SortFunc(ranked, func(a, b string) int { return compareRanks(sources[a], sources[b]) })
 
@@ -75,7 +75,7 @@ func newSettings(sources map[string]sourceSettings) *settings {
 			known.add(view.Code)
 			if s.Enabled && !s.overrides() {
 				higher := all.views[view.Code]
-				all.views[view.Code] = source.StoreView{
+				all.views[view.Code] = model.StoreView{
 					Code: view.Code, Locale: cmp.Or(higher.Locale, view.Locale), Currency: cmp.Or(higher.Currency, view.Currency),
 				}
 			}
@@ -110,7 +110,7 @@ func trueFirst(a, b bool) int {
 	}
 }
 
-func (s *settings) of(e entity) sourceSettings { return s.sources[e.source()] }
+func (s *settings) of(e layerID) sourceSettings { return s.sources[e.source()] }
 
 func (s *settings) serves(sourceName, view string) bool {
 	return slices.Contains(s.codes[sourceName], view)
@@ -118,21 +118,18 @@ func (s *settings) serves(sourceName, view string) bool {
 
 // contributes reports whether a layer's values count in a view.
 func (s *settings) contributes(l *layer, view string) bool {
-	return s.of(l.entity).Enabled && s.serves(l.entity.source(), view) && l.presentIn(view)
+	return s.of(l.layerID).Enabled && s.serves(l.layerID.source(), view) && l.presentIn(view)
 }
 
-func (s *settings) compareSources(a, b entity) int {
+func (s *settings) compareSources(a, b layerID) int {
 	return cmp.Compare(s.ranks[a.source()], s.ranks[b.source()])
 }
 
 // compareEntities puts the winner first. Within a source that is the greater
 // id, which is the newer when a product was made again under its old SKU.
-func (s *settings) compareEntities(a, b entity) int {
-	return cmp.Or(s.compareSources(a, b), compareIDs(b.id(), a.id()))
+func (s *settings) compareLayers(a, b layerID) int {
+	return cmp.Or(s.compareSources(a, b), model.CompareIDs(b.id(), a.id()))
 }
-
-// compareIDs orders numeric ids by value, and any others consistently.
-func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
 
 func (s *settings) checkView(sourceName, view string) error {
 	if view == allViews || s.serves(sourceName, view) {

@@ -12,9 +12,9 @@ import (
 	"github.com/udl-go/udl/internal/codegen"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/graph"
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 // contentOf stores documents by node id, and reads them back as content.
@@ -22,7 +22,7 @@ func contentOf(t *testing.T, documents map[string]string) codegen.Content {
 	t.Helper()
 	var rows []store.Row
 	for id, document := range documents {
-		parts, _ := source.SplitID(id)
+		parts, _ := model.SplitID(id)
 		rows = append(rows, store.Row{ID: id, Type: parts.Type, Source: parts.Source, Data: []byte(document)})
 	}
 	db := pgtest.New(t)
@@ -94,7 +94,7 @@ export function isThing(value: unknown): value is Thing {
 func TestAnInterfaceForEachContentType(t *testing.T) {
 	t.Parallel()
 	content := contentOf(t, map[string]string{
-		source.ProfileID("cms"): `{"name":"cms","ready":true,"locales":[{"code":"en","default":true},{"code":"fr"}]}`,
+		model.ProfileID("cms"): `{"name":"cms","ready":true,"locales":[{"code":"en","default":true},{"code":"fr"}]}`,
 		"cms:ContentfulContentType::product-story": `{"contentfulId":"product-story","name":"Story","description":"On a page.","fields":[
 			{"id":"sku","name":"SKU","type":"Symbol","required":true},
 			{"id":"title","type":"Text","required":true,"localized":true},

@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/contentdoc"
 	"github.com/udl-go/udl/internal/push"
-	"github.com/udl-go/udl/internal/source"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -43,7 +43,7 @@ func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
 		return Content{}, err
 	}
 	content := Content{ready: map[string]bool{}}
-	locales := map[string][]source.Locale{}
+	locales := map[string][]model.Locale{}
 	for _, profile := range profiles {
 		content.ready[profile.Name], locales[profile.Name] = profile.Ready, profile.Locales
 	}
@@ -55,7 +55,7 @@ func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
 		return Content{}, fmt.Errorf("list the node types: %w", err)
 	}
 	for _, name := range types {
-		if !push.IsPushedType(name) {
+		if !model.IsPushedType(name) {
 			continue
 		}
 		data, err := readShape(ctx, db, name)
@@ -67,7 +67,7 @@ func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
 	return content, nil
 }
 
-func readModels(ctx context.Context, db dbgen.DBTX, locales map[string][]source.Locale) ([]contentModel, error) {
+func readModels(ctx context.Context, db dbgen.DBTX, locales map[string][]model.Locale) ([]contentModel, error) {
 	rows, err := dbgen.New(db).ContentModels(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the content model: %w", err)

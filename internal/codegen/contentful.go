@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/contentdoc"
 )
 
 const contentfulValues = `
@@ -36,8 +36,8 @@ type contentModel struct {
 	alwaysFallsBack bool
 }
 
-func alwaysFallsBack(locales []source.Locale) bool {
-	return !slices.ContainsFunc(locales, func(l source.Locale) bool { return !l.Default && l.Fallback == "" })
+func alwaysFallsBack(locales []model.Locale) bool {
+	return !slices.ContainsFunc(locales, func(l model.Locale) bool { return !l.Default && l.Fallback == "" })
 }
 
 func (m *module) contentModels(models []contentModel) {
@@ -47,32 +47,32 @@ func (m *module) contentModels(models []contentModel) {
 	m.WriteString(contentfulValues)
 	m.taken["ContentfulLink"], m.taken["ContentfulResourceLink"], m.taken["ContentfulRichText"] = true, true, true
 	spaces := map[string]int{}
-	for _, model := range models {
-		spaces[model.ContentfulID]++
+	for _, described := range models {
+		spaces[described.ContentfulID]++
 	}
-	for _, model := range models {
-		m.contentModel(model, spaces[model.ContentfulID] > 1)
+	for _, described := range models {
+		m.contentModel(described, spaces[described.ContentfulID] > 1)
 	}
 }
 
 // contentModel tells a type by its source too when that of another source shares its id.
-func (m *module) contentModel(model contentModel, shared bool) {
-	words, needs := model.ContentfulID, "contentType"
+func (m *module) contentModel(described contentModel, shared bool) {
+	words, needs := described.ContentfulID, "contentType"
 	if isGenerated(words) {
-		words = model.Name
+		words = described.Name
 	}
-	condition := `member(value, "contentType") === ` + quote(model.ContentfulID)
+	condition := `member(value, "contentType") === ` + quote(described.ContentfulID)
 	if shared {
-		words, needs = model.source+" "+words, "contentType and internal { owner }"
-		condition += ` && member(member(value, "internal"), "owner") === ` + quote(model.source)
+		words, needs = described.source+" "+words, "contentType and internal { owner }"
+		condition += ` && member(member(value, "internal"), "owner") === ` + quote(described.source)
 	}
 	name := m.claim("Contentful " + words)
 	fields := m.claim(name + "Fields")
 
 	m.declare("The fields of "+name+", as its data holds them.", "interface %s {", fields)
-	for _, field := range model.Fields {
+	for _, field := range described.Fields {
 		tsType := contentfulType(field)
-		optional := !field.Required || (field.Localized && !model.alwaysFallsBack)
+		optional := !field.Required || (field.Localized && !described.alwaysFallsBack)
 		if optional && tsType != "unknown" {
 			tsType += " | null"
 		}
@@ -80,12 +80,12 @@ func (m *module) contentModel(model contentModel, shared bool) {
 	}
 	m.line("}")
 
-	description := model.Name
-	if model.Description != nil {
-		description += "\n\n" + *model.Description
+	description := described.Name
+	if described.Description != nil {
+		description += "\n\n" + *described.Description
 	}
-	m.declare(description, "interface %s extends %s {", name, contentdoc.TypeEntry)
-	m.field("", "contentType", true, quote(model.ContentfulID))
+	m.declare(description, "interface %s extends %s {", name, model.ContentfulEntry)
+	m.field("", "contentType", true, quote(described.ContentfulID))
 	m.field("", "data", true, fields)
 	m.line("}")
 	m.guard(name, needs, condition)

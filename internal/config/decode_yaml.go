@@ -21,10 +21,10 @@ func (d *decoder) entries(node ast.Node, path string) []entry {
 		d.add(path, "must be a block of `key: value` lines")
 		return nil
 	}
-	var own, merged []entry
+	var own, inherited []entry
 	for _, pair := range mapping.Values {
 		if pair.Key.IsMergeKey() {
-			merged = append(merged, d.merged(pair.Value, mapping, path)...)
+			inherited = append(inherited, d.inherited(pair.Value, mapping, path)...)
 			continue
 		}
 		key := d.text(pair.Key, path)
@@ -32,7 +32,7 @@ func (d *decoder) entries(node ast.Node, path string) []entry {
 		d.lines[keyPath] = pair.Key.GetToken().Position.Line
 		own = append(own, entry{key: key, path: keyPath, value: pair.Value})
 	}
-	for _, inherited := range merged {
+	for _, inherited := range inherited {
 		if !slices.ContainsFunc(own, func(e entry) bool { return e.key == inherited.key }) {
 			own = append(own, inherited)
 		}
@@ -40,7 +40,7 @@ func (d *decoder) entries(node ast.Node, path string) []entry {
 	return own
 }
 
-func (d *decoder) merged(node ast.Node, into *ast.MappingNode, path string) []entry {
+func (d *decoder) inherited(node ast.Node, into *ast.MappingNode, path string) []entry {
 	from := d.resolve(node, path)
 	// A block that merges itself, or one around it, would never end.
 	if slices.Contains(ast.Filter(ast.MappingType, from), ast.Node(into)) {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/udl-go/udl/internal/model"
 )
 
 // Remote covers this server's dealings with others: following, being followed, and webhooks.
@@ -90,7 +92,7 @@ func (t *Trigger) settle(p *problems, path string) {
 			p.add(path+".types", "%q is not the name of a node type; write a list such as [ShopifyProduct, ShopifyCollection]", nodeType)
 		}
 		if misspellsBuiltInType(nodeType) {
-			p.add(path+".types", "no node has the type %q; the built-in ones are %s", nodeType, strings.Join(builtInTypes(), ", "))
+			p.add(path+".types", "no node has the type %q; the built-in ones are %s", nodeType, strings.Join(model.ContentTypes(), ", "))
 		}
 	}
 	if slices.Contains(t.Types, "*") {

@@ -44,7 +44,7 @@ func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) 
 
 // putStream stages an initial sync and then its first delta. The delta proves
 // that the token works, without which each full sync would ask for another.
-func (s *Source) putStream(ctx context.Context, run source.Run, m *model, pageSize int) (token string, err error) {
+func (s *Source) putStream(ctx context.Context, run source.Run, m *contentModel, pageSize int) (token string, err error) {
 	page, err := s.client.startSync(ctx, pageSize)
 	var staged int64
 	for inDelta := false; err == nil; page, err = s.client.continueSync(ctx, page.token) {
@@ -66,7 +66,7 @@ func (s *Source) putStream(ctx context.Context, run source.Run, m *model, pageSi
 }
 
 // putRest stages the content model and sweeps, since an initial sync has no deletions.
-func (s *Source) putRest(ctx context.Context, run source.Run, m *model) error {
+func (s *Source) putRest(ctx context.Context, run source.Run, m *contentModel) error {
 	types, err := m.entities()
 	if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	sim "github.com/udl-go/udl/internal/contentful/contentfulsim"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	sim "github.com/udl-go/udl/internal/sim/contentfulsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 const signingSecret = "signing-secret"

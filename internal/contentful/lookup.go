@@ -120,7 +120,7 @@ func (s *Source) readByID(ctx context.Context, keys []source.Key) ([]item, error
 }
 
 // removedTypes confirms as gone the content types among keys that the model lacks.
-func (m *model) removedTypes(keys []source.Key) []source.Entity {
+func (m *contentModel) removedTypes(keys []source.Key) []source.Entity {
 	var removed []source.Entity
 	for _, key := range keys {
 		if _, exists := m.types[key.ID]; key.Kind == kindContentType && !exists {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -48,9 +49,9 @@ func New(cfg config.Contentful) *Source {
 
 // Info implements source.Source.
 func (s *Source) Info() source.Info {
-	links := make(map[string]source.Link, len(s.config.Link))
+	links := make(map[string]model.Link, len(s.config.Link))
 	for contentType, link := range s.config.Link {
-		links[contentType] = source.Link(link)
+		links[contentType] = model.Link(link)
 	}
 	return source.Info{
 		Name:      s.config.Name,
@@ -80,16 +81,16 @@ func (s *Source) ParseKey(text string) (source.Key, error) {
 
 // Check implements source.Puller.
 func (s *Source) Check(ctx context.Context) []source.Finding {
-	model, err := s.readModel(ctx)
+	contentModel, err := s.readModel(ctx)
 	if err != nil {
 		return []source.Finding{{Subject: "content model", Err: err}}
 	}
 	_, err = s.client.startSync(ctx, 1)
 	findings := []source.Finding{
-		{Subject: "content model", Detail: fmt.Sprintf("%d content types in %d locales", len(model.types), len(model.locales))},
+		{Subject: "content model", Detail: fmt.Sprintf("%d content types in %d locales", len(contentModel.types), len(contentModel.locales))},
 		{Subject: "Sync API", Detail: "environment " + s.config.Environment, Err: err},
 	}
-	for _, err := range s.linkProblems(model) {
+	for _, err := range s.linkProblems(contentModel) {
 		findings = append(findings, source.Finding{Subject: "link", Err: err})
 	}
 	if len(s.config.WebhookSecret) == 0 {
@@ -100,7 +101,7 @@ func (s *Source) Check(ctx context.Context) []source.Finding {
 }
 
 // linkProblems finds links that can join nothing, most likely through a typing mistake.
-func (s *Source) linkProblems(m *model) []error {
+func (s *Source) linkProblems(m *contentModel) []error {
 	var problems []error
 	for _, name := range slices.Sorted(maps.Keys(s.config.Link)) {
 		field, _, _ := strings.Cut(s.config.Link[name].Field, ".")
@@ -115,7 +116,7 @@ func (s *Source) linkProblems(m *model) []error {
 	return problems
 }
 
-func (s *Source) warnings(m *model) []string {
+func (s *Source) warnings(m *contentModel) []string {
 	warnings := []string{}
 	for _, problem := range s.linkProblems(m) {
 		warnings = append(warnings, problem.Error())

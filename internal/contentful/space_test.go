@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/config"
-	sim "github.com/udl-go/udl/internal/contentful/contentfulsim"
-	"github.com/udl-go/udl/internal/pgtest"
+	sim "github.com/udl-go/udl/internal/sim/contentfulsim"
 	"github.com/udl-go/udl/internal/source"
-	"github.com/udl-go/udl/internal/source/sourcetest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
+	"github.com/udl-go/udl/internal/testkit/sourcetest"
 )
 
 const webhookSecret = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"

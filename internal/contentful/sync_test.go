@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	sim "github.com/udl-go/udl/internal/contentful/contentfulsim"
-	"github.com/udl-go/udl/internal/source/sourcetest"
+	sim "github.com/udl-go/udl/internal/sim/contentfulsim"
+	"github.com/udl-go/udl/internal/testkit/sourcetest"
 )
 
 func fieldsByLocale(m *sourcetest.Mirror, id string) string {

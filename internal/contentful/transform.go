@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/contentdoc"
 	"github.com/udl-go/udl/internal/source"
 )
 
 // entities turns items into one node for each locale, and deletions into none.
 // Items of a type that is unknown here are passed over.
-func (s *Source) entities(m *model, items []item) ([]source.Entity, error) {
+func (s *Source) entities(m *contentModel, items []item) ([]source.Entity, error) {
 	entities := make([]source.Entity, 0, len(items))
 	for _, it := range items {
 		kind, deleted := strings.CutPrefix(it.Sys.Type, "Deleted")
@@ -34,11 +35,11 @@ func (s *Source) entities(m *model, items []item) ([]source.Entity, error) {
 	return entities, nil
 }
 
-func (s *Source) node(m *model, it item, locale string) (source.Node, error) {
+func (s *Source) node(m *contentModel, it item, locale string) (source.Node, error) {
 	if it.Sys.Type == kindAsset {
-		return newNode(contentdoc.TypeAsset, locale, it.Sys.ID, assetDocument(m, it, locale))
+		return newNode(model.ContentfulAsset, locale, it.Sys.ID, assetDocument(m, it, locale))
 	}
-	return newNode(contentdoc.TypeEntry, locale, it.Sys.ID, s.entryDocument(m, it, locale))
+	return newNode(model.ContentfulEntry, locale, it.Sys.ID, s.entryDocument(m, it, locale))
 }
 
 func newNode(nodeType, locale, id string, document any) (source.Node, error) {
@@ -49,7 +50,7 @@ func newNode(nodeType, locale, id string, document any) (source.Node, error) {
 	return source.Node{Type: nodeType, Scope: locale, Key: id, Data: data}, nil
 }
 
-func (s *Source) entryDocument(m *model, it item, locale string) contentdoc.Entry {
+func (s *Source) entryDocument(m *contentModel, it item, locale string) contentdoc.Entry {
 	entry := contentdoc.Entry{
 		ContentfulID: it.Sys.ID,
 		ContentType:  it.Sys.ContentType.Sys.ID,
@@ -75,12 +76,12 @@ func (s *Source) entryDocument(m *model, it item, locale string) contentdoc.Entr
 	targets := contentdoc.LinkTargets(entry.Data, s.config.Name, locale)
 	slices.Sort(targets)
 	for _, id := range slices.Compact(targets) {
-		entry.Links = append(entry.Links, source.Ref{ID: id})
+		entry.Links = append(entry.Links, model.Ref{ID: id})
 	}
 	return entry
 }
 
-func assetDocument(m *model, it item, locale string) contentdoc.Asset {
+func assetDocument(m *contentModel, it item, locale string) contentdoc.Asset {
 	fields := map[string]any{}
 	for name, values := range it.Fields {
 		fields[name], _ = m.localize(values, locale)

@@ -11,7 +11,7 @@ func TestItemsOfAnUnknownTypeArePassedOver(t *testing.T) {
 	t.Parallel()
 	var unknown item
 	unknown.Sys.Type, unknown.Sys.ID = "DeletedTag", "sale"
-	entities, err := new(Source).entities(&model{}, []item{unknown})
+	entities, err := new(Source).entities(&contentModel{}, []item{unknown})
 	require.NoError(t, err)
 	assert.Empty(t, entities)
 }

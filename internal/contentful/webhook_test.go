@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	sim "github.com/udl-go/udl/internal/contentful/contentfulsim"
+	sim "github.com/udl-go/udl/internal/sim/contentfulsim"
 	"github.com/udl-go/udl/internal/source"
 )
 

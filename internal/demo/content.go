@@ -7,8 +7,8 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"github.com/udl-go/udl/internal/contentful/contentfulsim"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/contentfulsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 // productsWithContent keeps a large catalogue's start as quick as a small one's.

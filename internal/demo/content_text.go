@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/udl-go/udl/internal/contentful/contentfulsim"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/contentfulsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 const (

@@ -12,8 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/labstack/echo/v4"
+
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/config"
+	udlhttp "github.com/udl-go/udl/internal/http"
 	"github.com/udl-go/udl/internal/progress"
 )
 
@@ -85,10 +88,11 @@ func Run(ctx context.Context, options Options, out io.Writer, display *progress.
 // perform serves, and once everything is in place announces it and starts the live edits.
 func (st *stage) perform(ctx context.Context, instance *app.App, listeners *app.Listeners, reporter app.Reporter, announce func(summaries string)) error {
 	for path, handler := range st.routes {
-		instance.Server().MountOpen(path, handler, http.MethodGet, http.MethodHead)
+		instance.Server().Add(udlhttp.Route{Methods: "GET HEAD", Path: path, Access: udlhttp.Open, Handler: echo.WrapHandler(handler)})
 	}
 	if st.shop != nil {
-		instance.Server().MountAdmin("/demo/price", http.HandlerFunc(st.setPrice), http.MethodPost)
+		setPrice := echo.WrapHandler(http.HandlerFunc(st.setPrice))
+		instance.Server().Add(udlhttp.Route{Methods: "POST", Path: "/demo/price", Access: udlhttp.Admin, Handler: setPrice})
 	}
 	var staged atomic.Bool
 	instance.Server().AddReadiness(func(context.Context) (map[string]bool, error) {

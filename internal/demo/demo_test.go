@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/demo"
 	"github.com/udl-go/udl/internal/progress"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 // runningDemo is a demo that has printed its welcome.

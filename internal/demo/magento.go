@@ -8,7 +8,7 @@ import (
 	"net/http/httptest"
 	"time"
 
-	"github.com/udl-go/udl/internal/magento/magentosim"
+	"github.com/udl-go/udl/internal/sim/magentosim"
 )
 
 const (

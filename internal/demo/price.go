@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"regexp"
 
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 var pricePattern = regexp.MustCompile(`^\d{1,9}(\.\d{1,2})?$`)

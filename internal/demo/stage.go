@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 // editInterval is the time between live edits.

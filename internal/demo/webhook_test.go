@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/demo"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 func TestAPriceEditReachesTheWebhookSignedWithThePrintedSecret(t *testing.T) {

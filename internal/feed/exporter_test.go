@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/feed"
-	"github.com/udl-go/udl/internal/feed/feedtest"
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/testkit/apptest"
+	"github.com/udl-go/udl/internal/testkit/feedtest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func TestLongDocumentsArriveWhole(t *testing.T) {

@@ -42,13 +42,13 @@ type hubState struct {
 	withheld bool
 	// epoch grows whenever the hub starts afresh. Subscribers then check their cursors again.
 	epoch  int
-	recent []batch
+	recent []recentPage
 	// superseded is closed when the next state is published.
 	superseded chan struct{}
 }
 
-// batch is a page that starts after number from.
-type batch struct {
+// recentPage is a page that starts after number from.
+type recentPage struct {
 	Page
 	from  int64
 	bytes int
@@ -155,9 +155,9 @@ func (h *Hub) publish(next hubState) {
 	close(h.state.Swap(&next).superseded)
 }
 
-// remember returns a new list, so that what it drops can be freed. The newest batch is always kept.
-func remember(recent []batch, from int64, page Page) []batch {
-	newest := batch{Page: page, from: from}
+// remember returns a new list, so that what it drops can be freed. The newest page is always kept.
+func remember(recent []recentPage, from int64, page Page) []recentPage {
+	newest := recentPage{Page: page, from: from}
 	for _, change := range page.Changes {
 		newest.bytes += len(change.NodeID) + len(change.Node)
 	}
@@ -166,5 +166,5 @@ func remember(recent []batch, from int64, page Page) []batch {
 		first--
 		total += recent[first].bytes
 	}
-	return slices.Concat(recent[first:], []batch{newest})
+	return slices.Concat(recent[first:], []recentPage{newest})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/udl-go/udl/internal/pause"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -21,12 +22,10 @@ func (h *Hub) listen(ctx context.Context) {
 	delays.InitialInterval, delays.MaxInterval = 100*time.Millisecond, 15*time.Second
 	for {
 		err := h.listenOnce(ctx, delays.Reset)
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, delays.NextBackOff()) != nil {
 			return
-		case <-time.After(delays.NextBackOff()):
-			h.logger.Debug("listening for changes again", "error", err)
 		}
+		h.logger.Debug("listening for changes again", "error", err)
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/feed/feedtest"
+	"github.com/udl-go/udl/internal/testkit/apptest"
+	"github.com/udl-go/udl/internal/testkit/feedtest"
 )
 
 // lastNode is written once every writer has finished. A client that has it has had everything.
@@ -65,12 +65,12 @@ func writeAtRandom(ctx context.Context, server *apptest.Server, random *rand.Ran
 		if err != nil {
 			return err
 		}
-		batch := &pgx.Batch{}
+		statements := &pgx.Batch{}
 		for range 1 + random.IntN(6) {
-			queueRandomStep(batch, random)
+			queueRandomStep(statements, random)
 		}
 		end := tx.Commit
-		if err = tx.SendBatch(ctx, batch).Close(); err != nil || random.IntN(8) == 0 {
+		if err = tx.SendBatch(ctx, statements).Close(); err != nil || random.IntN(8) == 0 {
 			end = tx.Rollback
 		}
 		if err := errors.Join(err, end(ctx)); err != nil {
@@ -80,19 +80,19 @@ func writeAtRandom(ctx context.Context, server *apptest.Server, random *rand.Ran
 	return nil
 }
 
-func queueRandomStep(batch *pgx.Batch, random *rand.Rand) {
+func queueRandomStep(statements *pgx.Batch, random *rand.Rand) {
 	// Enough ids that many are written only once, so that a missed change stays missed.
 	id := fmt.Sprint("s:Note::", random.IntN(120))
 	switch roll := random.IntN(40); {
 	case roll < 22:
-		batch.Queue(feedtest.PutSQL, id, fmt.Sprintf(`{"v":%d}`, random.IntN(1000)))
+		statements.Queue(feedtest.PutSQL, id, fmt.Sprintf(`{"v":%d}`, random.IntN(1000)))
 	case roll < 32:
-		batch.Queue("DELETE FROM nodes WHERE id = $1", id)
+		statements.Queue("DELETE FROM nodes WHERE id = $1", id)
 	case roll < 39:
 		// Before a write this makes now() old, and after one it makes the commit late.
-		batch.Queue("SELECT pg_sleep($1)", random.Float64()/50)
+		statements.Queue("SELECT pg_sleep($1)", random.Float64()/50)
 	default:
-		batch.Queue("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN udl_changes'")
+		statements.Queue("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query = 'LISTEN udl_changes'")
 	}
 }
 

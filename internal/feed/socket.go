@@ -107,7 +107,7 @@ func (s *socket) subscribe(to Subscribe) {
 }
 
 func (s *socket) forward(ctx context.Context) error {
-	batch, err := s.subscription.Next(ctx)
+	delivery, err := s.subscription.Next(ctx)
 	switch {
 	case errors.Is(err, ErrResync):
 		return s.skipToPresent(ctx, err)
@@ -116,19 +116,19 @@ func (s *socket) forward(ctx context.Context) error {
 	case err != nil:
 		return err
 	}
-	if err := s.sendChanges(ctx, batch); err != nil || batch.More || !s.catchingUp {
+	if err := s.sendChanges(ctx, delivery); err != nil || delivery.More || !s.catchingUp {
 		return err
 	}
 	s.catchingUp = false
 	return s.sendPosition(ctx, "caught-up")
 }
 
-func (s *socket) sendChanges(ctx context.Context, batch Batch) error {
-	if s.summary && len(batch.Changes) > 0 {
+func (s *socket) sendChanges(ctx context.Context, delivery Delivery) error {
+	if s.summary && len(delivery.Changes) > 0 {
 		return s.sendPosition(ctx, "changed")
 	}
-	for _, change := range batch.Changes {
-		frame, err := change.Frame(batch.Base)
+	for _, change := range delivery.Changes {
+		frame, err := change.Frame(delivery.Base)
 		if err != nil {
 			return err
 		}

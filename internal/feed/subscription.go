@@ -32,8 +32,8 @@ type Subscription struct {
 	idle <-chan struct{}
 }
 
-// Batch is a page for one subscriber.
-type Batch struct {
+// Delivery is a page for one subscriber.
+type Delivery struct {
 	Page
 	// Base is the argument for Change.Event and Change.Frame.
 	Base int64
@@ -75,7 +75,7 @@ func (s *Subscription) Ready() <-chan struct{} {
 // Next returns what follows the cursor without waiting for a change, so perhaps
 // nothing. It returns ErrResync until the next Reset, and ErrWithheld once for
 // each time that the feed is withheld. Trouble with the database only delays it.
-func (s *Subscription) Next(ctx context.Context) (Batch, error) {
+func (s *Subscription) Next(ctx context.Context) (Delivery, error) {
 	state := s.hub.state.Load()
 	s.idle = nil
 	if !s.behind && !s.refused && !state.withheld && state.reading && state.epoch == s.epoch {
@@ -93,9 +93,9 @@ func (s *Subscription) Next(ctx context.Context) (Batch, error) {
 	return s.replay(ctx, state)
 }
 
-func (s *Subscription) replay(ctx context.Context, state *hubState) (Batch, error) {
+func (s *Subscription) replay(ctx context.Context, state *hubState) (Delivery, error) {
 	if err := s.hub.replays.Acquire(ctx, 1); err != nil {
-		return Batch{}, err
+		return Delivery{}, err
 	}
 	page, err := s.hub.log.Read(ctx, s.cursor, s.types, replayPage)
 	s.hub.replays.Release(1)
@@ -108,12 +108,12 @@ func (s *Subscription) replay(ctx context.Context, state *hubState) (Batch, erro
 		}
 		return s.take(page), nil
 	case errors.Is(err, ErrResync) || ctx.Err() != nil:
-		return Batch{}, err
+		return Delivery{}, err
 	case errors.Is(err, ErrWithheld):
 		s.idle = state.superseded
 		if !s.refused {
 			s.refused = true
-			return Batch{}, err
+			return Delivery{}, err
 		}
 	default:
 		s.hub.logger.Debug("a subscriber cannot read the change log; retrying", "error", err)
@@ -124,8 +124,8 @@ func (s *Subscription) replay(ctx context.Context, state *hubState) (Batch, erro
 	return s.take(Page{Next: s.cursor, More: true}), nil
 }
 
-func (s *Subscription) take(page Page) Batch {
-	taken := Batch{Page: page, Base: s.base}
+func (s *Subscription) take(page Page) Delivery {
+	taken := Delivery{Page: page, Base: s.base}
 	s.cursor = page.Next
 	if !page.More {
 		s.base = page.Next.Seq

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // ErrBadTypes means that a list of node types holds something that no type can be named.
@@ -15,7 +15,7 @@ var ErrBadTypes = errors.New(`types must be names of node types, such as Shopify
 func ParseTypes(lists []string) ([]string, error) {
 	var types []string
 	for name := range strings.SplitSeq(strings.Join(lists, ","), ",") {
-		if store.CleanText(name) != name {
+		if model.CleanText(name) != name {
 			return nil, ErrBadTypes
 		}
 		if name = strings.TrimSpace(name); name != "" {

@@ -12,7 +12,7 @@ import (
 	graphql "github.com/graph-gophers/graphql-go"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // maxErrors keeps a short query from drawing a huge reply, as one that repeats a mistake would.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // batch is the nodes at one place in a response, across all their parents.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 )
 
 var benchProducts = flag.Int("products", 10_000, "the size of the benchmarks' catalogue")

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 type catalogAttribute struct {
@@ -27,11 +28,11 @@ func (a *catalogAttribute) Visible() bool { return true }
 
 // catalogAttributes returns the metadata of a store view by code. It is shared, and not charged to the response.
 func (r *request) catalogAttributes(scope catalogScope) (map[string]*catalogdoc.Attribute, error) {
-	statement, err := query.List{Table: query.Nodes, Selection: scope.selection(catalogdoc.AttributeType)}.Statement()
+	statement, err := query.List{Table: query.Nodes, Selection: scope.selection(model.CatalogAttribute)}.Statement()
 	if err != nil {
 		return nil, err
 	}
-	ids, err := r.selectIDs(statement, typeTags(catalogdoc.AttributeType, nil))
+	ids, err := r.selectIDs(statement, typeTags(model.CatalogAttribute, nil))
 	if err != nil {
 		return nil, err
 	}

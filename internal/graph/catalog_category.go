@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 type catalogCategory struct {

@@ -6,8 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 // The names of facets and fields here are those that the SQL function udl_catalog_listing writes.
@@ -96,7 +97,7 @@ func (r *request) catalogSearch(args catalogProductsArgs) (query.Search, error) 
 	if err != nil {
 		return query.Search{}, err
 	}
-	wanted := query.Search{Selection: scope.selection(catalogdoc.ProductType), Filter: args.Filter.condition()}
+	wanted := query.Search{Selection: scope.selection(model.CatalogProduct), Filter: args.Filter.condition()}
 	if scope.source != "" {
 		wanted.Filter = query.All(wanted.Filter, (&stringFilter{Contains: new(strconv.Quote(scope.source))}).On(query.ProductField("sources")))
 	}

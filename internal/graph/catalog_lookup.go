@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // catalogKeys are the arguments of the look-ups. Each takes those that its SDL names.
@@ -85,10 +86,10 @@ func rivalSources(matches []catalogMember) []string {
 }
 
 func (*root) CatalogProduct(ctx context.Context, args catalogKeys) (*catalogProduct, error) {
-	return lookUpCatalog[*catalogProduct](requestFrom(ctx), catalogdoc.ProductType, args,
+	return lookUpCatalog[*catalogProduct](requestFrom(ctx), model.CatalogProduct, args,
 		byKey("sku", cache.SKU, args.SKU), byKey("urlKey", cache.Handle, args.URLKey))
 }
 
 func (*root) CatalogCategory(ctx context.Context, args catalogKeys) (*catalogCategory, error) {
-	return lookUpCatalog[*catalogCategory](requestFrom(ctx), catalogdoc.CategoryType, args, byKey("urlPath", cache.Handle, args.URLPath))
+	return lookUpCatalog[*catalogCategory](requestFrom(ctx), model.CatalogCategory, args, byKey("urlPath", cache.Handle, args.URLPath))
 }

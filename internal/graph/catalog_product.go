@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 type catalogProduct struct {

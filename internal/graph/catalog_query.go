@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 // catalogFeeders are the types of source that feed the catalogue.
@@ -62,7 +63,7 @@ type storeView struct {
 }
 
 func (r *request) storeViews() ([]storeView, error) {
-	tags := typeTags(catalogdoc.StoreViewType, nil)
+	tags := typeTags(model.StoreViewType, nil)
 	views, err := cache.Memo(r.ctx, r.view, "store views", tags, func(ctx context.Context, db dbgen.DBTX) ([]storeView, int, error) {
 		const viewSize = 128
 		rows, err := dbgen.New(db).CatalogStoreViews(ctx)
@@ -127,7 +128,7 @@ func (*root) AllCatalogCategories(ctx context.Context, args struct {
 		args.Sort = &[]sortKey{{Field: "POSITION"}}
 	}
 	return list[*catalogCategory](r, query.List{
-		Table: query.Nodes, Selection: scope.selection(catalogdoc.CategoryType),
+		Table: query.Nodes, Selection: scope.selection(model.CatalogCategory),
 		Filter: query.All(args.Filter.condition(), scope.documentCondition()),
 		Sort:   orders(args.Sort, catalogCategorySortField), Limit: args.Limit, Offset: args.Offset,
 	})
@@ -140,7 +141,7 @@ func (*root) AllCatalogAttributes(ctx context.Context, args struct{ StoreView, S
 		return nil, err
 	}
 	return list[*catalogAttribute](r, query.List{
-		Table: query.Nodes, Selection: scope.selection(catalogdoc.AttributeType), Filter: scope.documentCondition(),
+		Table: query.Nodes, Selection: scope.selection(model.CatalogAttribute), Filter: scope.documentCondition(),
 		Sort: []query.Order{{Field: query.Document("position").AsNumber()}, {Field: query.Document("code")}},
 	})
 }

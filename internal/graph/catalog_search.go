@@ -4,8 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 type catalogSearchArgs struct {
@@ -42,7 +43,7 @@ func (*root) SearchCatalogProducts(ctx context.Context, args catalogSearchArgs) 
 // categoryMembers takes a URL path or a node id. A category that does not exist has no members.
 func categoryMembers(ctx context.Context, scope catalogScope, name string, byText bool) ([]string, error) {
 	keys := catalogKeys{StoreView: &scope.view, URLPath: &name}
-	if strings.HasPrefix(name, catalogdoc.Source+":"+catalogdoc.CategoryType+":") {
+	if strings.HasPrefix(name, catalogdoc.Source+":"+model.CatalogCategory+":") {
 		keys.ID, keys.URLPath = &name, nil
 	}
 	category, err := new(root).CatalogCategory(ctx, keys)

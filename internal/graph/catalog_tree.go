@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // categoryTree links the categories of one store view, by node id. Sources may have made it cyclic.
@@ -20,7 +20,7 @@ type categoryTree struct {
 }
 
 func (r *request) categoryTree(view string) (*categoryTree, error) {
-	tags := typeTags(catalogdoc.CategoryType, nil)
+	tags := typeTags(model.CatalogCategory, nil)
 	return cache.Memo(r.ctx, r.view, "category tree "+view, tags, func(ctx context.Context, db dbgen.DBTX) (*categoryTree, int, error) {
 		const categorySize = 256
 		rows, err := dbgen.New(db).CatalogCategoryTree(ctx, view)
@@ -85,7 +85,7 @@ func walkTrees(categories []*catalogCategory, walk func(tree *categoryTree, id s
 }
 
 func assignmentTags() []cache.Tag {
-	return typeTags(catalogdoc.ProductType, []string{catalogdoc.CategoryType})
+	return typeTags(model.CatalogProduct, []string{model.CatalogCategory})
 }
 
 // categoryProducts returns each category's products in the merchant's order: its own, then those that it rolls up.

@@ -5,18 +5,18 @@ import (
 	"strings"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // spaces returns the Contentful sources, or the named one alone.
-func (r *request) spaces(name *string) []source.Profile {
-	return slices.DeleteFunc(slices.Clone(r.profiles), func(profile source.Profile) bool {
+func (r *request) spaces(name *string) []model.Profile {
+	return slices.DeleteFunc(slices.Clone(r.profiles), func(profile model.Profile) bool {
 		return profile.Type != config.TypeContentful || name != nil && *name != profile.Name
 	})
 }
 
 // localesOf maps each space that has the wanted locale to its code there. Nil wants each space's default.
-func localesOf(spaces []source.Profile, wanted *string) (map[string]string, error) {
+func localesOf(spaces []model.Profile, wanted *string) (map[string]string, error) {
 	codes := make(map[string]string, len(spaces))
 	var known []string
 	for _, space := range spaces {
@@ -35,12 +35,12 @@ func localesOf(spaces []source.Profile, wanted *string) (map[string]string, erro
 }
 
 // nearestLocale returns the space's locale for a store view's: the same, one of its language, or else the default.
-func nearestLocale(space source.Profile, wanted string) string {
-	for _, fits := range []func(source.Locale) bool{
-		func(l source.Locale) bool { return sameLocale(l.Code, wanted) },
-		func(l source.Locale) bool { return l.Default && language(l.Code) == language(wanted) },
-		func(l source.Locale) bool { return language(l.Code) == language(wanted) },
-		func(l source.Locale) bool { return l.Default },
+func nearestLocale(space model.Profile, wanted string) string {
+	for _, fits := range []func(model.Locale) bool{
+		func(l model.Locale) bool { return sameLocale(l.Code, wanted) },
+		func(l model.Locale) bool { return l.Default && language(l.Code) == language(wanted) },
+		func(l model.Locale) bool { return language(l.Code) == language(wanted) },
+		func(l model.Locale) bool { return l.Default },
 	} {
 		if i := slices.IndexFunc(space.Locales, fits); i >= 0 {
 			return space.Locales[i].Code

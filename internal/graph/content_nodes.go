@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/contentdoc"
 )
 
 const pushedNodeType = "PushedNode"
@@ -64,7 +64,7 @@ type pushedNode struct {
 
 // decodePushedNode takes a document without "data", such as one inserted by hand, as the fields themselves.
 func decodePushedNode(p *pushedNode, data []byte) error {
-	parts, _ := source.SplitID(string(p.ID))
+	parts, _ := model.SplitID(string(p.ID))
 	p.NodeID, p.NodeType = parts.Key, p.Internal.Type
 	if payload := rawJSON(data).child("data"); bytes.HasPrefix(payload, []byte("{")) {
 		return p.setFields(payload)

@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
-	"github.com/udl-go/udl/internal/query"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 type contentfulKeys struct {
@@ -19,7 +18,7 @@ func (k contentfulKeys) lookup(nodeType string) lookup {
 		locales, err := localesOf(r.spaces(k.Source), k.Locale)
 		var ids []string
 		for space, locale := range locales {
-			ids = append(ids, source.NodeID(space, nodeType, locale, key))
+			ids = append(ids, model.NodeID(space, nodeType, locale, key))
 		}
 		return ids, err
 	}}
@@ -27,11 +26,11 @@ func (k contentfulKeys) lookup(nodeType string) lookup {
 }
 
 func (*root) ContentfulEntry(ctx context.Context, args contentfulKeys) (*contentfulEntry, error) {
-	return lookUp[*contentfulEntry](requestFrom(ctx), args.lookup(contentdoc.TypeEntry))
+	return lookUp[*contentfulEntry](requestFrom(ctx), args.lookup(model.ContentfulEntry))
 }
 
 func (*root) ContentfulAsset(ctx context.Context, args contentfulKeys) (*contentfulAsset, error) {
-	return lookUp[*contentfulAsset](requestFrom(ctx), args.lookup(contentdoc.TypeAsset))
+	return lookUp[*contentfulAsset](requestFrom(ctx), args.lookup(model.ContentfulAsset))
 }
 
 // contentListArgs are the arguments of a list of free-form nodes.
@@ -62,11 +61,11 @@ type contentfulListArgs struct {
 }
 
 func (*root) AllContentfulEntries(ctx context.Context, args contentfulListArgs) ([]*contentfulEntry, error) {
-	return listContentful[*contentfulEntry](requestFrom(ctx), contentdoc.TypeEntry, args)
+	return listContentful[*contentfulEntry](requestFrom(ctx), model.ContentfulEntry, args)
 }
 
 func (*root) AllContentfulAssets(ctx context.Context, args contentfulListArgs) ([]*contentfulAsset, error) {
-	return listContentful[*contentfulAsset](requestFrom(ctx), contentdoc.TypeAsset, args)
+	return listContentful[*contentfulAsset](requestFrom(ctx), model.ContentfulAsset, args)
 }
 
 func listContentful[T member](r *request, nodeType string, args contentfulListArgs) ([]T, error) {

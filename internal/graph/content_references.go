@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/contentdoc"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 func (f *freeForm) Reference(args fieldArgs) *anyNode {
@@ -61,7 +61,7 @@ type reference struct {
 }
 
 func referenceIn(object map[string]any, from *nodeInternal) (found reference, ok bool) {
-	if from.Type == contentdoc.TypeEntry {
+	if from.Type == model.ContentfulEntry {
 		found.id, ok = contentdoc.LinkTarget(object, from.Owner, from.scope)
 		return found, ok
 	}
@@ -71,9 +71,9 @@ func referenceIn(object map[string]any, from *nodeInternal) (found reference, ok
 	}
 	found = reference{from: from, key: key}
 	if nodeType, typed := object["nodeType"].(string); typed {
-		found.id = source.NodeID(from.Owner, nodeType, "", key)
+		found.id = model.NodeID(from.Owner, nodeType, "", key)
 	}
-	if parts, isID := source.SplitID(key); isID && parts.Source == from.Owner {
+	if parts, isID := model.SplitID(key); isID && parts.Source == from.Owner {
 		found.id = key
 	}
 	return found, key != ""
@@ -96,7 +96,7 @@ func (r *request) resolveReferences(references [][]reference) ([][]string, error
 			}
 		}
 		for _, nodeType := range types[owner] {
-			if id := source.NodeID(owner, nodeType, "", ref.key); id != string(ref.from.ID) {
+			if id := model.NodeID(owner, nodeType, "", ref.key); id != string(ref.from.ID) {
 				candidates[ref], all = append(candidates[ref], id), append(all, id)
 			}
 		}

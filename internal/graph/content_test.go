@@ -7,13 +7,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
 )
 
 func (in *instance) putNode(id, document string) *instance {
 	in.t.Helper()
-	parts, _ := source.SplitID(id)
+	parts, _ := model.SplitID(id)
 	_, err := store.Upsert(in.t.Context(), in.db, []store.Row{{ID: id, Type: parts.Type, Source: parts.Source, Scope: parts.Scope, Data: []byte(document)}})
 	require.NoError(in.t, err)
 	return in
@@ -21,17 +21,17 @@ func (in *instance) putNode(id, document string) *instance {
 
 func (in *instance) putPushSource(name, links string) *instance {
 	in.t.Helper()
-	return in.putNode(source.ProfileID(name), `{"type":"push","ready":true,"links":`+links+`}`)
+	return in.putNode(model.ProfileID(name), `{"type":"push","ready":true,"links":`+links+`}`)
 }
 
 func (in *instance) putPushed(nodeType, nodeID, data string) *instance {
 	in.t.Helper()
-	return in.putNode(source.NodeID("feed", nodeType, "", nodeID), fmt.Sprintf(`{"nodeId":%q,"data":%s}`, nodeID, data))
+	return in.putNode(model.NodeID("feed", nodeType, "", nodeID), fmt.Sprintf(`{"nodeId":%q,"data":%s}`, nodeID, data))
 }
 
 func (in *instance) putEntry(space, locale, id, data string) *instance {
 	in.t.Helper()
-	return in.putNode(source.NodeID(space, "ContentfulEntry", locale, id),
+	return in.putNode(model.NodeID(space, "ContentfulEntry", locale, id),
 		fmt.Sprintf(`{"contentfulId":%q,"contentType":"story","locale":%q,"data":%s}`, id, locale, data))
 }
 
@@ -116,7 +116,7 @@ func TestWhereAndSortOnFreeFormFields(t *testing.T) {
 
 func TestPushedReferencesStayInTheirSource(t *testing.T) {
 	t.Parallel()
-	product := source.ShopifyNodeID("shop", gid("Product", 1))
+	product := model.ShopifyNodeID("shop", gid("Product", 1))
 	in := start(t).save(smallShop("shop")).putPushSource("feed", "{}").putNode("other:Team::7", `{"data":{}}`).
 		putPushed("Review", "7", `{"by":{"_ref":7},"all":[{"_ref":"7","nodeType":"Team"},{"deep":{"_ref":"feed:Review::7"}},
 			{"_ref":"`+product+`"},{"_ref":"other:Team::7"},{"_ref":"feed:UdlSource::feed"},{"_ref":"feed"}]}`)
@@ -133,8 +133,8 @@ func TestPushedReferencesStayInTheirSource(t *testing.T) {
 func TestEachSpaceAnswersInItsOwnLocales(t *testing.T) {
 	t.Parallel()
 	in := start(t).
-		putNode(source.ProfileID("us"), `{"type":"contentful","ready":true,"locales":[{"code":"en-US","default":true},{"code":"de-DE"}]}`).
-		putNode(source.ProfileID("de"), `{"type":"contentful","ready":true,"locales":[{"code":"de-DE","default":true}]}`).
+		putNode(model.ProfileID("us"), `{"type":"contentful","ready":true,"locales":[{"code":"en-US","default":true},{"code":"de-DE"}]}`).
+		putNode(model.ProfileID("de"), `{"type":"contentful","ready":true,"locales":[{"code":"de-DE","default":true}]}`).
 		putEntry("us", "en-US", "a", `{}`).putEntry("us", "de-DE", "a", `{}`).putEntry("de", "de-DE", "a", `{}`)
 
 	in.expect(`{ allContentfulEntries { locale } }`, `{"allContentfulEntries":[{"locale":"de-DE"},{"locale":"en-US"}]}`)
@@ -146,7 +146,7 @@ func TestEachSpaceAnswersInItsOwnLocales(t *testing.T) {
 	in.expectError(`{ contentfulEntry(contentfulId: "a", locale: "fr") { id } }`, codeBadInput, "the locales are: de-DE, en-US")
 	in.expectError(`{ allContentfulEntries(locale: "fr") { id } }`, codeBadInput, "unknown locale")
 
-	in.putNode(source.ProfileID("de"), `{"type":"contentful","ready":false}`)
+	in.putNode(model.ProfileID("de"), `{"type":"contentful","ready":false}`)
 	in.expectError(`{ allContentfulEntries { id } }`, codeNotReady, `"de"`)
 	in.expectError(`{ allNodes(type: "ContentfulEntry") { id } }`, codeNotReady, `"de"`)
 	in.expect(`{ allNodes(type: "Review") { id } }`, `{"allNodes":[]}`)

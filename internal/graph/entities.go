@@ -12,7 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/formatter"
 	"github.com/vektah/gqlparser/v2/parser"
 
-	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // markedQuery is a query that also selects the type and id of every node.

@@ -7,7 +7,7 @@ import (
 
 	graphql "github.com/graph-gophers/graphql-go"
 
-	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // outcome is one execution's response, and what it was computed from.

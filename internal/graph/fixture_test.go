@@ -9,8 +9,8 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -21,7 +21,7 @@ type shop struct {
 }
 
 func newShop(name string) *shop {
-	return (&shop{name: name}).profile(source.Profile{Ready: true})
+	return (&shop{name: name}).profile(model.Profile{Ready: true})
 }
 
 func gid(kind string, number int) string { return fmt.Sprintf("gid://shopify/%s/%d", kind, number) }
@@ -40,14 +40,14 @@ func (s *shop) add(id, nodeType string, document any) *shop {
 }
 
 func (s *shop) node(shopifyID string, document any) *shop {
-	nodeType, _ := source.ShopifyNode(shopifyID)
-	return s.add(source.ShopifyNodeID(s.name, shopifyID), nodeType, document)
+	nodeType, _ := model.ShopifyNode(shopifyID)
+	return s.add(model.ShopifyNodeID(s.name, shopifyID), nodeType, document)
 }
 
-func (s *shop) profile(profile source.Profile) *shop {
+func (s *shop) profile(profile model.Profile) *shop {
 	profile.Name, profile.Type = s.name, shopifySource
-	s.rows = slices.DeleteFunc(s.rows, func(row store.Row) bool { return row.Type == source.ProfileType })
-	return s.add(source.ProfileID(s.name), source.ProfileType, profile)
+	s.rows = slices.DeleteFunc(s.rows, func(row store.Row) bool { return row.Type == model.ProfileType })
+	return s.add(model.ProfileID(s.name), model.ProfileType, profile)
 }
 
 // product numbers its variants 100 × number + position, and derives what the connector would.

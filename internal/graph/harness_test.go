@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 // instance is one server on a database.

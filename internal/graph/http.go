@@ -10,7 +10,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/httpio"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 const (
@@ -81,7 +82,7 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request, at cache.Moment,
 
 // refusalStatus is for a well-formed request that never ran. Older clients read errors only from a 200.
 func refusalStatus(r *http.Request) int {
-	if accepts(r, "Accept", mediaGraphQL) {
+	if httpio.Accepts(r, "Accept", mediaGraphQL) {
 		return http.StatusBadRequest
 	}
 	return http.StatusOK
@@ -111,18 +112,18 @@ func (s *Service) write(w http.ResponseWriter, r *http.Request, status int, a *a
 	}
 
 	header.Set("Content-Type", mediaJSON+"; charset=utf-8")
-	if accepts(r, "Accept", mediaGraphQL) {
+	if httpio.Accepts(r, "Accept", mediaGraphQL) {
 		header.Set("Content-Type", mediaGraphQL+"; charset=utf-8")
 	}
 	body := a.body
-	if len(body) >= minCompressed && accepts(r, "Accept-Encoding", "gzip") {
+	if len(body) >= minCompressed && httpio.AcceptsGzip(r) {
 		a.compress.Do(func() { a.gzipped = s.gzip(a.body) })
 		header.Set("Content-Encoding", "gzip")
 		body = a.gzipped
 	}
 	if len(body) > megabyte {
 		// A client that stops reading must not hold this memory for ever. A dead connection fails the write anyway.
-		patience := bodyTimeout + time.Duration(len(body)/slowestDownload)*time.Second
+		patience := httpio.BodyTimeout + time.Duration(len(body)/slowestDownload)*time.Second
 		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience))
 	}
 	header.Set("Content-Length", strconv.Itoa(len(body)))
@@ -130,20 +131,6 @@ func (s *Service) write(w http.ResponseWriter, r *http.Request, status int, a *a
 	if _, err := w.Write(body); err != nil {
 		s.log.Debug("could not send a GraphQL response", "error", err)
 	}
-}
-
-// accepts reports whether a header lists the value without the weight zero.
-func accepts(r *http.Request, header, value string) bool {
-	for _, line := range r.Header[header] {
-		for item := range strings.SplitSeq(line, ",") {
-			name, options, _ := strings.Cut(item, ";")
-			if strings.EqualFold(strings.TrimSpace(name), value) {
-				_, weight, weighted := strings.Cut(options, "q=")
-				return !weighted || strings.Trim(weight, "0. ") != ""
-			}
-		}
-	}
-	return false
 }
 
 func (s *Service) gzip(body []byte) []byte {

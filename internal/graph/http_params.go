@@ -7,19 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"strings"
-	"time"
+
+	"github.com/udl-go/udl/internal/httpio"
 )
 
-const (
-	// variablesAllowance is what a request may hold besides its query text.
-	variablesAllowance = megabyte
-	// bodyTimeout keeps a client that stalls in mid-body from holding its memory for ever.
-	bodyTimeout = time.Minute
-)
+// variablesAllowance is what a request may hold besides its query text.
+const variablesAllowance = megabyte
 
 // params are the parameters of a GraphQL-over-HTTP request.
 type params struct {
@@ -91,18 +87,14 @@ func (p *params) fromBody(w http.ResponseWriter, r *http.Request, limit int64) *
 			return badRequest(http.StatusUnsupportedMediaType, "send the header Content-Type: application/json, and a body in UTF-8")
 		}
 	}
-	connection := http.NewResponseController(w)
-	// A recorder in a test has no deadlines, and a dead connection fails the read anyway.
-	_ = connection.SetReadDeadline(time.Now().Add(bodyTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded {
+	body, err := httpio.ReadBody(w, r, limit)
+	if errors.Is(err, httpio.ErrTooLarge) {
 		return &httpError{http.StatusRequestEntityTooLarge,
 			refusal(codeLimit, "the body is larger than %d bytes (twice limits.query_size, and 1 MB of variables)", limit)}
 	}
 	if err != nil {
-		return badRequest(http.StatusBadRequest, "the body ended early or arrived too slowly")
+		return badRequest(http.StatusBadRequest, "%s", err)
 	}
-	_ = connection.SetReadDeadline(time.Time{})
 
 	err = json.Unmarshal(body, p)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

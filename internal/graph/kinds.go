@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // otherTypes is the key of the kind for every stored type that has none of its own.
@@ -20,19 +17,19 @@ const otherTypes = "*"
 // nodeKinds maps each stored type to its resolver. A nil kind is never served.
 func nodeKinds() kinds {
 	return kinds{
-		shopdoc.TypeProduct:    sharedWhenPlain[*shopifyProduct](kindOf(shopdoc.TypeProduct, decodeShopifyProduct, shopifySource)),
-		shopdoc.TypeVariant:    sharedWhenPlain[*shopifyVariant](kindOf(shopdoc.TypeVariant, decodeShopifyVariant, shopifySource)),
-		shopdoc.TypeCollection: kindOf(shopdoc.TypeCollection, decodeShopifyCollection, shopifySource),
-		shopdoc.TypeFile:       kindOf(shopdoc.TypeFile, decodeShopifyFile, shopifySource),
-		shopdoc.TypeLocation:   kindOf(shopdoc.TypeLocation, decodeShopifyLocation, shopifySource),
+		model.ShopifyProduct:    sharedWhenPlain[*shopifyProduct](kindOf(model.ShopifyProduct, decodeShopifyProduct, shopifySource)),
+		model.ShopifyVariant:    sharedWhenPlain[*shopifyVariant](kindOf(model.ShopifyVariant, decodeShopifyVariant, shopifySource)),
+		model.ShopifyCollection: kindOf(model.ShopifyCollection, decodeShopifyCollection, shopifySource),
+		model.ShopifyFile:       kindOf(model.ShopifyFile, decodeShopifyFile, shopifySource),
+		model.ShopifyLocation:   kindOf(model.ShopifyLocation, decodeShopifyLocation, shopifySource),
 
-		contentdoc.TypeEntry:       kindOf(contentdoc.TypeEntry, decodeContentfulEntry, config.TypeContentful),
-		contentdoc.TypeAsset:       kindOf(contentdoc.TypeAsset, decodeContentfulAsset, config.TypeContentful),
-		contentdoc.TypeContentType: kindOf(contentdoc.TypeContentType, decodeContentfulContentType, config.TypeContentful),
-		otherTypes:                 kindOf(pushedNodeType, decodePushedNode, config.TypePush),
-		catalogdoc.ProductType:     kindOf(catalogdoc.ProductType, decodeCatalogProduct, catalogFeeders()...),
-		catalogdoc.CategoryType:    kindOf(catalogdoc.CategoryType, decodeCatalogCategory, catalogFeeders()...),
-		catalogdoc.AttributeType:   kindOf(catalogdoc.AttributeType, decodeCatalogAttribute, catalogFeeders()...),
+		model.ContentfulEntry:       kindOf(model.ContentfulEntry, decodeContentfulEntry, config.TypeContentful),
+		model.ContentfulAsset:       kindOf(model.ContentfulAsset, decodeContentfulAsset, config.TypeContentful),
+		model.ContentfulContentType: kindOf(model.ContentfulContentType, decodeContentfulContentType, config.TypeContentful),
+		otherTypes:                  kindOf(pushedNodeType, decodePushedNode, config.TypePush),
+		model.CatalogProduct:        kindOf(model.CatalogProduct, decodeCatalogProduct, catalogFeeders()...),
+		model.CatalogCategory:       kindOf(model.CatalogCategory, decodeCatalogCategory, catalogFeeders()...),
+		model.CatalogAttribute:      kindOf(model.CatalogAttribute, decodeCatalogAttribute, catalogFeeders()...),
 	}
 }
 
@@ -118,7 +115,7 @@ func (k kinds) decode(document cache.Document) any {
 }
 
 // refIDs returns the ids that references name.
-func refIDs(refs []source.Ref) []string {
+func refIDs(refs []model.Ref) []string {
 	ids := make([]string, len(refs))
 	for i, ref := range refs {
 		ids[i] = ref.ID

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 // window is the limit and offset of a list.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // lookup finds one node of a type.
@@ -117,11 +117,11 @@ func (l lookup) matches(r *request) ([]string, error) {
 }
 
 func (l lookup) allows(r *request, id string) bool {
-	parts, ok := source.SplitID(id)
+	parts, ok := model.SplitID(id)
 	if !ok || parts.Type != l.nodeType || l.scope != nil && *l.scope != parts.Scope {
 		return false
 	}
-	ownedBySource := slices.ContainsFunc(r.profiles, func(profile source.Profile) bool { return profile.Name == parts.Source })
+	ownedBySource := slices.ContainsFunc(r.profiles, func(profile model.Profile) bool { return profile.Name == parts.Source })
 	if l.source != nil && ownedBySource && *l.source != parts.Source {
 		return false
 	}

@@ -3,7 +3,7 @@ package graph
 import (
 	"context"
 
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // node is embedded in the resolver of every node type.
@@ -72,7 +72,7 @@ func (*root) Node(ctx context.Context, args struct {
 },
 ) (*anyNode, error) {
 	r := requestFrom(ctx)
-	parts, _ := source.SplitID(args.ID)
+	parts, _ := model.SplitID(args.ID)
 	if args.Source != nil {
 		if _, err := r.sources(args.Source); err != nil || *args.Source != parts.Source {
 			return nil, err

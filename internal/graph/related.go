@@ -5,10 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/contentful/contentdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 type relatedArgs struct {
@@ -89,7 +88,7 @@ func optional(text *string) []string {
 
 // join is one entry of a source's link setting.
 type join struct {
-	source.Profile
+	model.Profile
 	kind, to string
 	// locale is empty unless the query chose one.
 	locale string
@@ -106,11 +105,11 @@ func (r *request) joins(args relatedArgs) ([]join, error) {
 		}
 	}
 	var joins []join
-	var linking []source.Profile
+	var linking []model.Profile
 	for _, profile := range r.profiles {
 		graphType := pushedNodeType
 		if profile.Type == config.TypeContentful {
-			graphType = contentdoc.TypeEntry
+			graphType = model.ContentfulEntry
 		}
 		for _, kind := range slices.Sorted(maps.Keys(profile.Links)) {
 			wanted := orDefault(args.Type, kind)
@@ -159,13 +158,13 @@ func (r *request) linkedIDs(joins []join, products []productKeys, page window) (
 	lists := make([][]string, len(products))
 	for i, ask := range askers {
 		for _, id := range found[i] {
-			if parts, _ := source.SplitID(id); parts.Source == ask.source && parts.Scope == ask.scope {
+			if parts, _ := model.SplitID(id); parts.Source == ask.source && parts.Scope == ask.scope {
 				lists[ask.product] = append(lists[ask.product], id)
 			}
 		}
 	}
 	for i, ids := range lists {
-		slices.SortFunc(ids, cache.CompareIDs)
+		slices.SortFunc(ids, model.CompareIDs)
 		lists[i] = page.of(slices.Compact(ids))
 	}
 	return lists, nil

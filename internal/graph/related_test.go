@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 )
 
 const (
@@ -55,7 +55,7 @@ func TestRelatedChoosesTypeSourceAndLocale(t *testing.T) {
 	const review, english, german = "feed:Review::1", "cms:ContentfulEntry:en-US:a", "cms:ContentfulEntry:de-DE:a"
 	in := start(t).save(mugShop()).putPushSource("feed", reviewsByHandle).putPushed("Review", "1", `{"handle":"mug"}`).
 		putPushSource("more", "{}").putNode("more:Review::1", `{"data":{"handle":"mug"}}`).
-		putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, true)).
+		putNode(model.ProfileID("cms"), fmt.Sprintf(storySpace, true)).
 		putEntry("cms", "en-US", "a", `{"skus":["S","L"]}`).putEntry("cms", "de-DE", "a", `{"skus":["S","L"]}`)
 
 	in.expectRelated("", review, english)
@@ -68,7 +68,7 @@ func TestRelatedChoosesTypeSourceAndLocale(t *testing.T) {
 		in.expectError(`{ shopifyProduct(handle: "mug") { related(`+arguments+`) { id } } }`, codeBadInput, text)
 	}
 
-	in.putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, false))
+	in.putNode(model.ProfileID("cms"), fmt.Sprintf(storySpace, false))
 	in.expectError(`{ shopifyProduct(handle: "mug") { related { id } } }`, codeNotReady, `"cms"`)
 	require.JSONEq(t, `{"shopifyProduct":null}`, string(in.ask(`{ shopifyProduct(handle: "mug") { related { id } } }`, nil).Data),
 		"an empty list would read as no stories")
@@ -103,7 +103,7 @@ func TestRelatedIsBatchedAndEvictedByProduct(t *testing.T) {
 func TestCatalogProductsAreRelatedInTheirViewsLanguage(t *testing.T) {
 	t.Parallel()
 	in := startCatalog(t).putPushSource("feed", reviewsByHandle).putPushed("Review", "1", `{"handle":"a-tee"}`).
-		putNode(source.ProfileID("cms"), fmt.Sprintf(storySpace, true)).
+		putNode(model.ProfileID("cms"), fmt.Sprintf(storySpace, true)).
 		putEntry("cms", "en-US", "a", `{"skus":"T-RED"}`).putEntry("cms", "de-DE", "a", `{"skus":"T-RED"}`).
 		putEntry("cms", "en-US", "b", `{"skus":"cap"}`)
 
@@ -113,7 +113,7 @@ func TestCatalogProductsAreRelatedInTheirViewsLanguage(t *testing.T) {
 
 func TestNearestLocale(t *testing.T) {
 	t.Parallel()
-	space := source.Profile{Locales: []source.Locale{{Code: "de-AT"}, {Code: "de-DE"}, {Code: "en-GB"}, {Code: "en-US", Default: true}}}
+	space := model.Profile{Locales: []model.Locale{{Code: "de-AT"}, {Code: "de-DE"}, {Code: "en-GB"}, {Code: "en-US", Default: true}}}
 	for wanted, want := range map[string]string{"de_DE": "de-DE", "de_CH": "de-AT", "en_AU": "en-US", "fr_FR": "en-US", "": "en-US"} {
 		require.Equal(t, want, nearestLocale(space, wanted), wanted)
 	}

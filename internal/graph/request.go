@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/query"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 const (
@@ -32,7 +32,7 @@ type request struct {
 	plan    *plan
 	view    *cache.View
 	// profiles describes the sources, in order of name.
-	profiles []source.Profile
+	profiles []model.Profile
 
 	objects, values, textBytes atomic.Int64
 

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/udl-go/udl/internal/bounded"
-	"github.com/udl-go/udl/internal/cache"
+	"github.com/udl-go/udl/internal/read/bounded"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // responseCache keeps each answer for as long as nothing that it read has changed.

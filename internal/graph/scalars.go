@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 // The inputs of the filters in sdl/filters.graphql.

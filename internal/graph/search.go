@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/query"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 const defaultPageSize = 24

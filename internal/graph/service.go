@@ -26,9 +26,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/udl-go/udl/internal/bounded"
-	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/read/bounded"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model"
 )
 
 func TestAProductIsCopiedOnlyWhenOneOfItsMethodsIsSelected(t *testing.T) {
@@ -23,7 +23,7 @@ func TestAProductIsCopiedOnlyWhenOneOfItsMethodsIsSelected(t *testing.T) {
 	} {
 		p, refused := service.planFor(text)
 		require.Nil(t, refused, text)
-		assert.Equal(t, shared, p.shares(service.kinds[shopdoc.TypeProduct]), text)
-		assert.False(t, p.shares(service.kinds[shopdoc.TypeCollection]), text)
+		assert.Equal(t, shared, p.shares(service.kinds[model.ShopifyProduct]), text)
+		assert.False(t, p.shares(service.kinds[model.ShopifyCollection]), text)
 	}
 }

@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 )
 
 type shopifyCollection struct {

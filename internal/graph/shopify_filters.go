@@ -3,8 +3,8 @@ package graph
 import (
 	"slices"
 
-	"github.com/udl-go/udl/internal/query"
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 // The names of facets and fields here are those that the SQL function udl_shopify_listing writes.
@@ -80,7 +80,7 @@ func (f *shopifyProductFilter) condition() query.Condition {
 // alsoReads names the variants' type only if the filter tests them, so that a sale does not drop every cached list.
 func (f *shopifyProductFilter) alsoReads() []string {
 	if f.testsVariants() {
-		return []string{shopdoc.TypeVariant}
+		return []string{model.ShopifyVariant}
 	}
 	return nil
 }

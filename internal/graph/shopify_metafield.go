@@ -1,6 +1,6 @@
 package graph
 
-import "github.com/udl-go/udl/internal/shopify/shopdoc"
+import "github.com/udl-go/udl/internal/model/shopdoc"
 
 type metafieldOwner interface {
 	member

@@ -3,8 +3,8 @@ package graph
 import (
 	"slices"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 )
 
 // shopifySource is the type of a Shopify source.
@@ -14,7 +14,7 @@ const shopifySource = "shopify"
 func (n *node) shopifyIDs(refs ...shopdoc.Ref) []string {
 	ids := make([]string, len(refs))
 	for i, ref := range refs {
-		ids[i] = source.ShopifyNodeID(n.Internal.Owner, ref.ShopifyID)
+		ids[i] = model.ShopifyNodeID(n.Internal.Owner, ref.ShopifyID)
 	}
 	return ids
 }
@@ -45,7 +45,7 @@ func (p *shopifyProduct) Media() []*shopifyFile {
 }
 
 func (p *shopifyProduct) Collections() []*shopifyCollection {
-	collections := referrers[*shopifyCollection](p, shopdoc.TypeCollection)
+	collections := referrers[*shopifyCollection](p, model.ShopifyCollection)
 	return slices.DeleteFunc(collections, func(c *shopifyCollection) bool { return c.onlyMentions[string(p.ID)] })
 }
 

@@ -4,10 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/udl-go/udl/internal/cache"
-	"github.com/udl-go/udl/internal/query"
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/query"
 )
 
 // shopifyKeys are the arguments of the look-ups. Each takes those that its SDL names.
@@ -31,7 +30,7 @@ func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKe
 				continue
 			}
 			for _, gid := range gids {
-				ids = append(ids, source.ShopifyNodeID(profile.Name, gid))
+				ids = append(ids, model.ShopifyNodeID(profile.Name, gid))
 			}
 		}
 		return ids, nil
@@ -46,26 +45,26 @@ func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKe
 
 func (*root) ShopifyProduct(ctx context.Context, args shopifyKeys) (*shopifyProduct, error) {
 	return lookUp[*shopifyProduct](requestFrom(ctx),
-		args.lookup(shopdoc.TypeProduct, []string{"Product"}, byKey("handle", cache.Handle, args.Handle)))
+		args.lookup(model.ShopifyProduct, []string{"Product"}, byKey("handle", cache.Handle, args.Handle)))
 }
 
 func (*root) ShopifyProductVariant(ctx context.Context, args shopifyKeys) (*shopifyVariant, error) {
 	return lookUp[*shopifyVariant](requestFrom(ctx),
-		args.lookup(shopdoc.TypeVariant, []string{"ProductVariant"}, byKey("sku", cache.SKU, args.SKU)))
+		args.lookup(model.ShopifyVariant, []string{"ProductVariant"}, byKey("sku", cache.SKU, args.SKU)))
 }
 
 func (*root) ShopifyCollection(ctx context.Context, args shopifyKeys) (*shopifyCollection, error) {
 	return lookUp[*shopifyCollection](requestFrom(ctx),
-		args.lookup(shopdoc.TypeCollection, []string{"Collection"}, byKey("handle", cache.Handle, args.Handle)))
+		args.lookup(model.ShopifyCollection, []string{"Collection"}, byKey("handle", cache.Handle, args.Handle)))
 }
 
 func (*root) ShopifyFile(ctx context.Context, args shopifyKeys) (*shopifyFile, error) {
 	gidKinds := []string{"MediaImage", "Video", "ExternalVideo", "Model3d", "GenericFile"}
-	return lookUp[*shopifyFile](requestFrom(ctx), args.lookup(shopdoc.TypeFile, gidKinds))
+	return lookUp[*shopifyFile](requestFrom(ctx), args.lookup(model.ShopifyFile, gidKinds))
 }
 
 func (*root) ShopifyLocation(ctx context.Context, args shopifyKeys) (*shopifyLocation, error) {
-	return lookUp[*shopifyLocation](requestFrom(ctx), args.lookup(shopdoc.TypeLocation, []string{"Location"}))
+	return lookUp[*shopifyLocation](requestFrom(ctx), args.lookup(model.ShopifyLocation, []string{"Location"}))
 }
 
 // shopifyList describes one of the root lists.
@@ -95,35 +94,35 @@ func listShopify[T member, F any](ctx context.Context, args listArgs[F], l shopi
 
 func (*root) AllShopifyProducts(ctx context.Context, args listArgs[shopifyProductFilter]) ([]*shopifyProduct, error) {
 	return listShopify[*shopifyProduct](ctx, args, shopifyList[shopifyProductFilter]{
-		table: query.Products, nodeType: shopdoc.TypeProduct, alsoReads: args.Filter.alsoReads(),
+		table: query.Products, nodeType: model.ShopifyProduct, alsoReads: args.Filter.alsoReads(),
 		condition: (*shopifyProductFilter).condition, sortField: shopifyProductSortField,
 	})
 }
 
 func (*root) AllShopifyProductVariants(ctx context.Context, args listArgs[shopifyVariantFilter]) ([]*shopifyVariant, error) {
 	return listShopify[*shopifyVariant](ctx, args, shopifyList[shopifyVariantFilter]{
-		table: query.Variants, nodeType: shopdoc.TypeVariant,
+		table: query.Variants, nodeType: model.ShopifyVariant,
 		condition: (*shopifyVariantFilter).condition, sortField: shopifyVariantSortField,
 	})
 }
 
 func (*root) AllShopifyCollections(ctx context.Context, args listArgs[shopifyCollectionFilter]) ([]*shopifyCollection, error) {
 	return listShopify[*shopifyCollection](ctx, args, shopifyList[shopifyCollectionFilter]{
-		table: query.Nodes, nodeType: shopdoc.TypeCollection,
+		table: query.Nodes, nodeType: model.ShopifyCollection,
 		condition: (*shopifyCollectionFilter).condition, sortField: shopifyDocumentSortField,
 	})
 }
 
 func (*root) AllShopifyFiles(ctx context.Context, args listArgs[shopifyFileFilter]) ([]*shopifyFile, error) {
 	return listShopify[*shopifyFile](ctx, args, shopifyList[shopifyFileFilter]{
-		table: query.Nodes, nodeType: shopdoc.TypeFile,
+		table: query.Nodes, nodeType: model.ShopifyFile,
 		condition: (*shopifyFileFilter).condition, sortField: shopifyDocumentSortField,
 	})
 }
 
 func (*root) AllShopifyLocations(ctx context.Context, args listArgs[shopifyLocationFilter]) ([]*shopifyLocation, error) {
 	return listShopify[*shopifyLocation](ctx, args, shopifyList[shopifyLocationFilter]{
-		table: query.Nodes, nodeType: shopdoc.TypeLocation,
+		table: query.Nodes, nodeType: model.ShopifyLocation,
 		condition: (*shopifyLocationFilter).condition, sortField: shopifyDocumentSortField,
 	})
 }
@@ -142,7 +141,7 @@ func (*root) SearchShopifyProducts(ctx context.Context, args shopifySearchArgs) 
 		return nil, err
 	}
 	wanted := query.Search{
-		Selection: query.Selection{Type: shopdoc.TypeProduct, Sources: sources, Scopes: []string{""}},
+		Selection: query.Selection{Type: model.ShopifyProduct, Sources: sources, Scopes: []string{""}},
 		Filter:    args.Filter.condition(),
 		Sort:      orders(args.Sort, shopifyProductSortField),
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // remoteType is the profile that a follower holds until its first copy has arrived.
@@ -17,13 +17,13 @@ const remoteType = "remote"
 
 // loadProfiles folds every reason not to serve a source into Ready.
 func (r *request) loadProfiles() (err error) {
-	tags := []cache.Tag{cache.TypeTag(source.ProfileType)}
-	r.profiles, err = cache.Memo(r.ctx, r.view, "profiles", tags, func(ctx context.Context, db dbgen.DBTX) ([]source.Profile, int, error) {
+	tags := []cache.Tag{cache.TypeTag(model.ProfileType)}
+	r.profiles, err = cache.Memo(r.ctx, r.view, "profiles", tags, func(ctx context.Context, db dbgen.DBTX) ([]model.Profile, int, error) {
 		rows, err := dbgen.New(db).ProfileDocuments(ctx)
 		if err != nil {
 			return nil, 0, fmt.Errorf("read the sources: %w", err)
 		}
-		profiles, size := make([]source.Profile, len(rows)), 0
+		profiles, size := make([]model.Profile, len(rows)), 0
 		for i, row := range rows {
 			profile := &profiles[i]
 			// A damaged profile cannot vouch for its source, and must not take the others down.
@@ -68,7 +68,7 @@ func (r *request) sources(name *string, types ...string) ([]string, error) {
 // mayServe fails if the source that owns a node is not ready. An owner that is
 // not a source, as the catalogue is not, stands for all those that feed the kind.
 func (r *request) mayServe(owner string, kind *kind) error {
-	own := slices.IndexFunc(r.profiles, func(profile source.Profile) bool { return profile.Name == owner })
+	own := slices.IndexFunc(r.profiles, func(profile model.Profile) bool { return profile.Name == owner })
 	for i, profile := range r.profiles {
 		if profile.Ready {
 			continue
@@ -81,7 +81,7 @@ func (r *request) mayServe(owner string, kind *kind) error {
 	return nil
 }
 
-func notReady(profile source.Profile) error {
+func notReady(profile model.Profile) error {
 	if profile.Type != remoteType && (profile.Withheld || profile.IncludeUnpublished) {
 		return refusal(codeNotReady, "source %q is not ready: it is served once a full sync has stored only what may be shown here", profile.Name)
 	}

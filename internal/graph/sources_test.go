@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 )
 
 func requireNotReady(t *testing.T, in *instance) {
@@ -30,7 +30,7 @@ func requireNotReady(t *testing.T, in *instance) {
 func TestSourceThatIsNotReadyIsNotServed(t *testing.T) {
 	t.Parallel()
 	in := start(t, func(cfg *config.Config) { cfg.Public = true })
-	for _, profile := range []source.Profile{{}, {Withheld: true}, {Ready: true, IncludeUnpublished: true}} {
+	for _, profile := range []model.Profile{{}, {Withheld: true}, {Ready: true, IncludeUnpublished: true}} {
 		requireNotReady(t, in.save(smallShop("shop").profile(profile)))
 		assert.Len(t, in.save(smallShop("shop")).handles("allShopifyProducts"), 3)
 	}
@@ -38,7 +38,7 @@ func TestSourceThatIsNotReadyIsNotServed(t *testing.T) {
 
 func TestFollowerWithoutItsFirstCopyIsNotServed(t *testing.T) {
 	t.Parallel()
-	waiting := (&shop{name: "remote"}).add(source.ProfileID("remote"), source.ProfileType, source.Profile{Type: remoteType, Withheld: true})
+	waiting := (&shop{name: "remote"}).add(model.ProfileID("remote"), model.ProfileType, model.Profile{Type: remoteType, Withheld: true})
 	requireNotReady(t, start(t).save(waiting))
 }
 
@@ -56,7 +56,7 @@ func TestTwoSources(t *testing.T) {
 	assert.Len(t, in.handles(`allShopifyProducts`), 4)
 	assert.Len(t, in.handles(`searchShopifyProducts(source: "us")`), 1)
 
-	in.save(newShop("us").profile(source.Profile{}))
+	in.save(newShop("us").profile(model.Profile{}))
 	in.expectError(`{ allShopifyProducts { id } }`, codeNotReady, `"us"`)
 	in.expectError(`{ shopifyProduct(handle: "unknown") { id } }`, codeNotReady, `"us"`)
 	in.expect(`{ shopifyProduct(handle: "teapot") { title } }`, `{"shopifyProduct": {"title": "Teapot"}}`)

@@ -12,8 +12,8 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
-	"github.com/udl-go/udl/internal/cache"
 	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/read/cache"
 )
 
 // The executor drops an event that waits inside it. So it is never given a
@@ -136,7 +136,7 @@ func (o *operation) exchange(ctx context.Context, e *exchange) (response *graphq
 }
 
 // resolve calls send with the response to each change of a batch.
-func (o *operation) resolve(ctx context.Context, batch feed.Batch, send func(*graphql.Response) error) error {
+func (o *operation) resolve(ctx context.Context, batch feed.Delivery, send func(*graphql.Response) error) error {
 	// One reading of the store's version is recent enough for the whole batch.
 	var at *cache.Moment
 	for _, change := range batch.Changes {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/httpio"
 )
 
 // SocketProtocol is the WebSocket subprotocol that ServeSocket speaks.
@@ -137,10 +137,7 @@ func initToken(payload json.RawMessage) string {
 	// A payload of another shape simply holds no token.
 	_ = json.Unmarshal(payload, &sent)
 	token := cmp.Or(sent.Token, sent.Authorization, sent.Headers.Authorization)
-	if scheme, rest, _ := strings.Cut(token, " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(rest)
-	}
-	return token
+	return cmp.Or(httpio.Bearer(token), token)
 }
 
 func (k *socket) subscribe(ctx context.Context, message socketMessage) error {

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/feed/feedtest"
+	"github.com/udl-go/udl/internal/testkit/apptest"
+	"github.com/udl-go/udl/internal/testkit/feedtest"
 )
 
 const (

@@ -2,19 +2,11 @@ package http
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/labstack/echo/v4"
-)
 
-// bearerToken returns the request's token, or "".
-func bearerToken(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get(echo.HeaderAuthorization), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
+	"github.com/udl-go/udl/internal/httpio"
+)
 
 // MayRead reports whether a token, which may be empty, is enough to read the catalogue.
 func (s *Server) MayRead(token string) bool {
@@ -23,7 +15,7 @@ func (s *Server) MayRead(token string) bool {
 
 func (s *Server) requireRead(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if !s.MayRead(bearerToken(c.Request())) {
+		if !s.MayRead(httpio.Token(c.Request().Header)) {
 			return unauthorized(c, "the read token")
 		}
 		return next(c)
@@ -35,7 +27,7 @@ func (s *Server) requireAdmin(next echo.HandlerFunc) echo.HandlerFunc {
 		if s.cfg.AdminToken == "" {
 			return refuse(http.StatusNotFound, "this route is off until admin_token is set")
 		}
-		if !s.cfg.AdminToken.Matches(bearerToken(c.Request())) {
+		if !s.cfg.AdminToken.Matches(httpio.Token(c.Request().Header)) {
 			return unauthorized(c, "the admin token")
 		}
 		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/model"
 )
 
 //go:embed console
@@ -20,19 +20,12 @@ var consoleFiles embed.FS
 const consolePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
 	"img-src http: https: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// MountConsole serves the console. Its files hold no data: the page sends the
-// admin token as a header, which no other site can make a browser do.
-func (s *Server) MountConsole(db dbgen.DBTX, graphQL http.Handler) {
-	files := echo.MustSubFS(consoleFiles, "console")
-	s.admin.GET("/", echo.StaticFileHandler("index.html", files), s.consolePage)
-	s.admin.GET("/console/*", echo.StaticDirectoryHandler(files, false), s.consolePage)
-
-	routes := consoleData{db: db}
-	s.admin.GET("/admin/changes", routes.changes, s.requireAdmin)
-	s.admin.GET("/admin/origins", routes.origins, s.requireAdmin)
-	// With admin_listen, the page cannot reach /graphql.
-	s.MountAdmin("/admin/graphql", graphQL, http.MethodPost)
-}
+// The console's files hold no data. The page sends the admin token as a header, which no other site can make a browser do.
+var (
+	consoleFolder = echo.MustSubFS(consoleFiles, "console")
+	consoleIndex  = echo.StaticFileHandler("index.html", consoleFolder)
+	consoleAssets = echo.StaticDirectoryHandler(consoleFolder, false)
+)
 
 func (s *Server) consolePage(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
@@ -47,8 +40,6 @@ func (s *Server) consolePage(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-type consoleData struct{ db dbgen.DBTX }
-
 type recentChange struct {
 	Event    string    `json:"event"`
 	NodeID   string    `json:"nodeId"`
@@ -58,8 +49,8 @@ type recentChange struct {
 	At       time.Time `json:"at"`
 }
 
-func (d consoleData) changes(c echo.Context) error {
-	rows, err := dbgen.New(d.db).RecentChanges(c.Request().Context())
+func (s *Server) changes(c echo.Context) error {
+	rows, err := dbgen.New(s.parts.DB).RecentChanges(c.Request().Context())
 	if err != nil {
 		return err
 	}
@@ -70,8 +61,8 @@ func (d consoleData) changes(c echo.Context) error {
 	return c.JSON(http.StatusOK, map[string]any{"changes": changes})
 }
 
-func (d consoleData) origins(c echo.Context) error {
-	origins, err := catalog.Origins(c.Request().Context(), d.db, store.CleanText(c.QueryParam("storeView")), store.CleanText(c.QueryParam("sku")))
+func (s *Server) origins(c echo.Context) error {
+	origins, err := catalog.Origins(c.Request().Context(), s.parts.DB, model.CleanText(c.QueryParam("storeView")), model.CleanText(c.QueryParam("sku")))
 	if errors.Is(err, catalog.ErrNoProduct) {
 		return refuse(http.StatusNotFound, err.Error())
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 func TestTheConsoleShowsDataOnlyForTheAdminToken(t *testing.T) {

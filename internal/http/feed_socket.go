@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/httpio"
 )
 
 const (
@@ -20,28 +21,25 @@ const (
 	tokenProtocolPrefix = "udl.token."
 )
 
-// MountFeedSocket serves GET /ws, or says that it is off.
-func (s *Server) MountFeedSocket(hub *feed.Hub) {
-	s.public.GET("/ws", func(c echo.Context) error {
-		if err := s.checkUpgrade(c.Request()); err != nil {
-			return err
-		}
-		if !s.MayRead(socketToken(c.Request())) {
-			return unauthorized(c, "the read token")
-		}
-		start, err := feed.ParseSubscribe(c.QueryParams()["types"], c.QueryParam("cursor"))
-		if err != nil {
-			return refuse(http.StatusBadRequest, err.Error())
-		}
-		head, err := hub.Head(c.Request().Context())
-		if err != nil {
-			return err
-		}
-		s.serveSocket(c, feedProtocol, func(ctx context.Context, conn *websocket.Conn) error {
-			return hub.ServeSocket(ctx, conn, head, start)
-		})
-		return nil
+func (s *Server) feedSocket(c echo.Context) error {
+	if err := s.checkUpgrade(c.Request()); err != nil {
+		return err
+	}
+	if !s.MayRead(socketToken(c.Request())) {
+		return unauthorized(c, "the read token")
+	}
+	start, err := feed.ParseSubscribe(c.QueryParams()["types"], c.QueryParam("cursor"))
+	if err != nil {
+		return refuse(http.StatusBadRequest, err.Error())
+	}
+	head, err := s.parts.Hub.Head(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	s.serveSocket(c, feedProtocol, func(ctx context.Context, conn *websocket.Conn) error {
+		return s.parts.Hub.ServeSocket(ctx, conn, head, start)
 	})
+	return nil
 }
 
 func (s *Server) checkUpgrade(r *http.Request) error {
@@ -79,7 +77,7 @@ func socketToken(r *http.Request) string {
 			}
 		}
 	}
-	return bearerToken(r)
+	return httpio.Token(r.Header)
 }
 
 // serveSocket upgrades a request that passed checkUpgrade, and closes with "going away" at shutdown.

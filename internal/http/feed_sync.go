@@ -5,13 +5,13 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/httpio"
 )
 
 const (
@@ -21,24 +21,16 @@ const (
 	downloadTimeout = 2 * time.Hour
 )
 
-// gzipOffer matches gzip in an Accept-Encoding header, unless its weight is zero.
-var gzipOffer = regexp.MustCompile(`(?i)(^|,)\s*gzip\s*($|,|;\s*q=(1|0\.0*[1-9]))`)
-
-// MountSync serves GET /_sync.
-func (s *Server) MountSync(exporter *feed.Exporter) {
-	s.public.GET("/_sync", func(c echo.Context) error { return s.export(c, exporter) }, s.requireRead)
-}
-
-func (s *Server) export(c echo.Context, exporter *feed.Exporter) error {
+func (s *Server) export(c echo.Context) error {
 	request, err := parseSyncRequest(c.Request().URL.RawQuery)
 	if err != nil {
 		return refuse(http.StatusBadRequest, err.Error())
 	}
 	ctx, header := c.Request().Context(), c.Response().Header()
 	header.Set(echo.HeaderCacheControl, "no-store")
-	compressed := gzipOffer.MatchString(c.Request().Header.Get(echo.HeaderAcceptEncoding))
+	compressed := httpio.AcceptsGzip(c.Request())
 
-	err = exporter.Export(ctx, request, compressed, func(document io.Reader, entries int64) error {
+	err = s.parts.Exporter.Export(ctx, request, compressed, func(document io.Reader, entries int64) error {
 		header.Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
 		header.Set(feed.EntriesHeader, strconv.FormatInt(entries, 10))
 		header.Add(echo.HeaderVary, echo.HeaderAcceptEncoding)

@@ -7,31 +7,27 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/httpio"
 )
 
-// MountImport serves the import API and the JSON Schema of its messages.
-func (s *Server) MountImport(importer *catalog.Catalog) {
-	s.admin.POST("/import/:source/:kind", func(c echo.Context) error { return s.importMessages(c, importer) }, s.requireImporter)
-	s.admin.GET("/import/schema.json", func(c echo.Context) error {
-		schema, err := message.Schema()
-		if err != nil {
-			return err
-		}
-		return c.Blob(http.StatusOK, "application/schema+json", schema)
-	})
+func importSchema(c echo.Context) error {
+	schema, err := message.Schema()
+	if err != nil {
+		return err
+	}
+	return c.Blob(http.StatusOK, "application/schema+json", schema)
 }
 
 // requireImporter answers alike for an unknown source and a wrong token, so names cannot be probed.
 func (s *Server) requireImporter(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		token := bearerToken(c.Request())
+		token := httpio.Token(c.Request().Header)
 		configured, _ := s.cfg.Sources.Find(c.Param("source"))
 		pushed, isPushed := configured.(*config.Catalog)
 		if s.cfg.AdminToken.Matches(token) || (isPushed && pushed.Token.Matches(token)) {
@@ -47,7 +43,7 @@ type importReply struct {
 	catalog.Result
 }
 
-func (s *Server) importMessages(c echo.Context, importer *catalog.Catalog) error {
+func (s *Server) importMessages(c echo.Context) error {
 	kind, err := message.ParseKind(c.Param("kind"))
 	if err != nil {
 		return refuse(http.StatusNotFound, err.Error())
@@ -62,7 +58,7 @@ func (s *Server) importMessages(c echo.Context, importer *catalog.Catalog) error
 	if err != nil {
 		return err
 	}
-	result, err := importer.Import(c.Request().Context(), c.Param("source"), kind, body)
+	result, err := s.parts.Catalog.Import(c.Request().Context(), c.Param("source"), kind, body)
 	status, reason := s.importStatus(c, result, err)
 	return c.JSON(status, importReply{Error: reason, Result: result})
 }
@@ -73,7 +69,7 @@ func (s *Server) importBody(c echo.Context) (io.Reader, error) {
 	if request.ContentLength > int64(limit) {
 		return nil, tooLarge(limit, "limits.import_body")
 	}
-	var body io.Reader = &patientReader{body: request.Body, connection: http.NewResponseController(c.Response())}
+	body := httpio.StreamBody(c.Response(), request)
 	if strings.EqualFold(request.Header.Get(echo.HeaderContentEncoding), "gzip") {
 		var err error
 		if body, err = gzip.NewReader(body); err != nil {
@@ -101,17 +97,4 @@ func (s *Server) importStatus(c echo.Context, result catalog.Result, err error) 
 	default:
 		return http.StatusOK, ""
 	}
-}
-
-// patientReader gives up on a sender that stalls, but not on a long import.
-type patientReader struct {
-	body       io.Reader
-	connection *http.ResponseController
-}
-
-func (r *patientReader) Read(buffer []byte) (int, error) {
-	// A recorder in a test has no deadlines, and a dead connection fails the read anyway.
-	_ = r.connection.SetReadDeadline(time.Now().Add(bodyTimeout))
-	defer func() { _ = r.connection.SetReadDeadline(time.Time{}) }()
-	return r.body.Read(buffer)
 }

@@ -17,12 +17,6 @@ type Readiness func(ctx context.Context) (map[string]bool, error)
 // AddReadiness makes /ready wait for check too.
 func (s *Server) AddReadiness(check Readiness) { s.readiness = append(s.readiness, check) }
 
-func (s *Server) mountProbes(router *echo.Echo) {
-	methods := []string{http.MethodGet, http.MethodHead}
-	router.Match(methods, "/health", health)
-	router.Match(methods, "/ready", s.ready)
-}
-
 func health(c echo.Context) error {
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	return c.JSON(http.StatusOK, map[string]any{"status": "ok", "timestamp": time.Now().UTC()})

@@ -8,21 +8,23 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
+	udlhttp "github.com/udl-go/udl/internal/http"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 func TestShutdownLetsARunningRequestFinish(t *testing.T) {
 	t.Parallel()
 	s := newBareServer(t, "shutdown_delay: 0s")
 	entered, release := make(chan struct{}), make(chan struct{})
-	s.MountOpen("/slow", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.Add(udlhttp.Route{Methods: "GET", Path: "/slow", Access: udlhttp.Open, Handler: func(c echo.Context) error {
 		close(entered)
 		<-release
-		fmt.Fprint(w, "cancelled: ", r.Context().Err() != nil)
-	}), http.MethodGet)
+		return c.String(http.StatusOK, fmt.Sprint("cancelled: ", c.Request().Context().Err() != nil))
+	}})
 	listener, err := net.Listen("tcp", apptest.FreeAddress(t))
 	require.NoError(t, err)
 	client := apptest.NewClient(t, "http://"+listener.Addr().String())

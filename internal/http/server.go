@@ -1,5 +1,5 @@
 // Package http is the server's routes, with their authentication and limits.
-// Each group of routes has a file and a Mount method.
+// routes.go lists them all.
 package http
 
 import (
@@ -12,13 +12,34 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/feed/outbound"
+	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/metrics"
 )
 
-// Server routes requests. Mount everything before Serve.
+// Parts are what the routes answer from.
+type Parts struct {
+	DB       dbgen.DBTX
+	Intake   Intake
+	Engine   *jobs.Engine
+	Catalog  *catalog.Catalog
+	Graph    *graph.Service
+	Hub      *feed.Hub
+	Exporter *feed.Exporter
+	Outbound *outbound.Sender
+	Metrics  *metrics.Metrics
+}
+
+// Server routes requests.
 type Server struct {
-	cfg *config.Config
-	log *slog.Logger
+	parts Parts
+	cfg   *config.Config
+	log   *slog.Logger
 
 	// public answers on `listen`, and admin on `admin_listen`. Without that they are the same router.
 	public *echo.Echo
@@ -31,41 +52,19 @@ type Server struct {
 	beginClose context.CancelFunc
 }
 
-// New returns a server with /health and /ready.
-func New(cfg *config.Config, log *slog.Logger) *Server {
-	s := &Server{cfg: cfg, log: log}
+// New returns a server with every route of the table.
+func New(cfg *config.Config, log *slog.Logger, parts Parts) *Server {
+	s := &Server{cfg: cfg, log: log, parts: parts}
 	s.closing, s.beginClose = context.WithCancel(context.Background())
 	s.public = s.newRouter()
 	s.admin = s.public
-	s.mountProbes(s.public)
 	if cfg.AdminListen != "" {
 		s.admin = s.newRouter()
-		s.mountProbes(s.admin)
+	}
+	for _, route := range s.routes() {
+		s.Add(route)
 	}
 	return s
-}
-
-// Use adds middleware to every route, such as one that measures requests.
-func (s *Server) Use(middleware echo.MiddlewareFunc) {
-	s.public.Use(middleware)
-	if s.admin != s.public {
-		s.admin.Use(middleware)
-	}
-}
-
-// MountRead serves a handler on `listen`, behind the read token.
-func (s *Server) MountRead(path string, handler http.Handler, methods ...string) {
-	s.public.Match(methods, path, echo.WrapHandler(handler), s.requireRead)
-}
-
-// MountOpen serves a handler on `listen` with no token: it holds no data, or checks a token itself.
-func (s *Server) MountOpen(path string, handler http.Handler, methods ...string) {
-	s.public.Match(methods, path, echo.WrapHandler(handler))
-}
-
-// MountAdmin serves a handler on the admin address, behind the admin token.
-func (s *Server) MountAdmin(path string, handler http.Handler, methods ...string) {
-	s.admin.Match(methods, path, echo.WrapHandler(handler), s.requireAdmin)
 }
 
 func (s *Server) newRouter() *echo.Echo {
@@ -85,6 +84,7 @@ func (s *Server) newRouter() *echo.Echo {
 	if len(s.cfg.CORSOrigins) > 0 {
 		router.Use(s.cors())
 	}
+	router.Use(s.measure)
 	return router
 }
 

@@ -14,19 +14,22 @@ import (
 	"testing/iotest"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/labstack/echo/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/config"
 	udlhttp "github.com/udl-go/udl/internal/http"
 	"github.com/udl-go/udl/internal/jobs"
+	"github.com/udl-go/udl/internal/metrics"
 	"github.com/udl-go/udl/internal/source"
 )
 
 // bareServer has one route of each kind, and keeps its log.
 type bareServer struct {
 	*udlhttp.Server
-	log bytes.Buffer
+	log    bytes.Buffer
+	intake intakeFunc
 }
 
 func newBareServer(t *testing.T, yaml string) *bareServer {
@@ -34,11 +37,11 @@ func newBareServer(t *testing.T, yaml string) *bareServer {
 	cfg, err := config.Parse([]byte(yaml), nil)
 	require.NoError(t, err)
 	s := &bareServer{}
-	s.Server = udlhttp.New(cfg, slog.New(slog.NewTextHandler(&s.log, nil)))
-	answer := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "data") })
-	s.MountOpen("/open", answer, http.MethodGet)
-	s.MountRead("/read", answer, http.MethodGet)
-	s.MountAdmin("/admin", answer, http.MethodGet)
+	s.Server = udlhttp.New(cfg, slog.New(slog.NewTextHandler(&s.log, nil)), udlhttp.Parts{Intake: &s.intake, Metrics: metrics.New()})
+	answer := func(c echo.Context) error { return c.String(http.StatusOK, "data") }
+	for path, access := range map[string]udlhttp.Access{"/open": udlhttp.Open, "/read": udlhttp.Reader, "/admin": udlhttp.Admin} {
+		s.Add(udlhttp.Route{Methods: "GET", Path: path, Access: access, Handler: answer})
+	}
 	return s
 }
 
@@ -168,10 +171,10 @@ func TestWebhookOutcomesBecomeStatuses(t *testing.T) {
 		errors.New("private detail"): 500,
 	} {
 		s := newBareServer(t, "read_token: r")
-		s.MountWebhooks(intakeFunc(func(name, handler string, delivery source.Delivery) error {
+		s.intake = func(name, handler string, delivery source.Delivery) error {
 			assert.Equal(t, []string{"shop", "sync", "/_webhooks/shop/sync?a=%20", " raw\r\n"}, []string{name, handler, delivery.URI, string(delivery.Body)})
 			return outcome
-		}))
+		}
 
 		reply := record(s.Handler(), http.MethodPost, "/_webhooks/shop/sync?a=%20", strings.NewReader(" raw\r\n"))
 
@@ -184,7 +187,7 @@ func TestWebhooksThatNeverReachTheSource(t *testing.T) {
 	t.Parallel()
 	post := func(yaml string, body io.Reader) *httptest.ResponseRecorder {
 		s := newBareServer(t, yaml)
-		s.MountWebhooks(intakeFunc(func(string, string, source.Delivery) error { panic("private detail") }))
+		s.intake = func(string, string, source.Delivery) error { panic("private detail") }
 		return record(s.Handler(), http.MethodPost, "/_webhooks/shop/sync", body)
 	}
 	const limited = "limits: {webhook_body: 4}"

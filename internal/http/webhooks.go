@@ -16,22 +16,20 @@ type Intake interface {
 	Receive(ctx context.Context, name, handler string, delivery source.Delivery) error
 }
 
-// MountWebhooks serves POST /_webhooks/{source}/{handler}. Each source checks its own signatures.
-func (s *Server) MountWebhooks(intake Intake) {
-	s.public.POST("/_webhooks/:source/:handler", func(c echo.Context) error {
-		if !s.cfg.Remote.Webhooks.Listen {
-			return refuse(http.StatusNotFound, "webhooks are off (remote.webhooks.listen)")
-		}
-		body, err := readBody(c, s.cfg.Limits.WebhookBody, "limits.webhook_body")
-		if err != nil {
-			return err
-		}
-		request := c.Request()
-		ctx, cancel := context.WithTimeout(request.Context(), s.cfg.Limits.QueryTimeout)
-		defer cancel()
-		delivery := source.Delivery{Method: request.Method, URI: request.RequestURI, Header: request.Header, Body: body}
-		return s.answerWebhook(c, intake.Receive(ctx, c.Param("source"), c.Param("handler"), delivery))
-	})
+// receiveWebhook needs no token, since each source checks its own signatures.
+func (s *Server) receiveWebhook(c echo.Context) error {
+	if !s.cfg.Remote.Webhooks.Listen {
+		return refuse(http.StatusNotFound, "webhooks are off (remote.webhooks.listen)")
+	}
+	body, err := readBody(c, s.cfg.Limits.WebhookBody, "limits.webhook_body")
+	if err != nil {
+		return err
+	}
+	request := c.Request()
+	ctx, cancel := context.WithTimeout(request.Context(), s.cfg.Limits.QueryTimeout)
+	defer cancel()
+	delivery := source.Delivery{Method: request.Method, URI: request.RequestURI, Header: request.Header, Body: body}
+	return s.answerWebhook(c, s.parts.Intake.Receive(ctx, c.Param("source"), c.Param("handler"), delivery))
 }
 
 func (s *Server) answerWebhook(c echo.Context, err error) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 	"github.com/udl-go/udl/internal/store"
 )
@@ -100,7 +101,7 @@ func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, chan
 	return total, nil
 }
 
-func (m *managed) saveLocales(ctx context.Context, tx pgx.Tx, locales []source.Locale) error {
+func (m *managed) saveLocales(ctx context.Context, tx pgx.Tx, locales []model.Locale) error {
 	encoded, err := json.Marshal(locales)
 	if err != nil {
 		return err
@@ -127,7 +128,7 @@ func applySignals(ctx context.Context, queries *dbgen.Queries, name string, chan
 	}
 	warnings := make([]string, len(changes.Warnings))
 	for i, warning := range changes.Warnings {
-		warnings[i] = store.CleanText(warning)
+		warnings[i] = model.CleanText(warning)
 	}
 	return queries.SetWarnings(ctx, dbgen.SetWarningsParams{Name: name, Warnings: warnings})
 }
@@ -157,5 +158,5 @@ func (m *managed) report(ctx context.Context, tx pgx.Tx, problem error) error {
 
 // storableText fits a key or an error into an indexed text column.
 func storableText(text string) string {
-	return store.CleanText(text[:min(len(text), 2*source.MaxIDLength)])
+	return model.CleanText(text[:min(len(text), 2*model.MaxIDLength)])
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -46,7 +47,7 @@ type Source struct {
 // Catalog receives what sources send to the import API. The source's lock is held.
 type Catalog interface {
 	ImportTx(ctx context.Context, tx pgx.Tx, source, kind string, messages []json.RawMessage) (applied int, rejected []error, err error)
-	SetStoreViews(ctx context.Context, tx pgx.Tx, source string, views []source.StoreView) error
+	SetStoreViews(ctx context.Context, tx pgx.Tx, source string, views []model.StoreView) error
 	ForgetSource(ctx context.Context, tx pgx.Tx, source string) error
 }
 

@@ -19,9 +19,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 // upstream is a source of titles by id, with switches to stall or break each kind of read.
@@ -107,7 +108,7 @@ func (u *upstream) Full(ctx context.Context, run source.Run) (source.Step, error
 			err = errors.Join(err, run.Put(ctx, source.Entity{Key: gone}))
 		}
 	}
-	return source.Step{Done: true, Changes: source.Changes{Warnings: []string{"no stock"}, Locales: []source.Locale{{Code: "en"}}}}, err
+	return source.Step{Done: true, Changes: source.Changes{Warnings: []string{"no stock"}, Locales: []model.Locale{{Code: "en"}}}}, err
 }
 
 func (u *upstream) Delta(context.Context, source.Mirror) (source.Changes, error) {
@@ -244,7 +245,7 @@ func (i *instance) status() jobs.SourceStatus {
 	return statuses[0]
 }
 
-func (i *instance) profile() source.Profile {
+func (i *instance) profile() model.Profile {
 	i.t.Helper()
 	profiles, err := store.Profiles(i.t.Context(), i.pool)
 	require.NoError(i.t, err)

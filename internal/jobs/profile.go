@@ -9,12 +9,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
 )
 
-func (m *managed) profile(stored storedSource) (source.Profile, error) {
-	profile := source.Profile{
+func (m *managed) profile(stored storedSource) (model.Profile, error) {
+	profile := model.Profile{
 		Name:               m.info.Name,
 		Type:               m.info.Type,
 		Ready:              !stored.Withheld && (!stored.Pulls || stored.FullSyncedAt != nil),
@@ -39,7 +39,7 @@ func (m *managed) profileIsStored(ctx context.Context, tx pgx.Tx, stored storedS
 		return false, err
 	}
 	profiles, err := store.Profiles(ctx, tx)
-	return slices.ContainsFunc(profiles, func(profile source.Profile) bool { return reflect.DeepEqual(profile, wanted) }), err
+	return slices.ContainsFunc(profiles, func(profile model.Profile) bool { return reflect.DeepEqual(profile, wanted) }), err
 }
 
 // saveProfile brings the source's profile node up to date with its row.
@@ -56,7 +56,7 @@ func (m *managed) saveProfile(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
-	row := store.Row{ID: source.ProfileID(m.info.Name), Type: source.ProfileType, Source: m.info.Name, Data: document}
+	row := store.Row{ID: model.ProfileID(m.info.Name), Type: model.ProfileType, Source: m.info.Name, Data: document}
 	_, err = store.Upsert(ctx, tx, []store.Row{row})
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/pgtest"
 	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func preview() *upstream {

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/pause"
 )
 
 // The refusals of RequestSync and RequestRefresh.
@@ -108,7 +109,7 @@ func AwaitSync(ctx context.Context, db dbgen.DBTX, name string, report func(Prog
 		}
 		total = max(total, owed.Waiting)
 		report(Progress{Phase: "looking up changes", Done: total - owed.Waiting, Total: total})
-		if err := waitToPoll(ctx); err != nil {
+		if err := pause.For(ctx, awaitEvery); err != nil {
 			return err
 		}
 	}
@@ -132,17 +133,8 @@ func awaitSteps(ctx context.Context, queries *dbgen.Queries, name string, report
 			return time.Time{}, fmt.Errorf("source %s: %s", name, row.LastError)
 		}
 		report(Progress{Phase: row.Phase, Done: row.ProgressDone, Total: row.ProgressTotal})
-		if err := waitToPoll(ctx); err != nil {
+		if err := pause.For(ctx, awaitEvery); err != nil {
 			return time.Time{}, err
 		}
-	}
-}
-
-func waitToPoll(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(awaitEvery):
-		return nil
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func TestTheFirstSyncMakesTheSourceReady(t *testing.T) {
@@ -20,7 +20,7 @@ func TestTheFirstSyncMakesTheSourceReady(t *testing.T) {
 	assert.Equal(t, "initializing", server.status().State)
 
 	status := server.run().await().status()
-	assert.Equal(t, source.Profile{Name: "shop", Type: "test", Ready: true, Locales: []source.Locale{{Code: "en"}}}, server.profile())
+	assert.Equal(t, model.Profile{Name: "shop", Type: "test", Ready: true, Locales: []model.Locale{{Code: "en"}}}, server.profile())
 	assert.Equal(t, "idle", status.State)
 	assert.Equal(t, map[string]int64{"Thing": 1}, status.Nodes)
 	assert.Equal(t, []string{"no stock"}, status.Warnings)

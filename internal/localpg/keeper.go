@@ -8,30 +8,20 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/udl-go/udl/internal/pause"
 )
 
 // The keeper is a second copy of the running program. It restarts a Postgres that has
 // crashed, and stops one whose users were all killed, which they cannot do themselves.
 const (
+	// KeeperCommand is the keeper's only argument. A program that calls Open must answer it by calling Keep.
+	KeeperCommand = "postgres-keeper"
+
 	keeperVariable = "UDL_POSTGRES_KEEPER"
 	keeperName     = "udl-postgres-keeper"
 	keeperInterval = 250 * time.Millisecond
 )
-
-// Taking over before main lets any program that imports this package, a test included, be the keeper.
-func init() {
-	options := os.Getenv(keeperVariable)
-	if options == "" || os.Args[0] != keeperName {
-		return
-	}
-	// Postgres must not inherit the keeper's lock.
-	syscall.CloseOnExec(keeperLockDescriptor)
-	if err := runKeeper(context.Background(), options); err != nil {
-		fmt.Fprintln(os.Stderr, keeperName+":", err)
-		os.Exit(1)
-	}
-	os.Exit(0)
-}
 
 // keeperLockDescriptor is where a child finds the first of its extra files.
 const keeperLockDescriptor = 3
@@ -61,7 +51,7 @@ func (c cluster) ensureKeeper() error {
 
 	cmd := &exec.Cmd{
 		Path:        program,
-		Args:        []string{keeperName},
+		Args:        []string{keeperName, KeeperCommand},
 		Dir:         "/",
 		Env:         append(os.Environ(), keeperVariable+"="+string(options)),
 		Stderr:      log,
@@ -74,11 +64,14 @@ func (c cluster) ensureKeeper() error {
 	return cmd.Process.Release()
 }
 
-func runKeeper(ctx context.Context, encoded string) error {
+// Keep is the keeper's work. It returns once Postgres has been stopped for want of users.
+func Keep(ctx context.Context) error {
 	var options Options
-	if err := json.Unmarshal([]byte(encoded), &options); err != nil {
-		return err
+	if err := json.Unmarshal([]byte(os.Getenv(keeperVariable)), &options); err != nil {
+		return fmt.Errorf("%s is not for running by hand: the private Postgres starts it", KeeperCommand)
 	}
+	// Postgres must not inherit the keeper's lock.
+	syscall.CloseOnExec(keeperLockDescriptor)
 	c, err := newCluster(options)
 	if err != nil {
 		return err
@@ -96,7 +89,7 @@ type keeper struct {
 
 func (k *keeper) run(ctx context.Context) error {
 	for !k.retired {
-		if err := pause(ctx, keeperInterval); err != nil {
+		if err := pause.For(ctx, keeperInterval); err != nil {
 			return err
 		}
 		if !k.stillOurs() {

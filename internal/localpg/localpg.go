@@ -52,6 +52,10 @@ func Open(ctx context.Context, options Options) (*Server, error) {
 }
 
 func open(ctx context.Context, options Options) (*Server, error) {
+	// Without this, a program that ignores the keeper's command would start copies of itself without end.
+	if os.Getenv(keeperVariable) != "" {
+		return nil, fmt.Errorf("this program was started as %s, and did not call Keep", KeeperCommand)
+	}
 	c, err := newCluster(options)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/udl-go/udl/internal/pause"
 )
 
 const (
@@ -37,7 +39,7 @@ func (c cluster) ensureRunning(ctx context.Context) error {
 			if refusal == nil || permanent(refusal) {
 				return refusal
 			}
-			if err := pause(ctx, pollInterval); err != nil {
+			if err := pause.For(ctx, pollInterval); err != nil {
 				return fmt.Errorf("wait for it to start (see %s): %w", c.path(logFile), errors.Join(err, refusal))
 			}
 		case attempts == startAttempts:
@@ -215,7 +217,7 @@ func (c cluster) stop(ctx context.Context) error {
 			}
 			signalled = true
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := pause.For(ctx, pollInterval); err != nil {
 			return err
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/magento"
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
 )
 
 func oauthConfig(address string) config.Magento {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
 )
 
 // randomEdit makes one change that a poll can find, saved or silent, and returns the product's id.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 func TestARefusedBearerTokenNamesTheSettingAndDeletesNothing(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
 	"github.com/udl-go/udl/internal/jobs"
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 const eventSecret = "event-secret"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // layout is how the shop is set up. All of it shapes the messages.
@@ -56,10 +56,10 @@ func (l layout) days(at time.Time) []string {
 	return days
 }
 
-func (l layout) storeViews() []source.StoreView {
-	views := make([]source.StoreView, len(l.Views))
+func (l layout) storeViews() []model.StoreView {
+	views := make([]model.StoreView, len(l.Views))
 	for i, v := range l.Views {
-		views[i] = source.StoreView{Code: v.Name, Locale: v.Locale, Currency: v.Currency}
+		views[i] = model.StoreView{Code: v.Name, Locale: v.Locale, Currency: v.Currency}
 	}
 	return views
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
 )
 
 func TestACMSOverridesTheDescriptionWhileMagentoKeepsThePrice(t *testing.T) {

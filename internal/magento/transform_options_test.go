@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
 )
 
 func TestVariantsFollowTheParentAndItsChildren(t *testing.T) {

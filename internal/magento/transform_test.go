@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	sim "github.com/udl-go/udl/internal/magento/magentosim"
+	sim "github.com/udl-go/udl/internal/sim/magentosim"
 )
 
 func TestAProductsFieldsArriveTranslatedAndAreClearedWhenMagentoOmitsThem(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/feed/feedtest"
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
+	"github.com/udl-go/udl/internal/testkit/feedtest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func waitForSamples(t *testing.T, server *apptest.Server, patterns ...string) (scraped string) {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/feed"
-	"github.com/udl-go/udl/internal/follow"
+	"github.com/udl-go/udl/internal/feed/follow"
+	"github.com/udl-go/udl/internal/feed/outbound"
 	"github.com/udl-go/udl/internal/graph"
-	"github.com/udl-go/udl/internal/outbound"
 )
 
 const scrapeTimeout = 3 * time.Second

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -135,18 +136,14 @@ func parseWrite(operation string, data json.RawMessage) (document json.RawMessag
 
 var (
 	typePattern    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,62}$`)
-	builtInPattern = regexp.MustCompile(`^((Shopify|Catalog|Contentful|Udl)[A-Z].*|Node|PushedNode)$`)
 	integerPattern = regexp.MustCompile(`^-?[0-9]+$`)
 )
-
-// IsPushedType reports whether nodes of this type can only have come from a push or a custom source.
-func IsPushedType(nodeType string) bool { return !builtInPattern.MatchString(nodeType) }
 
 func parseKey(nodeType string, nodeID json.RawMessage) (source.Key, error) {
 	if !typePattern.MatchString(nodeType) {
 		return source.Key{}, errors.New("nodeType must be a letter followed by up to 62 letters, digits, _ or -")
 	}
-	if !IsPushedType(nodeType) {
+	if !model.IsPushedType(nodeType) {
 		return source.Key{}, fmt.Errorf("nodeType %s is reserved for built-in types, as is any that begins with the word Shopify, Catalog, Contentful or Udl", nodeType)
 	}
 	id := text(nodeID)

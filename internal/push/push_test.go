@@ -12,10 +12,10 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/pgtest"
 	"github.com/udl-go/udl/internal/push"
 	"github.com/udl-go/udl/internal/source"
-	"github.com/udl-go/udl/internal/source/sourcetest"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
+	"github.com/udl-go/udl/internal/testkit/sourcetest"
 )
 
 type pushed struct{ *sourcetest.Mirror }

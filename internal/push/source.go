@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/httpio"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -25,9 +26,9 @@ func New(cfg config.Push, adminToken config.Secret) *Source {
 
 // Info implements source.Source.
 func (s *Source) Info() source.Info {
-	links := make(map[string]source.Link, len(s.config.Link))
+	links := make(map[string]model.Link, len(s.config.Link))
 	for nodeType, link := range s.config.Link {
-		links[nodeType] = source.Link(link)
+		links[nodeType] = model.Link(link)
 	}
 	return source.Info{Name: s.config.Name, Type: config.TypePush, Links: links}
 }
@@ -38,9 +39,8 @@ func (s *Source) Handlers() map[string]source.Handler {
 }
 
 func (s *Source) verify(delivery source.Delivery) error {
-	scheme, token, _ := strings.Cut(delivery.Header.Get("Authorization"), " ")
-	token = strings.TrimSpace(token)
-	if strings.EqualFold(scheme, "Bearer") && (s.config.WebhookSecret.Matches(token) || s.adminToken.Matches(token)) {
+	token := httpio.Token(delivery.Header)
+	if s.config.WebhookSecret.Matches(token) || s.adminToken.Matches(token) {
 		return nil
 	}
 	return errors.New("send the source's webhook_secret or the admin token as the Bearer token")

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/model"
 )
 
 const (
@@ -26,7 +26,7 @@ type storable struct {
 }
 
 func (s *storable) check(value json.RawMessage) error {
-	if !bytes.Equal(store.CleanJSON(value), value) {
+	if !bytes.Equal(model.CleanJSON(value), value) {
 		return errors.New(`it holds text that cannot be stored: \u0000, half a surrogate pair, or bytes that are not UTF-8`)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(value))

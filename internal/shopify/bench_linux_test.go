@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 var benchProducts = flag.Int("products", 1000, "the size of the shop in benchmarks")

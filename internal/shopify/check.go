@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/udl-go/udl/internal/shopify/api"
+	"github.com/udl-go/udl/internal/pause"
 	"github.com/udl-go/udl/internal/shopify/shopql"
 	"github.com/udl-go/udl/internal/source"
 )
@@ -156,7 +156,7 @@ func (c *checker) trialExport(ctx context.Context, kind shopql.Export) (lines in
 		if time.Now().After(deadline) {
 			return 0, errors.Join(errStillRunning, c.cancelExport(ctx, trial.latest.ID))
 		}
-		if err = api.Sleep(ctx, wait); err == nil {
+		if err = pause.For(ctx, wait); err == nil {
 			trial.latest, err = c.pollExport(ctx, trial.latest.ID)
 		}
 	}

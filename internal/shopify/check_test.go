@@ -9,7 +9,7 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/shopify"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 func connect(t *testing.T, yaml string) (*shopify.Connector, error) {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/shopify/api"
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -72,7 +72,7 @@ func (c *Connector) Info() source.Info {
 		info.Identity = c.config.StoreDomain + " storefront " + strings.Join(metafields, ",")
 	}
 	if !c.config.IncludeUnpublished {
-		info.OnDemandTypes = []string{shopdoc.TypeFile}
+		info.OnDemandTypes = []string{model.ShopifyFile}
 	}
 	return info
 }
@@ -82,4 +82,4 @@ func (c *Connector) SpareIn() time.Duration { return c.client.SpareIn() }
 
 func (c *Connector) storefront() bool { return c.config.StorefrontAccessToken != "" }
 
-func (c *Connector) nodeID(gid string) string { return source.ShopifyNodeID(c.config.Name, gid) }
+func (c *Connector) nodeID(gid string) string { return model.ShopifyNodeID(c.config.Name, gid) }

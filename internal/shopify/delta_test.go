@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 // overlapAndMore puts earlier edits out of a delta's reach.

@@ -36,7 +36,7 @@ func (d *damagedExportError) expired() bool { return errors.Is(d.cause, api.ErrE
 // loader turns completed exports into entities. It holds one product at a time.
 type loader struct {
 	*exporter
-	out       *merge
+	out       *handover
 	locations map[string]bool
 	// doubtful lists the gids whose lines could not be trusted.
 	doubtful            []string
@@ -44,7 +44,7 @@ type loader struct {
 }
 
 func (e *exporter) load(ctx context.Context) (source.Changes, error) {
-	load := &loader{exporter: e, out: newMerge(e.session, e.run), locations: map[string]bool{}}
+	load := &loader{exporter: e, out: newHandover(e.session, e.run), locations: map[string]bool{}}
 	for _, stage := range []func(context.Context) error{load.stage, load.putLocations, load.putGroups, load.reread, load.putFiles} {
 		if err := stage(ctx); err != nil {
 			return source.Changes{}, err

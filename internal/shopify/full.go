@@ -62,7 +62,7 @@ func (c *Connector) Full(ctx context.Context, run source.Run) (source.Step, erro
 func (c *Connector) stepExports(ctx context.Context, run source.Run, place *checkpoint) (source.Step, error) {
 	var step source.Step
 	if len(place.Exports) == 0 || place.Failed {
-		if err := c.planExports(ctx, place); err != nil {
+		if err := c.chooseExports(ctx, place); err != nil {
 			return step, err
 		}
 	}
@@ -89,8 +89,8 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 	return source.Step{Done: true, Changes: changes}, nil
 }
 
-// planExports keeps the exports that there are, unless the currency, channel or scopes have changed.
-func (c *Connector) planExports(ctx context.Context, place *checkpoint) error {
+// chooseExports keeps the exports that there are, unless the currency, channel or scopes have changed.
+func (c *Connector) chooseExports(ctx context.Context, place *checkpoint) error {
 	opened, err := c.open(ctx)
 	if err != nil || len(place.Exports) > 0 && opened.shop == place.Shop {
 		return err

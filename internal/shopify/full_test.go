@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 func TestFullSyncMirrorsTheChannelFromExportsAlone(t *testing.T) {
@@ -45,7 +45,7 @@ func TestLookupsGiveTheDocumentsThatExportsDo(t *testing.T) {
 	shop := generatedShop(t, 50)
 	m := synced(t, shop)
 	exported := m.documents()
-	ids := m.texts(`SELECT shopify_id FROM nodes WHERE type IN ($1, $2, $3)`, shopdoc.TypeProduct, shopdoc.TypeCollection, shopdoc.TypeLocation)
+	ids := m.texts(`SELECT shopify_id FROM nodes WHERE type IN ($1, $2, $3)`, model.ShopifyProduct, model.ShopifyCollection, model.ShopifyLocation)
 
 	m.exec(`DELETE FROM nodes WHERE shopify_id IS NOT NULL; DELETE FROM raw_documents`)
 	m.refresh(ids...)

@@ -10,12 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/app/apptest"
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 const (
@@ -193,7 +193,7 @@ func (d database) members(collection *shopsim.Collection) []string {
 // documents returns the text of every Shopify node, without the given fields.
 func (d database) documents(without ...string) []string {
 	return d.texts(`SELECT id || ' ' || (data - coalesce($1::text[], '{}'))::text FROM nodes WHERE type <> $2 ORDER BY id`,
-		without, source.ProfileType)
+		without, model.ProfileType)
 }
 
 func retitle(t testing.TB, shop *shopsim.Shop, product *shopsim.Product, title string, options ...shopsim.EditOption) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -62,7 +63,7 @@ func keyOf(gid string) source.Key {
 // ParseKey reads a gid, with or without its prefix, a node's id or a product's number.
 func (c *Connector) ParseKey(text string) (source.Key, error) {
 	name := strings.TrimSpace(text)
-	if parts, ok := source.SplitID(name); ok && parts.Source == c.config.Name {
+	if parts, ok := model.SplitID(name); ok && parts.Source == c.config.Name {
 		name = parts.Key
 	}
 	name = strings.TrimPrefix(name, gidPrefix)

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 func TestLongListsSurviveExportDeltaAndWebhook(t *testing.T) {

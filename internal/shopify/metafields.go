@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -73,7 +74,7 @@ func wantedFiles(entity source.Entity) []string {
 	var gids []string
 	for _, node := range entity.Nodes {
 		for _, id := range node.Wants {
-			if parts, ok := source.SplitID(id); ok && parts.Type == shopdoc.TypeFile {
+			if parts, ok := model.SplitID(id); ok && parts.Type == model.ShopifyFile {
 				gids = append(gids, gidPrefix+parts.Key)
 			}
 		}
@@ -84,15 +85,15 @@ func wantedFiles(entity source.Entity) []string {
 // Resolve takes what is not stored out of a document's metafields and members.
 func (c *Connector) Resolve(nodeType string, raw []byte, stored map[string]source.Presence) ([]byte, error) {
 	switch nodeType {
-	case shopdoc.TypeProduct:
+	case model.ShopifyProduct:
 		return rewrite(raw, func(document *shopdoc.Product) {
 			document.Metafields = c.resolveMetafields(document.Metafields, stored)
 		})
-	case shopdoc.TypeVariant:
+	case model.ShopifyVariant:
 		return rewrite(raw, func(document *shopdoc.Variant) {
 			document.Metafields = c.resolveMetafields(document.Metafields, stored)
 		})
-	case shopdoc.TypeCollection:
+	case model.ShopifyCollection:
 		return rewrite(raw, func(document *shopdoc.Collection) {
 			document.Metafields = c.resolveMetafields(document.Metafields, stored)
 			document.Products = slices.DeleteFunc(document.Products, func(member shopdoc.Ref) bool {

@@ -4,8 +4,8 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopsim"
-	"github.com/udl-go/udl/internal/shopify/shoptest"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/shoptest"
 )
 
 // requireFaithful compares the mirror with what the simulator, on its own, says that the channel shows.

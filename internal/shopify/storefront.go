@@ -25,7 +25,7 @@ func (c *Connector) fullByPaging(ctx context.Context, run source.Run) (source.St
 	if err != nil {
 		return source.Step{}, err
 	}
-	out := newMerge(opened, run)
+	out := newHandover(opened, run)
 	queries := shopql.Storefront{Dialect: opened.queries.Dialect}
 	products := pages{query: queries.Products(), values: variables{"search": ""}, size: storefrontPage}
 	err = putPages(ctx, out, "products", products, func(read *product) (string, error) {
@@ -53,7 +53,7 @@ func (c *Connector) fullByPaging(ctx context.Context, run source.Run) (source.St
 }
 
 // putPages puts every entry of a list. One that fails is left to a look-up, which says why.
-func putPages[T any](ctx context.Context, out *merge, name string, list pages, put func(*T) (gid string, err error)) error {
+func putPages[T any](ctx context.Context, out *handover, name string, list pages, put func(*T) (gid string, err error)) error {
 	count := 0
 	err := eachPage(ctx, out.session, list, func(page connection[T]) error {
 		for i := range page.Nodes {

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -34,7 +35,7 @@ func (c *Connector) node(gid string, document any, wanted []shopdoc.Ref) (source
 		return source.Node{}, fmt.Errorf("encode %s: %w", gid, err)
 	}
 	node := source.Node{Data: data}
-	node.Type, node.Key = source.ShopifyNode(gid)
+	node.Type, node.Key = model.ShopifyNode(gid)
 	for _, ref := range wanted {
 		node.Wants = append(node.Wants, c.nodeID(ref.ShopifyID))
 	}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -160,8 +161,7 @@ func levelDocuments(levels []level) []shopdoc.InventoryLevel {
 		}
 	}
 	slices.SortFunc(documents, func(a, b shopdoc.InventoryLevel) int {
-		left, right := a.Location.ShopifyID, b.Location.ShopifyID
-		return cmp.Or(cmp.Compare(len(left), len(right)), strings.Compare(left, right))
+		return model.CompareIDs(a.Location.ShopifyID, b.Location.ShopifyID)
 	})
 	return documents
 }

@@ -7,8 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/shopify/shopdoc"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 // shopWithSecrets has the word "secret" in everything that a storefront must not see.
@@ -109,7 +110,7 @@ func TestIncludeUnpublishedStoresDraftsAndTheLibraryUntilItIsTurnedOff(t *testin
 
 	assert.Len(t, m.members(shop.collection), 4)
 	assert.False(t, m.product(shop.draft.GID()).Published)
-	assert.Len(t, m.texts(`SELECT id FROM nodes WHERE type = $1`, shopdoc.TypeFile), len(shop.Files()))
+	assert.Len(t, m.texts(`SELECT id FROM nodes WHERE type = $1`, model.ShopifyFile), len(shop.Files()))
 	assert.NotContains(t, strings.Join(m.documents(), ""), "secret margin")
 	version := m.version()
 	m.delta()
@@ -173,7 +174,7 @@ func TestMissingOptionalScopesDropTheirPartsAndSaySo(t *testing.T) {
 
 	assert.Equal(t, "Edited", m.product(shop.Products()[0].GID()).Title)
 	assert.Len(t, m.snapshot().Variants, len(shop.Expect(shopsim.Headless).Variants))
-	assert.Empty(t, m.texts(`SELECT id FROM nodes WHERE type = $1`, shopdoc.TypeLocation))
+	assert.Empty(t, m.texts(`SELECT id FROM nodes WHERE type = $1`, model.ShopifyLocation))
 	for _, scope := range []string{"read_inventory", "read_locations", "read_files"} {
 		assert.Contains(t, m.status("warnings"), scope)
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/udl-go/udl/internal/app/apptest"
-	"github.com/udl-go/udl/internal/shopify/api"
-	"github.com/udl-go/udl/internal/shopify/shopsim"
+	"github.com/udl-go/udl/internal/pause"
+	"github.com/udl-go/udl/internal/sim/shopsim"
+	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 func aboutProduct(shop *shopsim.Shop, topic string, product *shopsim.Product) shopsim.Webhook {
@@ -132,7 +132,7 @@ func TestSteadyStreamOfWebhooksIsNotStarved(t *testing.T) {
 	streaming, stop := context.WithCancel(t.Context())
 	var stream errgroup.Group
 	stream.Go(func() (err error) {
-		for edit := 0; err == nil && api.Sleep(streaming, 100*time.Millisecond) == nil; edit++ {
+		for edit := 0; err == nil && pause.For(streaming, 100*time.Millisecond) == nil; edit++ {
 			err = shop.UpdateProduct(product.ID, func(p *shopsim.Product) { p.Title = fmt.Sprint("Edit ", edit) })
 		}
 		return err

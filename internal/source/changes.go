@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/udl-go/udl/internal/model"
 )
 
 // Key names one upstream entity, the unit that is looked up and replaced.
@@ -66,8 +68,8 @@ type Changes struct {
 
 	// These replace what was last reported, unless they are nil.
 	Warnings   []string
-	Locales    []Locale
-	StoreViews []StoreView
+	Locales    []model.Locale
+	StoreViews []model.StoreView
 }
 
 // Import is a list of import API messages of one kind: products, categories,
@@ -75,18 +77,4 @@ type Changes struct {
 type Import struct {
 	Kind     string
 	Messages []json.RawMessage
-}
-
-// StoreView is a partition of the catalogue that a source feeds.
-type StoreView struct {
-	Code     string `json:"code"`
-	Locale   string `json:"locale,omitempty"`
-	Currency string `json:"currency,omitempty"`
-}
-
-// Locale is a language of a content source.
-type Locale struct {
-	Code     string `json:"code"`
-	Default  bool   `json:"default,omitempty"`
-	Fallback string `json:"fallback,omitempty"`
 }

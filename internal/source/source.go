@@ -6,6 +6,8 @@ package source
 import (
 	"context"
 	"time"
+
+	"github.com/udl-go/udl/internal/model"
 )
 
 // Source is anything named under `sources` in the config. It does its work by
@@ -28,7 +30,7 @@ type Info struct {
 	StockQuantities    bool
 
 	// Links joins this source's nodes to products, by content or node type.
-	Links map[string]Link
+	Links map[string]model.Link
 
 	// Poll is the time between deltas and Reconcile that between full syncs.
 	// Zero means never.
@@ -39,13 +41,6 @@ type Info struct {
 	// OnDemandTypes are stored only while another node refers to them. Each
 	// such node must be an entity of its own.
 	OnDemandTypes []string
-}
-
-// Link joins a node to the products whose To ("sku" or "handle") equals the
-// node's Field.
-type Link struct {
-	Field string `json:"field"`
-	To    string `json:"to"`
 }
 
 // Puller is a source that reads from an upstream.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -22,14 +23,14 @@ func (m *Mirror) rowsOf(entity source.Entity) ([]entityRow, error) {
 	seen := make(map[string]bool, len(entity.Nodes))
 	for _, node := range slices.Backward(entity.Nodes) {
 		id := node.ID(m.name)
-		if len(id) > source.MaxIDLength || len(owner) > source.MaxIDLength || id != CleanText(id) {
-			return nil, fmt.Errorf("the id %.80q is longer than %d bytes or is not plain text", id, source.MaxIDLength)
+		if len(id) > model.MaxIDLength || len(owner) > model.MaxIDLength || id != model.CleanText(id) {
+			return nil, fmt.Errorf("the id %.80q is longer than %d bytes or is not plain text", id, model.MaxIDLength)
 		}
 		if seen[id] {
 			continue
 		}
 		seen[id] = true
-		row := entityRow{Row: Row{ID: id, Type: node.Type, Source: m.name, Scope: node.Scope, Entity: owner, Data: CleanJSON(node.Data)}}
+		row := entityRow{Row: Row{ID: id, Type: node.Type, Source: m.name, Scope: node.Scope, Entity: owner, Data: model.CleanJSON(node.Data)}}
 		if len(node.Wants) > 0 {
 			if m.resolver == nil {
 				return nil, fmt.Errorf("node %s has Wants, but its source is not a Resolver", id)

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/pgtest"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 func column[T any](t testing.TB, pool *pgxpool.Pool, query string, args ...any) []T {
@@ -159,12 +159,12 @@ func TestANodeCannotBeRenamed(t *testing.T) {
 func TestRefsAgreeWithTheIDsThatGoBuilds(t *testing.T) {
 	t.Parallel()
 	pool := pgtest.New(t)
-	var markers []source.ShopifyRef
+	var markers []model.ShopifyRef
 	var want []string
 	for _, kind := range strings.Fields("Product ProductVariant Collection Location MediaImage Video ExternalVideo Model3d GenericFile") {
 		gid := "gid://shopify/" + kind + "/9007199254740993"
-		markers = append(markers, source.ShopifyRef{IsRef: true, ShopifyID: gid})
-		want = append(want, source.ShopifyNodeID("shop", gid))
+		markers = append(markers, model.ShopifyRef{IsRef: true, ShopifyID: gid})
+		want = append(want, model.ShopifyNodeID("shop", gid))
 	}
 	document, err := json.Marshal(map[string]any{"shopifyId": "gid://shopify/Product/1", "deep": []any{map[string]any{"list": markers}}})
 	require.NoError(t, err)

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -64,8 +65,8 @@ func (m *Mirror) SaveState(ctx context.Context, state map[string]string) error {
 	}
 	params := dbgen.SaveStateParams{Source: m.name}
 	for name, value := range state {
-		params.Names = append(params.Names, CleanText(name))
-		params.NewValues = append(params.NewValues, CleanText(value))
+		params.Names = append(params.Names, model.CleanText(name))
+		params.NewValues = append(params.NewValues, model.CleanText(value))
 	}
 	if err := m.queries.SaveState(ctx, params); err != nil {
 		return fmt.Errorf("save state: %w", err)

@@ -14,19 +14,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/udl-go/udl/internal/pgtest"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 // shelves is a source of items, which have parts, show pictures and want other items.
 type shelves struct{}
 
 type document struct {
-	Listed  *bool        `json:"listed,omitempty"`
-	Edit    int          `json:"edit,omitempty"`
-	Picture *source.Ref  `json:"picture,omitempty"`
-	Related []source.Ref `json:"related,omitempty"`
+	Listed  *bool       `json:"listed,omitempty"`
+	Edit    int         `json:"edit,omitempty"`
+	Picture *model.Ref  `json:"picture,omitempty"`
+	Related []model.Ref `json:"related,omitempty"`
 }
 
 func (shelves) Info() source.Info {
@@ -38,11 +39,11 @@ func (shelves) Resolve(_ string, raw []byte, stored map[string]source.Presence) 
 	if err := json.Unmarshal(raw, &item); err != nil {
 		return nil, err
 	}
-	item.Related = slices.DeleteFunc(item.Related, func(ref source.Ref) bool { return !stored[ref.ID].Listed })
+	item.Related = slices.DeleteFunc(item.Related, func(ref model.Ref) bool { return !stored[ref.ID].Listed })
 	return json.Marshal(item)
 }
 
-func id(nodeType string, n int) string { return source.NodeID("shop", nodeType, "", fmt.Sprint(n)) }
+func id(nodeType string, n int) string { return model.NodeID("shop", nodeType, "", fmt.Sprint(n)) }
 
 func itemKey(n int) source.Key { return source.Key{Kind: "item", ID: fmt.Sprint(n)} }
 
@@ -58,7 +59,7 @@ func entities(t testing.TB, n int, upstream map[int]item) []source.Entity {
 	if !exists {
 		return []source.Entity{{Key: itemKey(n)}}
 	}
-	found.Picture = &source.Ref{ID: id("Picture", found.picture)}
+	found.Picture = &model.Ref{ID: id("Picture", found.picture)}
 	data, err := json.Marshal(found.document)
 	require.NoError(t, err)
 	nodes := []source.Node{{Type: "Item", Key: fmt.Sprint(n), Data: data}}
@@ -85,7 +86,7 @@ func expected(upstream map[int]item) map[string]document {
 		listed[id("Item", n)] = found.Listed == nil
 	}
 	for n, found := range upstream {
-		shown := document{Listed: found.Listed, Edit: found.Edit, Picture: &source.Ref{ID: id("Picture", found.picture)}}
+		shown := document{Listed: found.Listed, Edit: found.Edit, Picture: &model.Ref{ID: id("Picture", found.picture)}}
 		for _, ref := range found.Related {
 			if listed[ref.ID] {
 				shown.Related = append(shown.Related, ref)
@@ -129,7 +130,7 @@ const items = 6
 func randomItem(random *rand.Rand) item {
 	edited := item{document: document{Edit: random.IntN(2)}, picture: random.IntN(4), parts: random.IntN(3)}
 	for _, other := range random.Perm(items)[:random.IntN(3)] {
-		edited.Related = append(edited.Related, source.Ref{ID: id("Item", other)})
+		edited.Related = append(edited.Related, model.Ref{ID: id("Item", other)})
 	}
 	if random.IntN(4) == 0 {
 		edited.Listed = new(false)
@@ -208,7 +209,7 @@ func TestASourceReadsItsMirror(t *testing.T) {
 	t.Parallel()
 	pool := pgtest.New(t)
 	exec(t, pool, `INSERT INTO sources (name, type, pulls, paused, enabled, settings) VALUES ('shop', 'test', true, false, true, '{}')`)
-	upstream := map[int]item{1: {document: document{Related: []source.Ref{{ID: id("Item", 2)}}}}}
+	upstream := map[int]item{1: {document: document{Related: []model.Ref{{ID: id("Item", 2)}}}}}
 	replace(t, pool, entities(t, 1, upstream)...)
 
 	require.NoError(t, store.Write(t.Context(), pool, func(tx pgx.Tx) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -17,7 +18,7 @@ type Replaced struct {
 	Entities map[source.Key]bool
 }
 
-// replacement is the plan for one call of Replace.
+// replacement is what one call of Replace will write.
 type replacement struct {
 	entities []string
 	rows     map[string]entityRow
@@ -32,71 +33,71 @@ func (m *Mirror) Replace(ctx context.Context, entities []source.Entity) (Replace
 	if len(entities) == 0 {
 		return Replaced{}, nil
 	}
-	plan, err := m.plan(ctx, entities)
+	prepare, err := m.prepare(ctx, entities)
 	if err != nil {
 		return Replaced{}, err
 	}
 	if m.resolver != nil {
-		if err := m.saveRaw(ctx, plan); err != nil {
+		if err := m.saveRaw(ctx, prepare); err != nil {
 			return Replaced{}, fmt.Errorf("save raw documents: %w", err)
 		}
-		if err := m.resolveAffected(ctx, plan); err != nil {
+		if err := m.resolveAffected(ctx, prepare); err != nil {
 			return Replaced{}, err
 		}
 	}
-	changed, err := m.write(ctx, plan)
+	changed, err := m.write(ctx, prepare)
 	if err != nil {
 		return Replaced{}, err
 	}
 
 	result := Replaced{Nodes: len(changed), Entities: map[source.Key]bool{}}
 	for _, id := range changed {
-		if row, ok := plan.rows[id]; ok {
+		if row, ok := prepare.rows[id]; ok {
 			result.Entities[source.SplitKey(row.Entity)] = true
-		} else if row, ok := plan.before[id]; ok {
+		} else if row, ok := prepare.before[id]; ok {
 			result.Entities[source.SplitKey(row.Entity)] = true
 		}
 	}
 	return result, nil
 }
 
-func (m *Mirror) plan(ctx context.Context, entities []source.Entity) (*replacement, error) {
-	plan := &replacement{rows: map[string]entityRow{}, before: map[string]dbgen.EntityNodesRow{}}
+func (m *Mirror) prepare(ctx context.Context, entities []source.Entity) (*replacement, error) {
+	prepare := &replacement{rows: map[string]entityRow{}, before: map[string]dbgen.EntityNodesRow{}}
 	seen := map[source.Key]bool{}
 	for _, entity := range slices.Backward(entities) {
 		if seen[entity.Key] {
 			continue
 		}
 		seen[entity.Key] = true
-		plan.entities = append(plan.entities, entity.Key.String())
+		prepare.entities = append(prepare.entities, entity.Key.String())
 		rows, err := m.rowsOf(entity)
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			if _, later := plan.rows[row.ID]; !later {
-				plan.rows[row.ID] = row
+			if _, later := prepare.rows[row.ID]; !later {
+				prepare.rows[row.ID] = row
 			}
 		}
 	}
 
-	stored, err := m.queries.EntityNodes(ctx, dbgen.EntityNodesParams{Source: m.name, Entities: plan.entities})
+	stored, err := m.queries.EntityNodes(ctx, dbgen.EntityNodesParams{Source: m.name, Entities: prepare.entities})
 	if err != nil {
 		return nil, fmt.Errorf("read the entities' nodes: %w", err)
 	}
 	for _, row := range stored {
-		plan.before[row.ID] = row
-		if _, stays := plan.rows[row.ID]; !stays {
-			plan.gone = append(plan.gone, row.ID)
+		prepare.before[row.ID] = row
+		if _, stays := prepare.rows[row.ID]; !stays {
+			prepare.gone = append(prepare.gone, row.ID)
 		}
 	}
-	return plan, nil
+	return prepare, nil
 }
 
-func (m *Mirror) saveRaw(ctx context.Context, plan *replacement) error {
+func (m *Mirror) saveRaw(ctx context.Context, prepare *replacement) error {
 	var raws []dbgen.UpsertRawDocumentParams
 	kept := []string{}
-	for _, row := range plan.rows {
+	for _, row := range prepare.rows {
 		if row.wants != nil {
 			kept = append(kept, row.ID)
 			raws = append(raws, dbgen.UpsertRawDocumentParams{
@@ -104,7 +105,7 @@ func (m *Mirror) saveRaw(ctx context.Context, plan *replacement) error {
 			})
 		}
 	}
-	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: plan.entities, Kept: kept})
+	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: prepare.entities, Kept: kept})
 	if err != nil || len(raws) == 0 {
 		return err
 	}
@@ -117,14 +118,14 @@ func (m *Mirror) saveRaw(ctx context.Context, plan *replacement) error {
 	return errors.Join(err, batch.Close())
 }
 
-// resolveAffected adds to the plan the nodes that want one that appears, goes
+// resolveAffected adds to the replacement the nodes that want one that appears, goes
 // or changes its listing, and resolves every row that has wants.
-func (m *Mirror) resolveAffected(ctx context.Context, plan *replacement) error {
-	known := make(map[string]source.Presence, len(plan.rows))
-	flipped := slices.Clone(plan.gone)
-	for id, row := range plan.rows {
+func (m *Mirror) resolveAffected(ctx context.Context, prepare *replacement) error {
+	known := make(map[string]source.Presence, len(prepare.rows))
+	flipped := slices.Clone(prepare.gone)
+	for id, row := range prepare.rows {
 		known[id] = row.presence()
-		if before, existed := plan.before[id]; !existed || before.Listed != known[id].Listed {
+		if before, existed := prepare.before[id]; !existed || before.Listed != known[id].Listed {
 			flipped = append(flipped, id)
 		}
 	}
@@ -135,11 +136,11 @@ func (m *Mirror) resolveAffected(ctx context.Context, plan *replacement) error {
 		}
 		for _, raw := range referrers {
 			row := Row{ID: raw.ID, Type: raw.Type, Source: m.name, Scope: raw.Scope, Entity: raw.Entity, Data: raw.Data}
-			plan.rows[raw.ID] = entityRow{Row: row, wants: raw.Wants}
+			prepare.rows[raw.ID] = entityRow{Row: row, wants: raw.Wants}
 		}
 	}
 
-	wanted := wantedBy(slices.Collect(maps.Values(plan.rows)))
+	wanted := wantedBy(slices.Collect(maps.Values(prepare.rows)))
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -149,35 +150,35 @@ func (m *Mirror) resolveAffected(ctx context.Context, plan *replacement) error {
 	}
 	for _, node := range stored {
 		_, planned := known[node.ID]
-		_, replaced := plan.before[node.ID]
+		_, replaced := prepare.before[node.ID]
 		if !planned && !replaced {
 			known[node.ID] = source.Presence{Listed: node.Listed}
 		}
 	}
-	for id, row := range plan.rows {
+	for id, row := range prepare.rows {
 		if row.wants == nil {
 			continue
 		}
 		if row.Data, err = m.resolve(row, known); err != nil {
 			return err
 		}
-		plan.rows[id] = row
+		prepare.rows[id] = row
 	}
 	return nil
 }
 
 // write returns the ids that changed. On-demand nodes go last, so that one
 // that nothing refers to never reaches the log.
-func (m *Mirror) write(ctx context.Context, plan *replacement) ([]string, error) {
+func (m *Mirror) write(ctx context.Context, prepare *replacement) ([]string, error) {
 	var plain, onDemand []Row
-	for _, id := range slices.Sorted(maps.Keys(plan.rows)) {
-		if row := plan.rows[id].Row; slices.Contains(m.onDemand, row.Type) {
+	for _, id := range slices.Sorted(maps.Keys(prepare.rows)) {
+		if row := prepare.rows[id].Row; slices.Contains(m.onDemand, row.Type) {
 			onDemand = append(onDemand, row)
 		} else {
 			plain = append(plain, row)
 		}
 	}
-	deleted, err := Delete(ctx, m.tx, plan.gone)
+	deleted, err := Delete(ctx, m.tx, prepare.gone)
 	if err != nil {
 		return nil, err
 	}
@@ -185,7 +186,7 @@ func (m *Mirror) write(ctx context.Context, plan *replacement) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	demanded, err := m.writeOnDemand(ctx, onDemand, plan.before)
+	demanded, err := m.writeOnDemand(ctx, onDemand, prepare.before)
 	return slices.Concat(deleted, written, demanded), err
 }
 
@@ -196,7 +197,7 @@ func (m *Mirror) writeOnDemand(ctx context.Context, rows []Row, before map[strin
 	}
 	for _, row := range before {
 		for _, ref := range row.Refs {
-			if parts, ok := source.SplitID(ref); ok && parts.Source == m.name && slices.Contains(m.onDemand, parts.Type) {
+			if parts, ok := model.SplitID(ref); ok && parts.Source == m.name && slices.Contains(m.onDemand, parts.Type) {
 				candidates[ref] = true
 			}
 		}

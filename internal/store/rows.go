@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // Row is a node as it is stored. Entity may be empty.
@@ -27,7 +27,7 @@ func Upsert(ctx context.Context, db dbgen.DBTX, rows []Row) ([]string, error) {
 		columns.Sources = append(columns.Sources, row.Source)
 		columns.Scopes = append(columns.Scopes, row.Scope)
 		columns.Entities = append(columns.Entities, row.Entity)
-		columns.Documents = append(columns.Documents, CleanJSON(row.Data))
+		columns.Documents = append(columns.Documents, model.CleanJSON(row.Data))
 	}
 	changed, err := dbgen.New(db).UpsertNodes(ctx, columns)
 	if err != nil {
@@ -49,12 +49,12 @@ func Delete(ctx context.Context, db dbgen.DBTX, ids []string) ([]string, error) 
 }
 
 // Profiles returns the description of every source that has data here, on a follower too.
-func Profiles(ctx context.Context, db dbgen.DBTX) ([]source.Profile, error) {
+func Profiles(ctx context.Context, db dbgen.DBTX) ([]model.Profile, error) {
 	documents, err := dbgen.New(db).Profiles(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read source profiles: %w", err)
 	}
-	profiles := make([]source.Profile, len(documents))
+	profiles := make([]model.Profile, len(documents))
 	for i, document := range documents {
 		if err := json.Unmarshal(document, &profiles[i]); err != nil {
 			return nil, fmt.Errorf("decode a source profile: %w", err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/udl-go/udl/db"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -90,7 +91,7 @@ func (s *Staging) Stage(ctx context.Context, parts iter.Seq2[source.Part, error]
 }
 
 func optionalText(text string) pgtype.Text {
-	return pgtype.Text{String: CleanText(text), Valid: text != ""}
+	return pgtype.Text{String: model.CleanText(text), Valid: text != ""}
 }
 
 // Groups implements source.Run. It uses up the staged parts.

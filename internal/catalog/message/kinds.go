@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/catalog/catalogdoc"
+	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
 
 // Kind is what a message describes.

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/udl-go/udl/internal/store"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // A sender whose clock runs ahead would mask every honest update until then.
@@ -44,7 +44,7 @@ func (d *Decoder) Decode(raw []byte, now time.Time) (Message, error) {
 	if len(raw) > maxMessageBytes {
 		return Message{}, fmt.Errorf("the message is larger than the limit of %d MB", maxMessageBytes>>20)
 	}
-	reader := json.NewDecoder(bytes.NewReader(store.CleanJSON(raw)))
+	reader := json.NewDecoder(bytes.NewReader(model.CleanJSON(raw)))
 	reader.UseNumber()
 	var value any
 	if err := reader.Decode(&value); err != nil {
@@ -96,7 +96,7 @@ func (d *Decoder) flatten(message *Message, members map[string]any) error {
 	flat := make(map[string]any, 2*len(members))
 	for name, value := range members {
 		parts, isObject := value.(map[string]any)
-		if !isObject || !d.shape.fields[name].merges() {
+		if !isObject || !d.shape.fields[name].combines() {
 			flat[name] = value
 			continue
 		}

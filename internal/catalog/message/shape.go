@@ -55,7 +55,7 @@ func (s *shape) needingOneOf(names ...string) *shape {
 	return s
 }
 
-func (s *shape) merges() bool { return s.fields != nil || s.entry != nil }
+func (s *shape) combines() bool { return s.fields != nil || s.entry != nil }
 
 // member returns the shape of an object's field or a dictionary's entry, if there is one.
 func (s *shape) member(name string) *shape {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/udl-go/udl/internal/pause"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -127,14 +128,14 @@ func (c *Client) sendWithRetries(ctx context.Context, request Request) (reply, e
 		default:
 			return answer, err
 		}
-		pause := pauses.NextBackOff()
+		delay := pauses.NextBackOff()
 		if refusal != nil {
-			pause = max(pause, min(refusal.retryAfter, maxRetryWait))
+			delay = max(delay, min(refusal.retryAfter, maxRetryWait))
 		}
 		if HasCode(err, codeThrottled) || (refusal != nil && refusal.Status == http.StatusTooManyRequests) {
-			source.Throttled(ctx, pause)
+			source.Throttled(ctx, delay)
 		}
-		if err := Sleep(ctx, pause); err != nil {
+		if err := pause.For(ctx, delay); err != nil {
 			return reply{}, err
 		}
 	}
@@ -241,14 +242,4 @@ func withoutURL(err error) error {
 		return withURL.Err
 	}
 	return err
-}
-
-// Sleep waits for the duration, or until ctx ends.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

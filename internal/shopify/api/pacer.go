@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/udl-go/udl/internal/pause"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -49,7 +50,7 @@ func (p *pacer) reserve(ctx context.Context, request Request) (settle func(*cost
 		}
 		wait = min(wait, refundCheck)
 		source.Throttled(ctx, wait)
-		if err := Sleep(ctx, wait); err != nil {
+		if err := pause.For(ctx, wait); err != nil {
 			return nil, err
 		}
 	}

@@ -1,0 +1,205 @@
+package follow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/db"
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// Result describes one catch-up.
+type Result struct {
+	// Loaded is set when everything was fetched, and not only the changes.
+	Loaded bool
+	// Fetched counts the entries downloaded, and Changed the rows that they altered.
+	Fetched int64
+	Changed int64
+}
+
+// Sync brings the copy up to date in one transaction, so readers see it as it
+// was or as it is. With full it loads everything.
+func (f *Follower) Sync(ctx context.Context, full bool) (Result, error) {
+	if f.reporter != nil {
+		defer f.reporter.Done()
+	}
+	var run catchUp
+	err := store.Write(ctx, f.pool, func(tx pgx.Tx) error {
+		run = catchUp{Follower: f, tx: tx, queries: dbgen.New(tx), forced: full}
+		return run.do(ctx)
+	})
+	if err != nil && ctx.Err() == nil {
+		err = errors.Join(err, dbgen.New(f.pool).SaveFollowerError(ctx, model.CleanText(err.Error())))
+	}
+	return run.Result, err
+}
+
+// catchUp is one attempt of Sync.
+type catchUp struct {
+	*Follower
+	Result
+	tx      pgx.Tx
+	queries *dbgen.Queries
+	forced  bool
+	cursor  string
+}
+
+func (c *catchUp) do(ctx context.Context) error {
+	if err := store.Lock(ctx, c.tx, func(q *dbgen.Queries) error { return q.LockFollower(ctx) }); err != nil {
+		return err
+	}
+	if err := refuseOwnSources(ctx, c.queries); err != nil {
+		return err
+	}
+	state, err := c.queries.FollowerState(ctx)
+	if err != nil {
+		return fmt.Errorf("read the follower's position: %w", err)
+	}
+	c.Loaded = c.forced || state.Edited || state.FeedCursor == ""
+	err = c.download(ctx, state)
+	if errors.Is(err, feed.ErrResync) && !c.Loaded {
+		c.logger.Info("the remote's log does not cover this copy; loading everything again")
+		c.Loaded = true
+		err = c.download(ctx, state)
+	}
+	if err != nil {
+		return err
+	}
+	return c.apply(ctx)
+}
+
+func (c *catchUp) download(ctx context.Context, state dbgen.FollowerStateRow) error {
+	if c.Loaded || (c.public && state.LastError != "") {
+		if err := c.vetRemote(ctx); err != nil {
+			return err
+		}
+	}
+	query := url.Values{}
+	if !c.Loaded {
+		query.Set("cursor", state.FeedCursor)
+	}
+	return c.remote.fetch(ctx, query, func(d *document) error {
+		err := c.stage(ctx, d)
+		c.cursor = d.cursor
+		return err
+	})
+}
+
+// vetRemote saves downloading what would be refused, or would replace a whole catalogue by one still being synced.
+func (c *catchUp) vetRemote(ctx context.Context) error {
+	theirs, err := c.remote.profiles(ctx)
+	if err != nil {
+		return err
+	}
+	if c.public && anyUnpublished(theirs) {
+		return ErrUnpublished
+	}
+	if !c.Loaded || c.forced {
+		return nil
+	}
+	ours, err := store.Profiles(ctx, c.tx)
+	if err != nil {
+		return err
+	}
+	return refuseUnready(ours, theirs)
+}
+
+func refuseUnready(ours, theirs []model.Profile) error {
+	ready := map[string]bool{}
+	for _, profile := range ours {
+		ready[profile.Name] = profile.Ready
+	}
+	for _, profile := range theirs {
+		if ready[profile.Name] && !profile.Ready {
+			return fmt.Errorf("the remote has not finished its first sync of %s, so the present copy is kept until it has", profile.Name)
+		}
+	}
+	return nil
+}
+
+// stage copies the document into a temporary table, which an idle poll does without.
+func (c *catchUp) stage(ctx context.Context, d *document) error {
+	next, readErr := d.next()
+	if errors.Is(readErr, errEnd) && !c.Loaded {
+		return nil
+	}
+	if _, err := c.tx.Exec(ctx, db.FollowerStaging); err != nil {
+		return fmt.Errorf("create the staging table: %w", err)
+	}
+	columns := []string{"id", "type", "source", "scope", "entity", "digest", "node"}
+	_, err := c.tx.CopyFrom(ctx, pgx.Identifier{"followed_changes"}, columns, pgx.CopyFromFunc(func() (row []any, _ error) {
+		if readErr == nil {
+			row = []any{next.ID, next.Type, next.Owner, next.Scope, next.Entity, next.ContentDigest, []byte(next.node)}
+			c.count(d.total)
+			next, readErr = d.next()
+		}
+		return row, nil
+	}))
+	if err != nil {
+		return fmt.Errorf("stage the changes: %w", err)
+	}
+	if !errors.Is(readErr, errEnd) {
+		return readErr
+	}
+	return nil
+}
+
+func (c *catchUp) count(total int64) {
+	const reportEvery = 100
+	if c.Fetched++; c.Fetched%reportEvery == 0 {
+		c.report("downloading", max(total, c.Fetched))
+	}
+}
+
+func (c *catchUp) report(phase string, total int64) {
+	if c.Loaded && c.reporter != nil {
+		c.reporter.Update(placeholder.Name, phase, c.Fetched, total)
+	}
+}
+
+func (c *catchUp) apply(ctx context.Context) error {
+	if err := store.Lock(ctx, c.tx, func(q *dbgen.Queries) error { return q.LockNumbering(ctx) }); err != nil {
+		return err
+	}
+	state, err := c.queries.FollowerState(ctx)
+	if err != nil {
+		return fmt.Errorf("read the follower's position: %w", err)
+	}
+	if state.Edited && !c.Loaded {
+		// The edit came during the download. The next catch-up repairs it.
+		c.cursor = ""
+	}
+	if c.Loaded || c.Fetched > 0 {
+		if err := c.merge(ctx); err != nil {
+			return fmt.Errorf("apply the changes: %w", err)
+		}
+		// The remote writes a profile before the items it allows, and the document is one snapshot.
+		if err := c.refuseUnpublished(ctx, c.tx); err != nil {
+			return err
+		}
+	}
+	return c.queries.SaveFollowerPosition(ctx, dbgen.SaveFollowerPositionParams{FeedCursor: c.cursor, Loaded: c.Loaded})
+}
+
+func (c *catchUp) merge(ctx context.Context) error {
+	c.report("storing", c.Fetched)
+	steps := []func(context.Context) (int64, error){c.queries.ApplyFollowedDeletions, c.queries.ApplyFollowedNodes}
+	if c.Loaded {
+		steps = append(steps, c.queries.DeleteUnfollowedNodes)
+	}
+	for _, step := range steps {
+		rows, err := step(ctx)
+		if err != nil {
+			return err
+		}
+		c.Changed += rows
+	}
+	return c.queries.AnalyzeChanged(ctx)
+}

@@ -1,0 +1,115 @@
+package outbound
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
+)
+
+// showing says that pages of one type show nodes of another.
+type showing struct {
+	shown, by string
+	// named is set when the shown node holds the reference. Otherwise the one that shows it does.
+	named bool
+}
+
+// showings is followed once, in order, so each step builds on those before it.
+// A step from a type to itself goes one hop, or "related products" would reach the whole catalogue.
+var showings = []showing{
+	{shown: model.ShopifyFile, by: model.ShopifyVariant},
+	{shown: model.ShopifyFile, by: model.ShopifyProduct},
+	{shown: model.ShopifyVariant, by: model.ShopifyProduct, named: true},
+	{shown: model.ShopifyFile, by: model.ShopifyCollection},
+	{shown: model.ShopifyProduct, by: model.ShopifyCollection},
+	{shown: model.ShopifyProduct, by: model.ShopifyProduct},
+	{shown: model.CatalogProduct, by: model.CatalogProduct},
+	{shown: model.CatalogProduct, by: model.CatalogCategory, named: true},
+}
+
+// ancestry is followed to the root: an anchor category lists the products of all below it.
+var ancestry = showing{shown: model.CatalogCategory, by: model.CatalogCategory, named: true}
+
+// tagger collects the nodes whose pages a set of changes made stale.
+type tagger struct {
+	queries *dbgen.Queries
+	// after is the number since which former handles and references count.
+	after int64
+	ids   []string
+	seen  map[string]bool
+	// byType holds the same ids.
+	byType map[string][]string
+}
+
+// tag fills in the tags of a payload's changes.
+func (p *Payload) tag(ctx context.Context, queries *dbgen.Queries, after int64) error {
+	t := &tagger{queries: queries, after: after, seen: map[string]bool{}, byType: map[string][]string{}}
+	for _, change := range p.Changes {
+		t.add(change.NodeType, change.NodeID)
+	}
+	if err := t.spread(ctx); err != nil {
+		return fmt.Errorf("find the pages that show the changes: %w", err)
+	}
+	tags, err := queries.TagHandles(ctx, dbgen.TagHandlesParams{Ids: t.ids, After: after})
+	if err != nil {
+		return fmt.Errorf("read the handles for tags: %w", err)
+	}
+	for nodeType := range t.byType {
+		tags = append(tags, nodeType)
+	}
+	slices.Sort(tags)
+	p.Tags = tags
+	if len(tags) > maxEntries {
+		p.coverEverything()
+	}
+	return nil
+}
+
+func (t *tagger) add(nodeType, id string) {
+	if !t.seen[id] {
+		t.seen[id] = true
+		t.ids = append(t.ids, id)
+		t.byType[nodeType] = append(t.byType[nodeType], id)
+	}
+}
+
+func (t *tagger) spread(ctx context.Context) error {
+	linked, err := t.queries.TagLinkedProducts(ctx, dbgen.TagLinkedProductsParams{Ids: t.ids, After: t.after})
+	if err != nil {
+		return err
+	}
+	for _, product := range linked {
+		t.add(product.Type, product.ID)
+	}
+	for _, step := range showings {
+		if err := t.follow(ctx, step); err != nil {
+			return err
+		}
+	}
+	for before := 0; before < len(t.ids); {
+		before = len(t.ids)
+		if err := t.follow(ctx, ancestry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tagger) follow(ctx context.Context, step showing) (err error) {
+	shown := t.byType[step.shown]
+	if len(shown) == 0 {
+		return nil
+	}
+	var found []string
+	if step.named {
+		found, err = t.queries.TagReferenced(ctx, dbgen.TagReferencedParams{Ids: shown, NodeType: step.by, After: t.after})
+	} else {
+		found, err = t.queries.TagReferrers(ctx, dbgen.TagReferrersParams{Ids: shown, NodeType: step.by, After: t.after})
+	}
+	for _, id := range found {
+		t.add(step.by, id)
+	}
+	return err
+}

@@ -1,0 +1,42 @@
+package model
+
+// Profile is all that a read needs to know about a source. It is stored as a
+// node, so followers get it from the feed.
+type Profile struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	// Ready is false until a pulling source has finished its first full sync,
+	// and while it is Withheld.
+	Ready bool `json:"ready"`
+	// Withheld means that stored nodes may show more than the config now
+	// allows. Nothing of the source may be served, by the feed either.
+	Withheld           bool            `json:"withheld"`
+	IncludeUnpublished bool            `json:"includeUnpublished"`
+	StockQuantities    bool            `json:"stockQuantities"`
+	Links              map[string]Link `json:"links,omitempty"`
+	Locales            []Locale        `json:"locales,omitempty"`
+}
+
+// ProfileID returns the id of the named source's Profile node.
+func ProfileID(name string) string { return NodeID(name, ProfileType, "", name) }
+
+// Link joins a node to the products whose To ("sku" or "handle") equals the
+// node's Field.
+type Link struct {
+	Field string `json:"field"`
+	To    string `json:"to"`
+}
+
+// StoreView is a partition of the catalogue that a source feeds.
+type StoreView struct {
+	Code     string `json:"code"`
+	Locale   string `json:"locale,omitempty"`
+	Currency string `json:"currency,omitempty"`
+}
+
+// Locale is a language of a content source.
+type Locale struct {
+	Code     string `json:"code"`
+	Default  bool   `json:"default,omitempty"`
+	Fallback string `json:"fallback,omitempty"`
+}

@@ -1,0 +1,137 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
+)
+
+// manyRefs is the number of targets from which scanning a type beats probing the index.
+const manyRefs = 200
+
+// Key is an indexed way to find nodes.
+type Key tagKind
+
+const (
+	// Handle is a document's handle, or else its urlPath, or else its urlKey.
+	Handle = Key(tagHandle)
+	// SKU is a document's sku.
+	SKU = Key(tagSKU)
+	// Ref is the id of a node that the document refers to.
+	Ref = Key(tagRef)
+	// Link is a key in node_links. It names its own type, so Find takes none with it.
+	Link = Key(tagLink)
+)
+
+// Find returns, for each value, the ids of the type's nodes that have it as
+// their key, in every source and scope. The lists must not be modified.
+func (v *View) Find(ctx context.Context, nodeType string, key Key, values []string) ([][]string, error) {
+	results := make([][]string, len(values))
+	var missing []string
+	var slots []uint32
+	for i, value := range values {
+		if kept, found := v.get(Tag{tagKind(key), nodeType, value}); found {
+			results[i], _ = kept.value.([]string)
+			slots = append(slots, kept.footprint.slots...)
+		} else if !unstorable(value) {
+			missing = append(missing, value)
+		}
+	}
+	v.depend(slots)
+	v.cache.hits.Add(int64(len(values) - len(missing)))
+	if len(missing) == 0 {
+		return results, nil
+	}
+	v.cache.misses.Add(int64(len(missing)))
+
+	loaded, err := v.loadKeys(ctx, nodeType, key, missing)
+	if err != nil {
+		return nil, err
+	}
+	for i, value := range values {
+		if ids, found := loaded[value]; found {
+			results[i] = ids
+		}
+	}
+	return results, nil
+}
+
+func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []string) (map[string][]string, error) {
+	if err := v.giveWay(ctx); err != nil {
+		return nil, err
+	}
+	var found map[string][]string
+	err := v.query(func(db dbgen.DBTX) (err error) {
+		found, err = findByKey(ctx, dbgen.New(db), nodeType, key, values)
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("look up %s nodes: %w", nodeType, err)
+	}
+
+	v.countTrip(ctx, classOf(tagKind(key), nodeType, values[0]), keySize)
+
+	footprints := make([][]uint32, len(values))
+	for i, value := range values {
+		slices.SortFunc(found[value], model.CompareIDs)
+		found[value] = slices.Compact(found[value])
+		footprints[i] = append(footprints[i], v.cache.slot(Tag{tagKind(key), nodeType, value}))
+		// A changed link setting moves keys without changing their nodes.
+		if key == Link {
+			footprints[i] = append(footprints[i], v.cache.slot(TypeTag(model.ProfileType)))
+		}
+		// Depending on the nodes too keeps the result right after the log has forgotten a lost key.
+		for _, id := range found[value] {
+			footprints[i] = append(footprints[i], v.cache.slot(NodeTag(id)))
+		}
+	}
+	slots := slices.Concat(footprints...)
+	if err := v.confirm(ctx, slots); err != nil {
+		return nil, err
+	}
+	v.depend(slots)
+	for i, value := range values {
+		v.put(Tag{tagKind(key), nodeType, value}, found[value], SizeOf(found[value]), footprints[i])
+	}
+	return found, nil
+}
+
+func findByKey(ctx context.Context, q *dbgen.Queries, nodeType string, key Key, values []string) (map[string][]string, error) {
+	params := dbgen.NodesByRefParams{Keys: values, NodeType: nodeType}
+	switch {
+	case key == Handle:
+		return groupByValue(q.NodesByHandle(ctx, dbgen.NodesByHandleParams(params)))
+	case key == SKU:
+		return groupByValue(q.NodesBySKU(ctx, dbgen.NodesBySKUParams(params)))
+	case key == Link:
+		return groupByValue(q.NodesByLink(ctx, values))
+	case len(values) < manyRefs:
+		return groupByValue(q.NodesByRef(ctx, params))
+	default:
+		return groupByValue(q.NodesByManyRefs(ctx, dbgen.NodesByManyRefsParams{Keys: values, NodeType: nodeType}))
+	}
+}
+
+type keyedID = struct{ Value, ID string }
+
+func groupByValue[Row ~keyedID](rows []Row, err error) (map[string][]string, error) {
+	groups := make(map[string][]string)
+	for _, row := range rows {
+		match := keyedID(row)
+		groups[match.Value] = append(groups[match.Value], match.ID)
+	}
+	return groups, err
+}
+
+// SizeOf returns the bytes that a list of strings takes.
+func SizeOf(texts []string) int {
+	const header = 16
+	size := header * cap(texts)
+	for _, text := range texts {
+		size += len(text)
+	}
+	return size
+}
