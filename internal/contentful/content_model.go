@@ -48,6 +48,28 @@ type field struct {
 	Localized bool    `json:"localized"`
 	Required  bool    `json:"required"`
 	Omitted   bool    `json:"omitted"`
+
+	Validations []struct {
+		// LinkContentType is a list of ids, or one bare id.
+		LinkContentType any `json:"linkContentType"`
+	} `json:"validations"`
+}
+
+// linkContentTypes returns the content types that a link may point to, and nothing if any will do.
+func (f field) linkContentTypes() []string {
+	var ids []string
+	for _, validation := range f.Validations {
+		named, isList := validation.LinkContentType.([]any)
+		if !isList {
+			named = []any{validation.LinkContentType}
+		}
+		for _, value := range named {
+			if id, ok := value.(string); ok && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
 }
 
 func (s *Source) readModel(ctx context.Context) (*contentModel, error) {
@@ -130,11 +152,14 @@ func (t contentType) document() contentdoc.ContentType {
 		if f.Omitted {
 			continue
 		}
-		stored := contentdoc.Field{ID: f.ID, Name: f.Name, Type: f.Type, LinkType: f.LinkType, Localized: f.Localized, Required: f.Required}
-		if f.Type == "Array" && f.Items != nil {
-			stored.List, stored.Type, stored.LinkType = true, f.Items.Type, f.Items.LinkType
+		value, isList := f, f.Type == "Array" && f.Items != nil
+		if isList {
+			value = *f.Items
 		}
-		fields = append(fields, stored)
+		fields = append(fields, contentdoc.Field{
+			ID: f.ID, Name: f.Name, List: isList, Localized: f.Localized, Required: f.Required,
+			Type: value.Type, LinkType: value.LinkType, LinkContentTypes: value.linkContentTypes(),
+		})
 	}
 	return contentdoc.ContentType{
 		ContentfulID: t.Sys.ID, Name: t.Name, Description: t.Description, DisplayField: t.DisplayField, Fields: fields,

@@ -192,3 +192,17 @@ func TestTheTokenMovesOnlyWithItsData(t *testing.T) {
 	m.Exec(`ALTER TABLE nodes DROP CONSTRAINT refuse`)
 	m.WaitSQL(`EXISTS (SELECT FROM nodes WHERE type = 'ContentfulEntry')`)
 }
+
+func TestALinkFieldKeepsItsAllowedContentTypes(t *testing.T) {
+	t.Parallel()
+	space, src := newSpace(t)
+	space.SetContentType(storyType(
+		sim.Field{ID: "one", Type: "Link", LinkType: sim.Entry, LinkContentTypes: []string{"story"}},
+		sim.Field{ID: "many", Type: "Link", LinkType: sim.Entry, List: true, LinkContentTypes: []string{"story", "banner"}},
+		sim.Field{ID: "any", Type: "Link", LinkType: sim.Entry, LinkContentTypes: []string{}},
+	))
+	require.JSONEq(t, `{"one":["story"],"many":["story","banner"]}`, mirror(t, src).Texts(`
+		SELECT jsonb_object_agg(field ->> 'id', field -> 'linkContentTypes')::text
+		FROM nodes, jsonb_array_elements(data -> 'fields') field
+		WHERE type = 'ContentfulContentType' AND field ? 'linkContentTypes'`)[0])
+}

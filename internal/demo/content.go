@@ -29,14 +29,19 @@ func (st *stage) addContent() {
 		files[file.ID] = file
 	}
 	var reviews []settings
-	for i, product := range st.featuredProducts() {
+	featured := st.featuredProducts()
+	storyID := func(i int) string { return fmt.Sprintf("story-%d", i%len(featured)+1) }
+	storyLink := func(i int) any { return contentfulsim.Link(contentfulsim.Entry, storyID(i)) }
+	for i, product := range featured {
 		fields := storyFields(product, i)
+		fields["next"] = map[string]any{english: storyLink(i + 1)}
+		fields["seeAlso"] = map[string]any{english: []any{storyLink(i + 2), storyLink(i + 3)}}
 		if len(product.Media) > 0 {
 			id := fmt.Sprintf("picture-%d", i+1)
 			space.PublishAsset(id, st.pictureFields(product, files[product.Media[len(product.Media)-1]]))
 			fields["image"] = map[string]any{english: contentfulsim.Link(contentfulsim.Asset, id)}
 		}
-		space.PublishEntry(fmt.Sprintf("story-%d", i+1), storyType().ID, fields)
+		space.PublishEntry(storyID(i), storyType().ID, fields)
 		reviews = append(reviews, reviewMessages(product, i)...)
 	}
 

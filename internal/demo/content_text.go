@@ -22,6 +22,8 @@ func storyType() contentfulsim.ContentType {
 			{ID: "summary", Name: "Summary", Type: "Text", Localized: true},
 			{ID: "body", Name: "Body", Type: "RichText", Localized: true},
 			{ID: "image", Name: "Image", Type: "Link", LinkType: contentfulsim.Asset},
+			{ID: "next", Name: "Next story", Type: "Link", LinkType: contentfulsim.Entry, LinkContentTypes: []string{"productStory"}},
+			{ID: "seeAlso", Name: "See also", Type: "Link", List: true, LinkType: contentfulsim.Entry, LinkContentTypes: []string{"productStory"}},
 		},
 	}
 }

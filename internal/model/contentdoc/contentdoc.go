@@ -57,6 +57,9 @@ type Field struct {
 	LinkType  *string `json:"linkType"`
 	Localized bool    `json:"localized"`
 	Required  bool    `json:"required"`
+	// LinkContentTypes lists the content types that a link to an entry may point to. Empty allows any.
+	// Contentful checks this only when an entry is published, so an older link may break the rule.
+	LinkContentTypes []string `json:"linkContentTypes,omitempty"`
 }
 
 // LinkTarget returns the id of the node that value links to, if it is a link to an entry or an asset.

@@ -152,6 +152,9 @@ func (f Field) render() object {
 	if f.LinkType != "" {
 		rendered["linkType"] = f.LinkType
 	}
+	if f.LinkContentTypes != nil {
+		rendered["validations"] = []object{{"linkContentType": f.LinkContentTypes}}
+	}
 	if f.List {
 		rendered = object{"type": "Array", "items": rendered}
 	}

@@ -34,10 +34,12 @@ type ContentType struct {
 	Fields                []Field
 }
 
-// Field is a field of a content type. With List, Type and LinkType describe its items.
+// Field is a field of a content type. With List, Type, LinkType and LinkContentTypes describe its items.
 type Field struct {
 	ID, Name, Type, LinkType           string
 	List, Localized, Required, Omitted bool
+	// LinkContentTypes becomes a linkContentType validation. Entries are not checked against it.
+	LinkContentTypes []string
 }
 
 // Fields holds an item's values by field, then by locale.
