@@ -36,11 +36,15 @@ lint: ## Run go vet and golangci-lint
 	go vet ./...
 	$(GOLANGCI) run ./...
 
-generate: ## Write internal/dbgen from db/queries
+# db/schema.sql is read from a migrated database, and tests already know how to start one.
+SCHEMA_FILE = go test ./db -count 1 -run '^TestSchemaFileIsCurrent$$'
+generate: ## Write internal/dbgen from db/queries, and db/schema.sql from db/migrations
 	go tool sqlc generate
+	$(SCHEMA_FILE) -update
 
-check-generated: ## Fail if internal/dbgen is out of date
+check-generated: ## Fail if internal/dbgen or db/schema.sql is out of date
 	go tool sqlc diff
+	$(SCHEMA_FILE)
 
 ci: ## Run everything that CI runs
 	.ci/run
