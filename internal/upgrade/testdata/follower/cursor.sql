@@ -1,0 +1,1 @@
+SELECT feed_cursor, loaded_at FROM follower_state;

@@ -1,0 +1,1 @@
+CREATE PUBLICATION udl_nodes FOR TABLE nodes (id, type, source, scope, data, updated_at);

@@ -1,0 +1,1 @@
+SELECT data #>> '{data,rating}' FROM nodes WHERE type = 'Review'

@@ -1,0 +1,3 @@
+SELECT handle
+FROM nodes
+WHERE type = 'ShopifyProduct' AND data #>> '{seo,description}' IS NULL;

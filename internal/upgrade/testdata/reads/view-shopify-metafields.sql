@@ -1,0 +1,3 @@
+SELECT source, owner_id, namespace, key, type, value
+FROM shopify_metafields
+WHERE key NOT IN ('care', 'material');
