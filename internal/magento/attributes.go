@@ -76,12 +76,12 @@ func (a attribute) valueType() string {
 func (a attribute) message(head envelope, v view) attributeMessage {
 	message := attributeMessage{
 		envelope: head, Code: a.Code, Label: a.Label, Type: a.valueType(), Position: a.Position,
-		Filterable: a.Filterable.isSet() || a.FilterableInSearch.isSet(),
-		Searchable: a.Searchable.isSet(), Sortable: a.Sortable.isSet(),
+		Filterable: a.Filterable.IsSet() || a.FilterableInSearch.IsSet(),
+		Searchable: a.Searchable.IsSet(), Sortable: a.Sortable.IsSet(),
 	}
 	// Being searchable is not enough: Magento matches such values without showing them.
 	message.Visible = message.Filterable || message.Sortable || a.Code == weightCode ||
-		a.OnFront.isSet() || a.InListing.isSet() || a.Comparable.isSet()
+		a.OnFront.IsSet() || a.InListing.IsSet() || a.Comparable.IsSet()
 	for _, label := range a.StoreLabels {
 		if int(label.Store) == v.ID {
 			message.Label = cmp.Or(label.Label, a.Label)
@@ -92,7 +92,7 @@ func (a attribute) message(head envelope, v view) attributeMessage {
 			continue
 		}
 		if message.Type == attributeBoolean {
-			option.Value = text(strconv.FormatBool(option.Value.isSet()))
+			option.Value = text(strconv.FormatBool(option.Value.IsSet()))
 		}
 		// The storefront prints labels as HTML, so merchants type entities.
 		option.Label = text(html.UnescapeString(string(option.Label)))

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/udl-go/udl/internal/magento/api"
 )
 
 type category struct {
@@ -35,7 +37,7 @@ func (l *lookup) refreshCategories(ctx context.Context) error {
 	}
 	l.state.resolve(subjectCategories)
 	current := categoryTimes{}
-	now := l.client.shopTime()
+	now := l.client.ShopTime()
 	for _, v := range l.shop.Views {
 		rows, err := l.client.allRows(ctx, listing{scope: v.Code, path: categoriesPath})
 		if err != nil {
@@ -110,7 +112,7 @@ func (l *lookup) sendTree(v view, rows []row) error {
 func (c category) message(head envelope, v view, line []string, tree map[string]category) categoryMessage {
 	message := categoryMessage{
 		envelope: head, Name: c.Name, URLKey: c.Custom["url_key"], URLPath: c.Custom["url_path"],
-		Position: c.Position, Enabled: true, IncludeInMenu: c.InMenu != "0", Anchor: c.Custom["is_anchor"].isSet(),
+		Position: c.Position, Enabled: true, IncludeInMenu: c.InMenu != "0", Anchor: c.Custom["is_anchor"].IsSet(),
 		Description: v.expandDirectives(c.Custom["description"]),
 		Image:       imageMessage{URL: v.categoryImageURL(string(c.Custom["image"]))},
 		SEO:         seoMessage{c.Custom["meta_title"], c.Custom["meta_description"], c.Custom["meta_keywords"]},
@@ -120,7 +122,7 @@ func (c category) message(head envelope, v view, line []string, tree map[string]
 	}
 	keys := make([]string, len(line))
 	for i, id := range line {
-		message.Enabled = message.Enabled && tree[id].Active.isSet()
+		message.Enabled = message.Enabled && tree[id].Active.IsSet()
 		keys[i] = string(tree[id].Custom["url_key"])
 	}
 	if message.URLPath == "" && !slices.Contains(keys, "") {
@@ -177,8 +179,8 @@ func (c *client) readAssignments(ctx context.Context, category int) (map[string]
 		SKU      text    `json:"sku"`
 		Position integer `json:"position"`
 	}
-	err := c.get(ctx, adminScope, fmt.Sprintf("categories/%d/products", category), nil, &assignments)
-	if err != nil && !routeMissing(err) {
+	err := c.Get(ctx, adminScope, fmt.Sprintf("categories/%d/products", category), nil, &assignments)
+	if err != nil && !api.RouteMissing(err) {
 		return nil, err
 	}
 	positions := make(map[string]int, len(assignments))

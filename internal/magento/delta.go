@@ -67,7 +67,7 @@ func (s *Source) Delta(ctx context.Context, mirror source.Mirror) (source.Change
 	if !stored.equal(p.shop) {
 		return source.Changes{Marks: []source.Hint{{Key: shopKey(partStores)}}}, nil
 	}
-	p.now = s.client.shopTime()
+	p.now = s.client.ShopTime()
 	if p.records, err = allRecords(ctx, p.state); err != nil {
 		return source.Changes{}, err
 	}

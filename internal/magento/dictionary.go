@@ -76,10 +76,10 @@ func (def definition) typed(value text) any {
 		return nil
 	}
 	ids := slices.DeleteFunc(def.optionIDs(value), func(id text) bool { return def.Options[id] == 0 })
-	number, isNumber := value.decimal()
+	number, isNumber := value.Decimal()
 	switch {
 	case def.Type == attributeBoolean:
-		return value.isSet()
+		return value.IsSet()
 	case def.Type == attributeNumber && isNumber:
 		return json.Number(number.String())
 	case def.Type != attributeSelect && def.Type != attributeMultiselect:
@@ -96,7 +96,7 @@ func (def definition) typed(value text) any {
 // choice returns the value of the option that a stored value selects.
 func (def definition) choice(stored text) text {
 	if def.Type == attributeBoolean && stored != "" {
-		return text(strconv.FormatBool(stored.isSet()))
+		return text(strconv.FormatBool(stored.IsSet()))
 	}
 	return stored
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/udl-go/udl/internal/magento/api"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -77,7 +78,7 @@ func receive(kind string, body []byte) (source.Changes, error) {
 
 func eventKeys(kind string, body []byte) ([]source.Key, error) {
 	var e event
-	if err := json.Unmarshal(withoutBOM(body), &e); err != nil {
+	if err := json.Unmarshal(api.WithoutBOM(body), &e); err != nil {
 		return nil, fmt.Errorf("the body is not a JSON event: %w", err)
 	}
 	if e.Meta.Type != "" {

@@ -71,7 +71,7 @@ func (f *fullStep) begin(ctx context.Context) (err error) {
 	if f.at.Total, err = f.client.countProducts(ctx); err != nil {
 		return err
 	}
-	f.at.StartedAt = f.client.shopTime()
+	f.at.StartedAt = f.client.ShopTime()
 	return f.run.Refresh(ctx, []source.Key{shopKey(partStores), shopKey(partAttributes), shopKey(partCategories)})
 }
 

@@ -3,6 +3,8 @@ package magento
 import (
 	"net/http"
 	"slices"
+
+	"github.com/udl-go/udl/internal/magento/api"
 )
 
 // isolation finds the items that make a batch fail, so that they stop no others.
@@ -31,4 +33,4 @@ func (x isolation[T]) run(items []T, size int) error {
 	return nil
 }
 
-func crashed(err error) bool { return hasStatus(err, http.StatusInternalServerError) }
+func crashed(err error) bool { return api.HasStatus(err, http.StatusInternalServerError) }

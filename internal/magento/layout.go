@@ -14,6 +14,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/udl-go/udl/internal/magento/api"
 	"github.com/udl-go/udl/internal/model"
 )
 
@@ -104,7 +105,7 @@ func (s *Source) readLayout(ctx context.Context) (layout, error) {
 		{"store/storeViews", &rows.views}, {"store/storeGroups", &rows.groups},
 		{"store/websites", &rows.websites}, {"store/storeConfigs", &rows.configs},
 	} {
-		if err := s.client.get(ctx, adminScope, route.path, nil, route.reply); err != nil {
+		if err := s.client.Get(ctx, adminScope, route.path, nil, route.reply); err != nil {
 			return layout{}, err
 		}
 	}
@@ -178,7 +179,7 @@ func (s *Source) adoptCurrency(ctx context.Context, v *view, currency string) er
 			Rate decimal.Decimal `json:"rate"`
 		} `json:"exchange_rates"`
 	}
-	err := s.client.get(ctx, v.Code, "directory/currency", nil, &reply)
+	err := s.client.Get(ctx, v.Code, "directory/currency", nil, &reply)
 	for _, rate := range reply.Rates {
 		if rate.To == currency && rate.Rate.IsPositive() {
 			v.Currency, v.Rate = currency, rate.Rate
@@ -190,11 +191,11 @@ func (s *Source) adoptCurrency(ctx context.Context, v *view, currency string) er
 func (s *Source) detectModules(ctx context.Context, shop *layout) error {
 	first := shop.Views[0]
 	_, err := s.client.salableLevels(ctx, first.WebsiteCode, []int{0})
-	if shop.MSI = !routeMissing(err); shop.MSI && err != nil {
+	if shop.MSI = !api.RouteMissing(err); shop.MSI && err != nil {
 		return err
 	}
 	// Any other failure is for the reads of prices to report.
-	shop.GraphQL = !hasStatus(s.client.probeQuotes(ctx, first), http.StatusNotFound)
+	shop.GraphQL = !api.HasStatus(s.client.probeQuotes(ctx, first), http.StatusNotFound)
 	return nil
 }
 

@@ -43,7 +43,7 @@ func (l *lookup) lookUpProducts(ctx context.Context, asked request) error {
 	if err := l.learnAttributes(ctx, f); err != nil {
 		return err
 	}
-	pl := &productLookup{lookup: l, families: f, asked: asked, now: l.client.shopTime()}
+	pl := &productLookup{lookup: l, families: f, asked: asked, now: l.client.ShopTime()}
 	pl.days = l.shop.days(pl.now)
 	pl.index.edits = map[string]map[int]bool{}
 	if pl.known, err = loadByID[record](ctx, l.state, prefixProduct, f.ids); err != nil {

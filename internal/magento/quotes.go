@@ -201,7 +201,7 @@ func (c *client) queryQuotes(ctx context.Context, v view, skus []string, bySearc
 	if bySearch {
 		query, variables["search"] = searchQuery, skus[0]
 	}
-	err := c.graphql(ctx, v.Code, query, variables, &reply)
+	err := c.GraphQL(ctx, v.Code, query, variables, &reply)
 	items := reply.Data.Products.Items
 	switch {
 	case err != nil:

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
+
+	"github.com/udl-go/udl/internal/magento/api"
 )
 
 const (
@@ -16,10 +19,20 @@ const (
 	pageSize      = 200
 	idsPerRequest = 100
 
+	// adminScope reads the values that store views inherit.
+	adminScope = "all"
+
 	productsPath   = "products"
 	categoriesPath = "categories/list"
 	sqlTime        = "2006-01-02 15:04:05"
 )
+
+// client adds the reads of the catalogue to the API's client.
+type client struct {
+	*api.Client
+	// pageLimit is the largest page that the shop allows, once it has refused one.
+	pageLimit atomic.Int64
+}
 
 type filter struct{ field, condition, value string }
 
@@ -90,12 +103,10 @@ func fetch[T any](ctx context.Context, c *client, l listing) (items []T, total i
 		l.size = c.pageCap()
 	}
 	var reply page[T]
-	err = c.get(ctx, l.scope, l.path, l.query(), &reply)
-	if refused, ok := errors.AsType[*statusError](err); ok {
-		if limit, parseErr := parseID(string(refused.parameters["max"])); parseErr == nil && limit < l.size {
-			c.pageLimit.Store(int64(limit))
-			return fetch[T](ctx, c, l)
-		}
+	err = c.Get(ctx, l.scope, l.path, l.query(), &reply)
+	if limit, parseErr := parseID(api.Parameter(err, "max")); parseErr == nil && limit < l.size {
+		c.pageLimit.Store(int64(limit))
+		return fetch[T](ctx, c, l)
 	}
 	if err != nil {
 		return nil, 0, err

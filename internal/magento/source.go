@@ -5,6 +5,7 @@ package magento
 
 import (
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/magento/api"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -24,7 +25,7 @@ var (
 
 // New returns the source for a checked configuration.
 func New(cfg config.Magento) *Source {
-	return &Source{config: cfg, client: newClient(cfg)}
+	return &Source{config: cfg, client: &client{Client: api.New(cfg)}}
 }
 
 // Info describes the source.

@@ -78,7 +78,7 @@ func (c *client) surveyLevels(ctx context.Context, shop layout, website string, 
 		return c.legacyStockItems(ctx)
 	}
 	var items []salableItem
-	err := c.get(ctx, adminScope, "inventory/dump-stock-index-data/website/"+url.PathEscape(website), nil, &items)
+	err := c.Get(ctx, adminScope, "inventory/dump-stock-index-data/website/"+url.PathEscape(website), nil, &items)
 	bySKU := map[string]level{}
 	addLevels(bySKU, items)
 	return levelsByID(bySKU, skus), err
@@ -92,7 +92,7 @@ type salableItem struct {
 
 func addLevels(bySKU map[string]level, items []salableItem) {
 	for _, item := range items {
-		bySKU[foldSKU(item.SKU)] = level{inStock: item.Salable.isSet(), quantity: item.Quantity}
+		bySKU[foldSKU(item.SKU)] = level{inStock: item.Salable.IsSet(), quantity: item.Quantity}
 	}
 }
 

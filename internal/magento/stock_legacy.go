@@ -11,6 +11,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/udl-go/udl/internal/magento/api"
 )
 
 type stockItem struct {
@@ -22,10 +24,10 @@ type stockItem struct {
 }
 
 func (i stockItem) level() level {
-	if i.Managed == "0" && !i.ManagedByShop.isSet() {
+	if i.Managed == "0" && !i.ManagedByShop.IsSet() {
 		return level{inStock: true}
 	}
-	return level{inStock: i.InStock.isSet(), quantity: i.Quantity}
+	return level{inStock: i.InStock.IsSet(), quantity: i.Quantity}
 }
 
 // legacyLevels takes a request for each SKU. A slash in a path breaks the
@@ -61,9 +63,9 @@ func (c *client) legacyLevel(ctx context.Context, sku string) (level, error) {
 		Quantity decimal.NullDecimal `json:"qty"`
 		Item     section[*stockItem] `json:"stock_item"`
 	}
-	err := c.get(ctx, adminScope, "stockStatuses/"+percentEncode(sku), nil, &status)
+	err := c.Get(ctx, adminScope, "stockStatuses/"+api.PercentEncode(sku), nil, &status)
 	switch {
-	case routeMissing(err):
+	case api.RouteMissing(err):
 		return level{}, nil
 	case err != nil:
 		return level{}, err
@@ -73,7 +75,7 @@ func (c *client) legacyLevel(ctx context.Context, sku string) (level, error) {
 		// The status rounds the quantity and has one for unmanaged stock too.
 		status.Quantity = status.Item.fields.level().quantity
 	}
-	return level{inStock: status.InStock.isSet(), quantity: status.Quantity}, nil
+	return level{inStock: status.InStock.IsSet(), quantity: status.Quantity}, nil
 }
 
 // legacyStockItems lists all stock through the low stock report, with a threshold that nothing reaches.
@@ -83,7 +85,7 @@ func (c *client) legacyStockItems(ctx context.Context) (map[int]level, error) {
 	for number := 1; ; number++ {
 		query := url.Values{"scopeId": {"0"}, "qty": {"999999999"}, "pageSize": {strconv.Itoa(size)}, "currentPage": {strconv.Itoa(number)}}
 		var reply page[stockItem]
-		if err := c.get(ctx, adminScope, path, query, &reply); err != nil {
+		if err := c.Get(ctx, adminScope, path, query, &reply); err != nil {
 			return nil, err
 		}
 		if reply.Total == nil {

@@ -87,7 +87,7 @@ func (o offer) gallery() (images []imageMessage, videos []videoMessage) {
 			address = o.view.mediaURL("catalog/product/" + file)
 		}
 		switch video := entry.Extension.fields.Video.fields; {
-		case entry.Disabled.isSet():
+		case entry.Disabled.IsSet():
 		case video.URL != "":
 			videos = append(videos, videoMessage{
 				URL: video.URL, Title: video.Title, Description: video.Description, Provider: video.Provider,

@@ -57,15 +57,15 @@ func (o offer) bundleOptions() []optionMessage {
 	for _, b := range byPosition(o.extension().BundleOptions, func(b bundleOption) integer { return b.Position }) {
 		option := optionMessage{
 			Code: "bundle-" + b.ID.String(), Kind: "bundle", Label: b.Title, Input: b.Type,
-			Required: b.Required.isSet(), Multiple: takesSeveral(b.Type), Position: b.Position,
+			Required: b.Required.IsSet(), Multiple: takesSeveral(b.Type), Position: b.Position,
 		}
 		for _, part := range byPosition(b.Selections, func(s selection) integer { return s.Position }) {
 			value := valueMessage{
 				Value: string(cmp.Or(part.ID, part.SKU)), ProductSKU: part.SKU, Position: part.Position,
-				Default: part.Default.isSet(), Quantity: present(part.Quantity), QuantityEditable: part.Editable.isSet(),
+				Default: part.Default.IsSet(), Quantity: present(part.Quantity), QuantityEditable: part.Editable.IsSet(),
 			}
 			if o.hasFixedPrice() {
-				value.surcharge = o.surcharge(part.Price, part.IsPercent.isSet())
+				value.surcharge = o.surcharge(part.Price, part.IsPercent.IsSet())
 			}
 			option.Values = append(option.Values, value)
 		}
@@ -88,7 +88,7 @@ func (o offer) groupedOptions() []optionMessage {
 }
 
 func (o offer) downloadOptions() []optionMessage {
-	separately := o.Custom["links_purchased_separately"].isSet()
+	separately := o.Custom["links_purchased_separately"].IsSet()
 	links := optionMessage{
 		Code: "links", Kind: "downloadable", Label: cmp.Or(o.Custom["links_title"], "Links"),
 		Input: "checkbox", Required: separately, Multiple: true,
@@ -130,8 +130,8 @@ func (o offer) giftAmounts() []decimal.Decimal {
 
 func (o offer) openAmount() (least, most *decimal.Decimal) {
 	limit := func(code string) *decimal.Decimal {
-		value, ok := o.Custom[code].decimal()
-		if !ok || !value.IsPositive() || !o.Custom["allow_open_amount"].isSet() {
+		value, ok := o.Custom[code].Decimal()
+		if !ok || !value.IsPositive() || !o.Custom["allow_open_amount"].IsSet() {
 			return nil
 		}
 		return new(o.view.convert(value))
@@ -144,7 +144,7 @@ func (o offer) giftCardOptions() []optionMessage {
 		return nil
 	}
 	option := optionMessage{Code: "amount", Kind: "giftcard", Label: "Amount", Input: "select", Required: true}
-	if o.Custom["allow_open_amount"].isSet() {
+	if o.Custom["allow_open_amount"].IsSet() {
 		option.Input = "field"
 		option.MinAmount, option.MaxAmount = o.openAmount()
 	}
@@ -162,7 +162,7 @@ func (o offer) customOptions() []optionMessage {
 	for _, c := range byPosition(o.Options, position) {
 		option := optionMessage{
 			Code: "custom-" + c.ID.String(), Kind: "customizable", Label: c.Title, Input: c.Type,
-			Required: c.Required.isSet(), Multiple: takesSeveral(c.Type), Position: c.Position,
+			Required: c.Required.IsSet(), Multiple: takesSeveral(c.Type), Position: c.Position,
 			surcharge: o.surcharge(c.Price, c.PriceType == "percent"), SKU: c.SKU,
 			MaxCharacters: c.MaxCharacters, MaxImageWidth: c.ImageWidth, MaxImageHeight: c.ImageHeight,
 			FileExtensions: strings.FieldsFunc(c.Extensions, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }),

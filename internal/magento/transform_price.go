@@ -80,7 +80,7 @@ func (o offer) ownPrice() *priceMessage {
 
 // special applies from the first to the last of its days, by the store's calendar.
 func (o offer) special() (value decimal.Decimal, applies bool) {
-	value, ok := o.Custom["special_price"].decimal()
+	value, ok := o.Custom["special_price"].Decimal()
 	from, to := o.specialDays()
 	return value, ok && !value.IsNegative() && from <= o.today && (to == "" || o.today <= to)
 }
@@ -127,7 +127,7 @@ func worthwhileTiers(tiers []tierMessage, best decimal.Decimal) []tierMessage {
 	return kept
 }
 
-func (o offer) hasFixedPrice() bool { return o.Custom["price_type"].isSet() }
+func (o offer) hasFixedPrice() bool { return o.Custom["price_type"].IsSet() }
 
 // fixedBundlePrice adds the cheapest and the dearest choices to the base price.
 // A bundle's special price is the percentage left to pay.
@@ -141,7 +141,7 @@ func (o offer) fixedBundlePrice() *priceMessage {
 		if len(costs) == 0 {
 			continue
 		}
-		if option.Required.isSet() {
+		if option.Required.IsSet() {
 			low = low.Add(decimal.Min(costs[0], costs...))
 		}
 		if takesSeveral(option.Type) {
@@ -164,7 +164,7 @@ func (o offer) selectionCosts(option bundleOption) []decimal.Decimal {
 	costs := make([]decimal.Decimal, len(option.Selections))
 	for i, part := range option.Selections {
 		costs[i] = part.Price.Decimal
-		if part.IsPercent.isSet() {
+		if part.IsPercent.IsSet() {
 			costs[i] = percentOf(o.Price.Decimal, part.Price.Decimal)
 		}
 		if part.Quantity.Decimal.IsPositive() {

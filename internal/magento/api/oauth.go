@@ -1,4 +1,4 @@
-package magento
+package api
 
 import (
 	"crypto/hmac"
@@ -31,8 +31,8 @@ func oauthHeader(credentials config.OAuth, request *http.Request, now time.Time)
 	for name, values := range request.URL.Query() {
 		signed[name] = values[0]
 	}
-	base := request.Method + "&" + percentEncode(signedAddress(request.URL)) + "&" + percentEncode(joinPairs(signed, "", "&"))
-	key := percentEncode(credentials.ConsumerSecret.Reveal()) + "&" + percentEncode(credentials.AccessTokenSecret.Reveal())
+	base := request.Method + "&" + PercentEncode(signedAddress(request.URL)) + "&" + PercentEncode(joinPairs(signed, "", "&"))
+	key := PercentEncode(credentials.ConsumerSecret.Reveal()) + "&" + PercentEncode(credentials.AccessTokenSecret.Reveal())
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte(base))
 	protocol["oauth_signature"] = base64.StdEncoding.EncodeToString(mac.Sum(nil))
@@ -50,11 +50,12 @@ func signedAddress(address *url.URL) string {
 func joinPairs(parameters map[string]string, quote, separator string) string {
 	pairs := make([]string, 0, len(parameters))
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		pairs = append(pairs, percentEncode(name)+"="+quote+percentEncode(parameters[name])+quote)
+		pairs = append(pairs, PercentEncode(name)+"="+quote+PercentEncode(parameters[name])+quote)
 	}
 	return strings.Join(pairs, separator)
 }
 
-func percentEncode(value string) string {
+// PercentEncode escapes a value as a signature needs it, in a query or a path.
+func PercentEncode(value string) string {
 	return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
 }

@@ -1,4 +1,4 @@
-package magento
+package api
 
 import (
 	"encoding/json"
@@ -19,7 +19,7 @@ type statusError struct {
 	// fromAPI is false for a page from a web server, a CDN or maintenance mode.
 	fromAPI    bool
 	message    string
-	parameters map[string]text
+	parameters map[string]Text
 	advice     string
 }
 
@@ -34,18 +34,27 @@ func (e *statusError) Error() string {
 	return description
 }
 
-func hasStatus(err error, status int) bool {
+// HasStatus reports whether the shop answered with that status.
+func HasStatus(err error, status int) bool {
 	refused, ok := errors.AsType[*statusError](err)
 	return ok && refused.status == status
 }
 
-// routeMissing reports that Magento itself has no such route or entity.
-func routeMissing(err error) bool {
+// RouteMissing reports that Magento itself has no such route or entity.
+func RouteMissing(err error) bool {
 	refused, ok := errors.AsType[*statusError](err)
 	return ok && refused.status == http.StatusNotFound && refused.fromAPI
 }
 
-func (c *client) refusal(request *http.Request, response *http.Response, body []byte) *statusError {
+// Parameter returns a value that the shop's refusal names, or nothing.
+func Parameter(err error, name string) string {
+	if refused, ok := errors.AsType[*statusError](err); ok {
+		return string(refused.parameters[name])
+	}
+	return ""
+}
+
+func (c *Client) refusal(request *http.Request, response *http.Response, body []byte) *statusError {
 	refused := &statusError{status: response.StatusCode}
 	var reply struct {
 		Message    string          `json:"message"`
@@ -75,9 +84,9 @@ func (c *client) refusal(request *http.Request, response *http.Response, body []
 }
 
 // messageParameters reads the values for %name, or a list of those for %1, %2 and so on.
-func messageParameters(raw json.RawMessage) map[string]text {
-	named := map[string]text{}
-	var numbered []text
+func messageParameters(raw json.RawMessage) map[string]Text {
+	named := map[string]Text{}
+	var numbered []Text
 	if json.Unmarshal(raw, &named) != nil && json.Unmarshal(raw, &numbered) == nil {
 		for i, value := range numbered {
 			named[strconv.Itoa(i+1)] = value

@@ -1,4 +1,5 @@
-package magento
+// Package api is the HTTP client for a Magento shop: signed REST reads, GraphQL as a guest, and their errors.
+package api
 
 import (
 	"bytes"
@@ -18,12 +19,10 @@ import (
 const (
 	requestTimeout = time.Minute
 	maxReplyBytes  = 256 << 20
-	// adminScope reads the values that store views inherit.
-	adminScope = "all"
 )
 
-// client makes single attempts: retrying with back-off is done for every source alike.
-type client struct {
+// Client makes single attempts: retrying with back-off is done for every source alike.
+type Client struct {
 	baseURL string
 	oauth   config.OAuth
 	bearer  config.Secret
@@ -31,12 +30,11 @@ type client struct {
 
 	// clockLead is how far the shop's clock is ahead of ours, in nanoseconds.
 	clockLead atomic.Int64
-	// pageLimit is the largest page that the shop allows, once it has refused one.
-	pageLimit atomic.Int64
 }
 
-func newClient(cfg config.Magento) *client {
-	return &client{
+// New returns a client for a checked configuration.
+func New(cfg config.Magento) *Client {
+	return &Client{
 		baseURL: cfg.BaseURL,
 		oauth:   cfg.OAuth,
 		bearer:  cfg.BearerToken,
@@ -48,13 +46,13 @@ func newClient(cfg config.Magento) *client {
 	}
 }
 
-// shopTime is the time by the shop's clock, which decides its days and stamps its rows.
-func (c *client) shopTime() time.Time {
+// ShopTime is the time by the shop's clock, which decides its days and stamps its rows.
+func (c *Client) ShopTime() time.Time {
 	return time.Now().Add(time.Duration(c.clockLead.Load())).UTC()
 }
 
-// get reads a REST route in a store view's scope. path is already escaped.
-func (c *client) get(ctx context.Context, scope, path string, query url.Values, reply any) error {
+// Get reads a REST route in a store view's scope. path is already escaped.
+func (c *Client) Get(ctx context.Context, scope, path string, query url.Values, reply any) error {
 	address := c.baseURL + "/rest/" + url.PathEscape(scope) + "/V1/" + path
 	if len(query) > 0 {
 		address += "?" + strings.ReplaceAll(query.Encode(), "+", "%20")
@@ -74,8 +72,8 @@ func (c *client) get(ctx context.Context, scope, path string, query url.Values, 
 	return nil
 }
 
-// graphql asks as a guest. POST gets past the page cache.
-func (c *client) graphql(ctx context.Context, store, query string, variables map[string]any, reply any) error {
+// GraphQL asks as a guest. POST gets past the page cache.
+func (c *Client) GraphQL(ctx context.Context, store, query string, variables map[string]any, reply any) error {
 	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
 	if err != nil {
 		return err
@@ -89,7 +87,7 @@ func (c *client) graphql(ctx context.Context, store, query string, variables map
 	return c.do(request, reply)
 }
 
-func (c *client) do(request *http.Request, reply any) error {
+func (c *Client) do(request *http.Request, reply any) error {
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "UDL")
 	response, err := c.http.Do(request)
@@ -101,7 +99,7 @@ func (c *client) do(request *http.Request, reply any) error {
 	if err != nil {
 		return fmt.Errorf("receive the reply: %w", err)
 	}
-	body = withoutBOM(body)
+	body = WithoutBOM(body)
 	if response.StatusCode != http.StatusOK {
 		return c.refusal(request, response, body)
 	}
@@ -114,5 +112,5 @@ func (c *client) do(request *http.Request, reply any) error {
 	return nil
 }
 
-// A PHP file saved with a byte order mark puts one before every reply.
-func withoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\uFEFF")) }
+// WithoutBOM drops the byte order mark that a PHP file saved with one puts before every reply.
+func WithoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\uFEFF")) }
