@@ -1,14 +1,14 @@
 -- name: DueSyncs :many
 -- This is the sync decision. Upstreams keep their change history for a limited time, hence the 30 days.
-SELECT name, needs_full FROM (
+SELECT name, needs_full, requested_at FROM (
     SELECT s.*, (
         reconfigured OR full_synced_at IS NULL OR synced_at < now() - interval '30 days'
-        OR full_requested_at > full_synced_at OR full_synced_at + reconcile <= now()
+        OR full_requested_at IS NOT NULL OR full_synced_at + reconcile <= now()
     ) IS TRUE AS needs_full
     FROM sources s
 ) s
 WHERE pulls AND enabled AND NOT paused AND not_before <= clock_timestamp()
-  AND (needs_full OR run_started_at IS NOT NULL OR requested_at > synced_at OR synced_at + poll <= now());
+  AND (needs_full OR run_started_at IS NOT NULL OR requested_at IS NOT NULL OR synced_at + poll <= now());
 
 -- name: TryLockSync :one
 SELECT pg_try_advisory_xact_lock(7695470, hashtext(@name::text))::boolean;
@@ -25,7 +25,8 @@ UPDATE sources SET not_before = now() WHERE name = @name AND run_started_at IS N
 -- name: BeginFullSync :exec
 WITH cleared AS (DELETE FROM looked_up WHERE source = @name)
 UPDATE sources
-SET run_started_at = clock_timestamp(), checkpoint = NULL, run_changes = 0, phase = 'starting', progress_done = 0, progress_total = 0
+SET run_started_at = clock_timestamp(), requested_at = NULL, full_requested_at = NULL,
+    checkpoint = NULL, run_changes = 0, phase = 'starting', progress_done = 0, progress_total = 0
 WHERE name = @name;
 
 -- name: RecordLookedUp :exec
@@ -47,7 +48,7 @@ WHERE name = @name AND run_started_at = @run;
 -- What a first sync or a change of settings writes is not drift.
 WITH cleared AS (DELETE FROM looked_up WHERE source = @name)
 UPDATE sources
-SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL,
+SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, stock_covered_mark = NULL,
     drift_repaired = CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     drift_total = drift_total + CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     reconfigured = false, withheld = false, failures = 0, last_error = '', last_error_at = NULL,
@@ -55,7 +56,11 @@ SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at 
 WHERE name = @name;
 
 -- name: FinishDelta :exec
-UPDATE sources SET synced_at = @started_at, failures = 0, last_error = '', last_error_at = NULL WHERE name = @name;
+-- A request that came during the delta has changed requested_at, and stays.
+UPDATE sources
+SET synced_at = @started_at, requested_at = nullif(requested_at, sqlc.narg(met_request)::timestamptz),
+    failures = 0, last_error = '', last_error_at = NULL
+WHERE name = @name;
 
 -- name: FailSync :exec
 UPDATE sources
@@ -67,7 +72,7 @@ WHERE name = @name;
 UPDATE sources SET last_error = @error, last_error_at = clock_timestamp() WHERE name = @name;
 
 -- name: SyncProgress :one
-SELECT phase, progress_done, progress_total, failures, last_error, paused, enabled, clock_timestamp()::timestamptz AS now,
-       (run_started_at IS NULL AND NOT reconfigured AND synced_at >= requested_at
-        AND (full_requested_at > full_synced_at) IS NOT TRUE) IS TRUE AS finished
+SELECT phase, progress_done, progress_total, failures, last_error, paused, enabled, full_synced_at,
+       (run_started_at IS NOT NULL OR reconfigured OR full_synced_at IS NULL OR full_requested_at IS NOT NULL)::boolean AS full_owed,
+       (requested_at IS NOT NULL)::boolean AS delta_owed
 FROM sources WHERE name = @name;

@@ -10,47 +10,99 @@ import (
 	"time"
 )
 
-const debounceLeft = `-- name: DebounceLeft :one
-SELECT greatest(0, extract(epoch FROM least(
-           max(last_marked_at) + make_interval(secs => $1::float8),
-           min(first_marked_at) + make_interval(secs => $2::float8)) - clock_timestamp()))::float8
-FROM pending_keys WHERE source = $3 AND NOT sweep AND webhook AND rechecks = 0 AND due_at <= clock_timestamp()
+const coverStockBacklog = `-- name: CoverStockBacklog :execrows
+UPDATE sources SET full_requested_at = clock_timestamp(), stock_covered_mark = nextval('pending_marks')
+WHERE name = $1 AND run_started_at IS NULL AND stock_covered_mark IS NULL
+  AND EXISTS (SELECT FROM pending_keys p WHERE p.source = $1 AND p.stock AND p.cause IS NOT NULL OFFSET $2::integer)
 `
 
-type DebounceLeftParams struct {
+type CoverStockBacklogParams struct {
+	Source  string
+	Backlog int32
+}
+
+func (q *Queries) CoverStockBacklog(ctx context.Context, arg CoverStockBacklogParams) (int64, error) {
+	result, err := q.db.Exec(ctx, coverStockBacklog, arg.Source, arg.Backlog)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const debouncesLeft = `-- name: DebouncesLeft :many
+SELECT stock, greatest(0, extract(epoch FROM least(
+           max(last_marked_at) + make_interval(secs => $1::float8),
+           min(first_marked_at) + make_interval(secs => $2::float8)) - clock_timestamp()))::float8 AS seconds
+FROM pending_keys WHERE source = $3 AND NOT sweep AND webhook AND rechecks = 0 AND due_at <= clock_timestamp()
+GROUP BY stock
+`
+
+type DebouncesLeftParams struct {
 	DebounceSeconds float64
 	MaxWaitSeconds  float64
 	Source          string
 }
 
-// Seconds until the new webhook keys have been quiet, or the oldest has waited long enough. Zero without any.
-func (q *Queries) DebounceLeft(ctx context.Context, arg DebounceLeftParams) (float64, error) {
-	row := q.db.QueryRow(ctx, debounceLeft, arg.DebounceSeconds, arg.MaxWaitSeconds, arg.Source)
-	var column_1 float64
-	err := row.Scan(&column_1)
-	return column_1, err
+type DebouncesLeftRow struct {
+	Stock   bool
+	Seconds float64
+}
+
+// Seconds until the new webhook keys have been quiet, or the oldest has waited long enough. Stock keys are counted apart,
+// so that steady trade does not delay an edit.
+func (q *Queries) DebouncesLeft(ctx context.Context, arg DebouncesLeftParams) ([]DebouncesLeftRow, error) {
+	rows, err := q.db.Query(ctx, debouncesLeft, arg.DebounceSeconds, arg.MaxWaitSeconds, arg.Source)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DebouncesLeftRow
+	for rows.Next() {
+		var i DebouncesLeftRow
+		if err := rows.Scan(&i.Stock, &i.Seconds); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const dropCoveredStockKeys = `-- name: DropCoveredStockKeys :exec
+DELETE FROM pending_keys p USING sources s WHERE s.name = $1 AND p.source = s.name AND p.stock AND p.mark < s.stock_covered_mark
+`
+
+func (q *Queries) DropCoveredStockKeys(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, dropCoveredStockKeys, source)
+	return err
 }
 
 const dueKeys = `-- name: DueKeys :many
-SELECT kind, key, mark, sweep, webhook, hinted_at, rechecks, failures,
+SELECT kind, key, mark, cause, sweep, stock, webhook, hinted_at, rechecks, failures,
        extract(epoch FROM clock_timestamp() - first_marked_at)::float8 AS waited_seconds
-FROM pending_keys
-WHERE source = $1 AND due_at <= statement_timestamp() AND ($2::boolean OR NOT (webhook AND rechecks = 0))
-ORDER BY sweep, failures, due_at
+FROM pending_keys p
+WHERE p.source = $1 AND due_at <= statement_timestamp()
+  AND NOT (webhook AND rechecks = 0 AND stock = ANY($2::boolean[]))
+  AND NOT (stock AND mark < coalesce((SELECT s.stock_covered_mark FROM sources s WHERE s.name = $1 AND s.failures = 0), 0))
+ORDER BY sweep, stock, failures, due_at
 LIMIT $3
 `
 
 type DueKeysParams struct {
-	Source    string
-	Debounced bool
-	BatchSize int32
+	Source     string
+	Debouncing []bool
+	BatchSize  int32
 }
 
 type DueKeysRow struct {
 	Kind          string
 	Key           string
 	Mark          int64
+	Cause         *int64
 	Sweep         bool
+	Stock         bool
 	Webhook       bool
 	HintedAt      *time.Time
 	Rechecks      int32
@@ -59,7 +111,7 @@ type DueKeysRow struct {
 }
 
 func (q *Queries) DueKeys(ctx context.Context, arg DueKeysParams) ([]DueKeysRow, error) {
-	rows, err := q.db.Query(ctx, dueKeys, arg.Source, arg.Debounced, arg.BatchSize)
+	rows, err := q.db.Query(ctx, dueKeys, arg.Source, arg.Debouncing, arg.BatchSize)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +123,9 @@ func (q *Queries) DueKeys(ctx context.Context, arg DueKeysParams) ([]DueKeysRow,
 			&i.Kind,
 			&i.Key,
 			&i.Mark,
+			&i.Cause,
 			&i.Sweep,
+			&i.Stock,
 			&i.Webhook,
 			&i.HintedAt,
 			&i.Rechecks,
@@ -92,7 +146,7 @@ const failingKeys = `-- name: FailingKeys :many
 SELECT s.name AS source, p.kind, p.key, p.failures, p.last_error, p.due_at
 FROM sources s
 CROSS JOIN LATERAL (
-    SELECT source, kind, key, mark, sweep, webhook, hinted_at, first_marked_at, last_marked_at, due_at, rechecks, failures, last_error FROM pending_keys k WHERE k.source = s.name AND k.failures > 0 ORDER BY k.failures DESC, k.kind, k.key LIMIT 20
+    SELECT source, kind, key, mark, sweep, webhook, hinted_at, first_marked_at, last_marked_at, due_at, rechecks, failures, last_error, stock, cause FROM pending_keys k WHERE k.source = s.name AND k.failures > 0 ORDER BY k.failures DESC, k.kind, k.key LIMIT 20
 ) p
 `
 
@@ -133,43 +187,50 @@ func (q *Queries) FailingKeys(ctx context.Context) ([]FailingKeysRow, error) {
 }
 
 const keysOwed = `-- name: KeysOwed :one
-SELECT count(*) FILTER (WHERE failures < $1::integer) AS waiting,
-       count(*) FILTER (WHERE failures >= $1::integer) AS failing,
-       coalesce(max(last_error), '')::text AS last_error
-FROM pending_keys WHERE source = $2 AND rechecks = 0 AND first_marked_at <= $3
+SELECT (o).waiting::bigint AS waiting, (o).failing::bigint AS failing, (o).last_error::text AS last_error,
+       EXISTS (SELECT FROM sources s WHERE s.name = $1 AND (s.paused OR NOT s.enabled)) AS stopped
+FROM udl_keys_owed($1, $2::bigint) o
 `
 
 type KeysOwedParams struct {
-	Tries    int32
-	Source   string
-	MarkedBy time.Time
+	Source  string
+	Through int64
 }
 
 type KeysOwedRow struct {
 	Waiting   int64
 	Failing   int64
 	LastError string
+	Stopped   bool
 }
 
 func (q *Queries) KeysOwed(ctx context.Context, arg KeysOwedParams) (KeysOwedRow, error) {
-	row := q.db.QueryRow(ctx, keysOwed, arg.Tries, arg.Source, arg.MarkedBy)
+	row := q.db.QueryRow(ctx, keysOwed, arg.Source, arg.Through)
 	var i KeysOwedRow
-	err := row.Scan(&i.Waiting, &i.Failing, &i.LastError)
+	err := row.Scan(
+		&i.Waiting,
+		&i.Failing,
+		&i.LastError,
+		&i.Stopped,
+	)
 	return i, err
 }
 
 const markPending = `-- name: MarkPending :exec
-INSERT INTO pending_keys AS p (source, kind, key, sweep, webhook, hinted_at)
-SELECT $1, h.kind, h.key, bool_and(h.sweep), $2, nullif(max(h.hinted_at), '0001-01-01 00:00Z')
+INSERT INTO pending_keys AS p (source, kind, key, sweep, stock, webhook, hinted_at, cause)
+SELECT $1, h.kind, h.key, bool_and(h.sweep), bool_and(h.stock), $2, nullif(max(h.hinted_at), '0001-01-01 00:00Z'),
+       coalesce($3::bigint, nextval('pending_marks'))
 FROM (
-    SELECT unnest($3::text[]) AS kind, unnest($4::text[]) AS key,
-           unnest($5::boolean[]) AS sweep, unnest($6::timestamptz[]) AS hinted_at
+    SELECT unnest($4::text[]) AS kind, unnest($5::text[]) AS key, unnest($6::boolean[]) AS sweep,
+           unnest($7::boolean[]) AS stock, unnest($8::timestamptz[]) AS hinted_at
 ) h
 GROUP BY h.kind, h.key
 ORDER BY h.kind, h.key
 ON CONFLICT (source, kind, key) DO UPDATE
 SET mark = excluded.mark,
+    cause = least(p.cause, excluded.cause),
     sweep = p.sweep AND excluded.sweep,
+    stock = p.stock AND excluded.stock,
     webhook = p.webhook OR excluded.webhook,
     hinted_at = greatest(p.hinted_at, excluded.hinted_at),
     first_marked_at = CASE WHEN p.rechecks > 0 OR (excluded.webhook AND NOT p.webhook) THEN excluded.first_marked_at ELSE p.first_marked_at END,
@@ -181,9 +242,11 @@ SET mark = excluded.mark,
 type MarkPendingParams struct {
 	Source   string
 	Webhook  bool
+	Cause    *int64
 	Kinds    []string
 	Keys     []string
 	Sweeps   []bool
+	Stocks   []bool
 	HintedAt []time.Time
 }
 
@@ -191,20 +254,33 @@ func (q *Queries) MarkPending(ctx context.Context, arg MarkPendingParams) error 
 	_, err := q.db.Exec(ctx, markPending,
 		arg.Source,
 		arg.Webhook,
+		arg.Cause,
 		arg.Kinds,
 		arg.Keys,
 		arg.Sweeps,
+		arg.Stocks,
 		arg.HintedAt,
 	)
 	return err
 }
 
+const nextMark = `-- name: NextMark :one
+SELECT nextval('pending_marks')::bigint
+`
+
+func (q *Queries) NextMark(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, nextMark)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const settleKeys = `-- name: SettleKeys :exec
 WITH outcome AS (
     SELECT unnest($2::text[]) AS kind, unnest($3::text[]) AS key, unnest($4::bigint[]) AS mark,
-           unnest($5::float8[]) AS recheck, unnest($6::text[]) AS error
+           unnest($5::float8[]) AS recheck, unnest($6::text[]) AS error, unnest($7::boolean[]) AS unfinished
 ), locked AS MATERIALIZED (
-    SELECT o.kind, o.key, o.mark, o.recheck, o.error, (p.mark = o.mark) AS current
+    SELECT o.kind, o.key, o.mark, o.recheck, o.error, o.unfinished, (p.mark = o.mark) AS current
     FROM pending_keys p JOIN outcome o ON p.source = $1 AND p.kind = o.kind AND p.key = o.key
     ORDER BY p.kind, p.key FOR UPDATE OF p
 ), done AS (
@@ -214,6 +290,8 @@ WITH outcome AS (
 UPDATE pending_keys p
 SET failures = CASE WHEN o.error = '' THEN 0 ELSE p.failures + 1 END,
     last_error = o.error,
+    -- A mark from outside came after the one that was read. Keeping the old cause would make a wait endless under a steady stream.
+    cause = CASE WHEN o.unfinished THEN p.cause WHEN NOT o.current THEN o.mark + 1 END,
     rechecks = p.rechecks + (o.current AND o.error = '')::integer,
     sweep = p.sweep OR (o.current AND o.error = ''),
     first_marked_at = CASE WHEN o.current OR o.error <> '' THEN p.first_marked_at ELSE now() END,
@@ -231,6 +309,7 @@ type SettleKeysParams struct {
 	Marks          []int64
 	RecheckSeconds []float64
 	Errors         []string
+	Unfinished     []bool
 }
 
 // A key that was marked again during its look-up stays due, and its maximum wait starts afresh.
@@ -243,6 +322,7 @@ func (q *Queries) SettleKeys(ctx context.Context, arg SettleKeysParams) error {
 		arg.Marks,
 		arg.RecheckSeconds,
 		arg.Errors,
+		arg.Unfinished,
 	)
 	return err
 }
@@ -273,22 +353,27 @@ func (q *Queries) SourcesWithDueKeys(ctx context.Context) ([]string, error) {
 }
 
 const takeTypedKeys = `-- name: TakeTypedKeys :many
-DELETE FROM pending_keys WHERE source = $1 AND kind = '' RETURNING key
+DELETE FROM pending_keys WHERE source = $1 AND kind = '' RETURNING key, cause
 `
 
-func (q *Queries) TakeTypedKeys(ctx context.Context, source string) ([]string, error) {
+type TakeTypedKeysRow struct {
+	Key   string
+	Cause *int64
+}
+
+func (q *Queries) TakeTypedKeys(ctx context.Context, source string) ([]TakeTypedKeysRow, error) {
 	rows, err := q.db.Query(ctx, takeTypedKeys, source)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []string
+	var items []TakeTypedKeysRow
 	for rows.Next() {
-		var key string
-		if err := rows.Scan(&key); err != nil {
+		var i TakeTypedKeysRow
+		if err := rows.Scan(&i.Key, &i.Cause); err != nil {
 			return nil, err
 		}
-		items = append(items, key)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

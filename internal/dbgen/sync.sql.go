@@ -13,7 +13,8 @@ import (
 const beginFullSync = `-- name: BeginFullSync :exec
 WITH cleared AS (DELETE FROM looked_up WHERE source = $1)
 UPDATE sources
-SET run_started_at = clock_timestamp(), checkpoint = NULL, run_changes = 0, phase = 'starting', progress_done = 0, progress_total = 0
+SET run_started_at = clock_timestamp(), requested_at = NULL, full_requested_at = NULL,
+    checkpoint = NULL, run_changes = 0, phase = 'starting', progress_done = 0, progress_total = 0
 WHERE name = $1
 `
 
@@ -23,20 +24,21 @@ func (q *Queries) BeginFullSync(ctx context.Context, name string) error {
 }
 
 const dueSyncs = `-- name: DueSyncs :many
-SELECT name, needs_full FROM (
-    SELECT s.name, s.type, s.installation, s.pulls, s.paused, s.enabled, s.settings, s.reconfigured, s.withheld, s.locales, s.poll, s.reconcile, s.requested_at, s.full_requested_at, s.synced_at, s.full_synced_at, s.not_before, s.run_started_at, s.checkpoint, s.run_changes, s.phase, s.progress_done, s.progress_total, s.failures, s.last_error, s.last_error_at, s.warnings, s.drift_repaired, s.drift_total, (
+SELECT name, needs_full, requested_at FROM (
+    SELECT s.name, s.type, s.installation, s.pulls, s.paused, s.enabled, s.settings, s.reconfigured, s.withheld, s.locales, s.poll, s.reconcile, s.requested_at, s.full_requested_at, s.synced_at, s.full_synced_at, s.not_before, s.run_started_at, s.checkpoint, s.run_changes, s.phase, s.progress_done, s.progress_total, s.failures, s.last_error, s.last_error_at, s.warnings, s.drift_repaired, s.drift_total, s.stock_covered_mark, (
         reconfigured OR full_synced_at IS NULL OR synced_at < now() - interval '30 days'
-        OR full_requested_at > full_synced_at OR full_synced_at + reconcile <= now()
+        OR full_requested_at IS NOT NULL OR full_synced_at + reconcile <= now()
     ) IS TRUE AS needs_full
     FROM sources s
 ) s
 WHERE pulls AND enabled AND NOT paused AND not_before <= clock_timestamp()
-  AND (needs_full OR run_started_at IS NOT NULL OR requested_at > synced_at OR synced_at + poll <= now())
+  AND (needs_full OR run_started_at IS NOT NULL OR requested_at IS NOT NULL OR synced_at + poll <= now())
 `
 
 type DueSyncsRow struct {
-	Name      string
-	NeedsFull interface{}
+	Name        string
+	NeedsFull   interface{}
+	RequestedAt *time.Time
 }
 
 // This is the sync decision. Upstreams keep their change history for a limited time, hence the 30 days.
@@ -49,7 +51,7 @@ func (q *Queries) DueSyncs(ctx context.Context) ([]DueSyncsRow, error) {
 	var items []DueSyncsRow
 	for rows.Next() {
 		var i DueSyncsRow
-		if err := rows.Scan(&i.Name, &i.NeedsFull); err != nil {
+		if err := rows.Scan(&i.Name, &i.NeedsFull, &i.RequestedAt); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -78,23 +80,28 @@ func (q *Queries) FailSync(ctx context.Context, arg FailSyncParams) error {
 }
 
 const finishDelta = `-- name: FinishDelta :exec
-UPDATE sources SET synced_at = $1, failures = 0, last_error = '', last_error_at = NULL WHERE name = $2
+UPDATE sources
+SET synced_at = $1, requested_at = nullif(requested_at, $2::timestamptz),
+    failures = 0, last_error = '', last_error_at = NULL
+WHERE name = $3
 `
 
 type FinishDeltaParams struct {
-	StartedAt *time.Time
-	Name      string
+	StartedAt  *time.Time
+	MetRequest *time.Time
+	Name       string
 }
 
+// A request that came during the delta has changed requested_at, and stays.
 func (q *Queries) FinishDelta(ctx context.Context, arg FinishDeltaParams) error {
-	_, err := q.db.Exec(ctx, finishDelta, arg.StartedAt, arg.Name)
+	_, err := q.db.Exec(ctx, finishDelta, arg.StartedAt, arg.MetRequest, arg.Name)
 	return err
 }
 
 const finishFullSync = `-- name: FinishFullSync :exec
 WITH cleared AS (DELETE FROM looked_up WHERE source = $1)
 UPDATE sources
-SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL,
+SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, stock_covered_mark = NULL,
     drift_repaired = CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     drift_total = drift_total + CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     reconfigured = false, withheld = false, failures = 0, last_error = '', last_error_at = NULL,
@@ -214,9 +221,9 @@ func (q *Queries) SetProgress(ctx context.Context, arg SetProgressParams) error 
 }
 
 const syncProgress = `-- name: SyncProgress :one
-SELECT phase, progress_done, progress_total, failures, last_error, paused, enabled, clock_timestamp()::timestamptz AS now,
-       (run_started_at IS NULL AND NOT reconfigured AND synced_at >= requested_at
-        AND (full_requested_at > full_synced_at) IS NOT TRUE) IS TRUE AS finished
+SELECT phase, progress_done, progress_total, failures, last_error, paused, enabled, full_synced_at,
+       (run_started_at IS NOT NULL OR reconfigured OR full_synced_at IS NULL OR full_requested_at IS NOT NULL)::boolean AS full_owed,
+       (requested_at IS NOT NULL)::boolean AS delta_owed
 FROM sources WHERE name = $1
 `
 
@@ -228,8 +235,9 @@ type SyncProgressRow struct {
 	LastError     string
 	Paused        bool
 	Enabled       bool
-	Now           time.Time
-	Finished      interface{}
+	FullSyncedAt  *time.Time
+	FullOwed      bool
+	DeltaOwed     bool
 }
 
 func (q *Queries) SyncProgress(ctx context.Context, name string) (SyncProgressRow, error) {
@@ -243,8 +251,9 @@ func (q *Queries) SyncProgress(ctx context.Context, name string) (SyncProgressRo
 		&i.LastError,
 		&i.Paused,
 		&i.Enabled,
-		&i.Now,
-		&i.Finished,
+		&i.FullSyncedAt,
+		&i.FullOwed,
+		&i.DeltaOwed,
 	)
 	return i, err
 }

@@ -18,11 +18,27 @@ import (
 type applied struct {
 	count    int64
 	entities map[source.Key]bool
+	// problem is shown in the source's status, and stops nothing.
+	problem error
+}
+
+// origin tells what led to some changes. A sync's is the zero value.
+type origin struct {
+	webhook bool
+	// cause is the earliest cause among the pending keys that were looked up.
+	cause *int64
+}
+
+func (o origin) including(cause *int64) origin {
+	if o.cause == nil || cause != nil && *cause < *o.cause {
+		o.cause = cause
+	}
+	return o
 }
 
 // apply writes changes in tx. Marks and the source's row come last, because
 // webhooks and operators wait for those rows until the commit.
-func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (applied, error) {
+func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes, from origin) (applied, error) {
 	var result applied
 	if len(changes.Entities) > 0 || len(changes.Imports) > 0 || changes.Locales != nil || changes.StoreViews != nil {
 		var err error
@@ -33,10 +49,13 @@ func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes sou
 	if err := store.NewMirror(tx, src.Source.Source).SaveState(ctx, changes.State); err != nil {
 		return result, err
 	}
-	if err := markPending(ctx, tx, src.info.Name, changes.Marks, false); err != nil {
+	if err := markPending(ctx, tx, src.info.Name, changes.Marks, from); err != nil {
 		return result, err
 	}
-	if err := applySignals(ctx, dbgen.New(tx), src.info.Name, changes); err != nil {
+	if err := src.report(ctx, tx, result.problem); err != nil {
+		return result, err
+	}
+	if err := applySignals(ctx, dbgen.New(tx), src.info.Name, changes, from); err != nil {
 		return result, fmt.Errorf("update the source's status: %w", err)
 	}
 	return result, nil
@@ -69,36 +88,33 @@ func (e *Engine) applyContent(ctx context.Context, tx pgx.Tx, src *managed, chan
 			return applied{}, fmt.Errorf("save the locales: %w", err)
 		}
 	}
-	return applied{count: int64(imported + replaced.Nodes), entities: replaced.Entities}, nil
+	return applied{count: imported.count + int64(replaced.Nodes), entities: replaced.Entities, problem: imported.problem}, nil
 }
 
-func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (int, error) {
+func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (result applied, err error) {
 	if len(changes.Imports) == 0 && changes.StoreViews == nil {
-		return 0, nil
+		return result, nil
 	}
 	if e.config.Catalog == nil {
-		return 0, errors.New("the source feeds the catalogue, and the engine has none")
+		return result, errors.New("the source feeds the catalogue, and the engine has none")
 	}
 	if changes.StoreViews != nil {
 		if err := e.config.Catalog.SetStoreViews(ctx, tx, src.info.Name, changes.StoreViews); err != nil {
-			return 0, err
+			return result, err
 		}
 	}
-	total := 0
 	for _, batch := range changes.Imports {
 		count, rejected, err := e.config.Catalog.ImportTx(ctx, tx, src.info.Name, batch.Kind, batch.Messages)
 		if err != nil {
-			return 0, err
+			return result, err
 		}
-		total += count
+		result.count += int64(count)
 		if len(rejected) > 0 {
 			problem := fmt.Errorf("the catalogue rejected %d %s messages, the first with: %w", len(rejected), batch.Kind, rejected[0])
-			if err := src.report(ctx, tx, problem); err != nil {
-				return 0, err
-			}
+			result.problem = errors.Join(result.problem, problem)
 		}
 	}
-	return total, nil
+	return result, nil
 }
 
 func (m *managed) saveLocales(ctx context.Context, tx pgx.Tx, locales []model.Locale) error {
@@ -112,9 +128,14 @@ func (m *managed) saveLocales(ctx context.Context, tx pgx.Tx, locales []model.Lo
 	return m.saveProfile(ctx, tx)
 }
 
-func applySignals(ctx context.Context, queries *dbgen.Queries, name string, changes source.Changes) error {
+func applySignals(ctx context.Context, queries *dbgen.Queries, name string, changes source.Changes, from origin) error {
 	if changes.NeedsFull {
 		if err := queries.RequireFullSync(ctx, name); err != nil {
+			return err
+		}
+	}
+	if changes.NeedsFull && from.cause != nil {
+		if err := queries.ReopenSyncRequests(ctx, dbgen.ReopenSyncRequestsParams{Source: name, Cause: *from.cause}); err != nil {
 			return err
 		}
 	}
@@ -133,15 +154,16 @@ func applySignals(ctx context.Context, queries *dbgen.Queries, name string, chan
 	return queries.SetWarnings(ctx, dbgen.SetWarningsParams{Name: name, Warnings: warnings})
 }
 
-func markPending(ctx context.Context, db dbgen.DBTX, name string, hints []source.Hint, webhook bool) error {
+func markPending(ctx context.Context, db dbgen.DBTX, name string, hints []source.Hint, from origin) error {
 	if len(hints) == 0 {
 		return nil
 	}
-	params := dbgen.MarkPendingParams{Source: name, Webhook: webhook}
+	params := dbgen.MarkPendingParams{Source: name, Webhook: from.webhook, Cause: from.cause}
 	for _, hint := range hints {
 		params.Kinds = append(params.Kinds, hint.Key.Kind)
 		params.Keys = append(params.Keys, storableText(hint.Key.ID))
-		params.Sweeps = append(params.Sweeps, hint.Sweep && !webhook)
+		params.Sweeps = append(params.Sweeps, hint.Sweep && !from.webhook)
+		params.Stocks = append(params.Stocks, hint.Stock)
 		params.HintedAt = append(params.HintedAt, hint.At)
 	}
 	if err := dbgen.New(db).MarkPending(ctx, params); err != nil {
@@ -150,8 +172,11 @@ func markPending(ctx context.Context, db dbgen.DBTX, name string, hints []source
 	return nil
 }
 
-// report shows a problem that stops nothing in the log and in sync_status.
+// report shows a problem, if there is one, in the log and in sync_status.
 func (m *managed) report(ctx context.Context, tx pgx.Tx, problem error) error {
+	if problem == nil {
+		return nil
+	}
 	m.log.Warn(problem.Error())
 	return dbgen.New(tx).ReportError(ctx, dbgen.ReportErrorParams{Name: m.info.Name, Error: storableText(problem.Error())})
 }

@@ -1,12 +1,10 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -21,14 +19,7 @@ const (
 	lookupTimeout = 10 * time.Minute
 	// batchJobSpan ends a job that a steady stream would keep alive. The next one carries on.
 	batchJobSpan = 5 * time.Minute
-	// While sweep keys wait for the upstream's budget, new webhook keys are looked for this often.
-	budgetCheck = 200 * time.Millisecond
 )
-
-// recheckAfter gives the waits before a webhook's key is read again, since reads can lag the webhook.
-func recheckAfter() []time.Duration {
-	return []time.Duration{2 * time.Second, 10 * time.Second, time.Minute}
-}
 
 // runBatches looks up pending keys until none is due. It waits out the
 // debounce itself, because River's scheduler is slower than that.
@@ -59,7 +50,7 @@ func (e *Engine) runBatches(ctx context.Context, name string) error {
 func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait time.Duration, err error) {
 	var batch []dbgen.DueKeysRow
 	var changes source.Changes
-	var parsed bool
+	var rearranged bool
 	var takenAt time.Time
 	err = store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error {
 		batch = nil
@@ -68,7 +59,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 		}
 		var err error
 		// Committed alone, or webhooks for these keys would wait for the upstream read.
-		if parsed, err = src.parseTypedKeys(ctx, tx); err != nil || parsed {
+		if rearranged, err = e.rearrangeKeys(ctx, tx, src); err != nil || rearranged {
 			return err
 		}
 		if batch, wait, err = e.nextBatch(ctx, tx, src); err != nil || len(batch) == 0 {
@@ -76,11 +67,12 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 		}
 		takenAt = time.Now()
 		keys := make([]source.Key, len(batch))
+		var from origin
 		for i, pending := range batch {
-			keys[i] = keyOf(pending)
+			keys[i], from = keyOf(pending), from.including(pending.Cause)
 		}
 		var result applied
-		if changes, result, err = e.lookUp(ctx, tx, src, keys); err != nil {
+		if changes, result, err = e.lookUp(ctx, tx, src, keys, from); err != nil {
 			return err
 		}
 		return src.settle(ctx, tx, batch, changes, result)
@@ -90,7 +82,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 		if changes.NeedsFull {
 			e.wakeUps.nudge(syncArgs{subject{src.info.Name}})
 		}
-		return parsed || len(batch) > 0, wait, nil
+		return rearranged || len(batch) > 0, wait, nil
 	}
 	if len(batch) == 0 || ctx.Err() != nil {
 		return false, 0, err
@@ -100,7 +92,8 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 	for _, pending := range batch {
 		failed.Failed[keyOf(pending)] = err
 	}
-	return false, 0, store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return src.settle(ctx, tx, batch, failed, applied{}) })
+	settleErr := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return src.settle(ctx, tx, batch, failed, applied{}) })
+	return false, 0, errors.Join(err, settleErr)
 }
 
 func (e *Engine) observeBatch(src *managed, batch []dbgen.DueKeysRow, changes source.Changes, took time.Duration) {
@@ -115,39 +108,8 @@ func keyOf(pending dbgen.DueKeysRow) source.Key {
 	return source.Key{Kind: pending.Kind, ID: pending.Key}
 }
 
-// nextBatch returns due keys of one rank, or else how long to wait for some. Keys
-// that have failed go in smaller batches each time, so that one bad key ends up alone.
-func (e *Engine) nextBatch(ctx context.Context, tx pgx.Tx, src *managed) ([]dbgen.DueKeysRow, time.Duration, error) {
-	queries := dbgen.New(tx)
-	seconds, err := queries.DebounceLeft(ctx, dbgen.DebounceLeftParams{
-		Source: src.info.Name, DebounceSeconds: e.config.Debounce.Seconds(), MaxWaitSeconds: e.config.MaxWait.Seconds(),
-	})
-	if err != nil {
-		return nil, 0, fmt.Errorf("read the debounce: %w", err)
-	}
-	debounceLeft := time.Duration(seconds * float64(time.Second))
-	due, err := queries.DueKeys(ctx, dbgen.DueKeysParams{
-		Source: src.info.Name, Debounced: debounceLeft == 0, BatchSize: int32(src.info.BatchSize),
-	})
-	if err != nil {
-		return nil, 0, fmt.Errorf("read pending keys: %w", err)
-	}
-	if len(due) == 0 {
-		return nil, debounceLeft, nil
-	}
-	first := due[0]
-	if paced, ok := src.puller.(source.Paced); ok && first.Sweep && paced.SpareIn() > 0 {
-		return nil, min(budgetCheck, cmp.Or(debounceLeft, budgetCheck)), nil
-	}
-	due = slices.DeleteFunc(due, func(key dbgen.DueKeysRow) bool {
-		return key.Kind == "" || key.Sweep != first.Sweep || key.Failures != first.Failures
-	})
-	size := max(1, src.info.BatchSize>>(2*first.Failures))
-	return due[:min(size, len(due))], debounceLeft, nil
-}
-
 // lookUp reads keys upstream and applies the reply. The caller holds the source's lock.
-func (e *Engine) lookUp(ctx context.Context, tx pgx.Tx, src *managed, keys []source.Key) (source.Changes, applied, error) {
+func (e *Engine) lookUp(ctx context.Context, tx pgx.Tx, src *managed, keys []source.Key, from origin) (source.Changes, applied, error) {
 	readCtx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	changes, err := guarded(src, func() (source.Changes, error) {
@@ -156,7 +118,7 @@ func (e *Engine) lookUp(ctx context.Context, tx pgx.Tx, src *managed, keys []sou
 	if err != nil {
 		return changes, applied{}, err
 	}
-	result, err := e.apply(ctx, tx, src, changes)
+	result, err := e.apply(ctx, tx, src, changes, from)
 	return changes, result, err
 }
 
@@ -169,71 +131,4 @@ func guarded[T any](src *managed, call func() (T, error)) (result T, err error) 
 		}
 	}()
 	return call()
-}
-
-// settle clears the keys that are done, and schedules the rest.
-func (m *managed) settle(ctx context.Context, tx pgx.Tx, batch []dbgen.DueKeysRow, changes source.Changes, result applied) error {
-	updatedAt := make(map[source.Key]time.Time, len(changes.Entities))
-	for _, entity := range changes.Entities {
-		updatedAt[entity.Key] = entity.UpdatedAt
-	}
-	params := dbgen.SettleKeysParams{Source: m.info.Name}
-	var failures []error
-	for _, pending := range batch {
-		key := keyOf(pending)
-		problem := ""
-		if err := changes.Failed[key]; err != nil {
-			problem = storableText(err.Error())
-			failures = append(failures, err)
-		}
-		if alias, ok := changes.Aliases[key]; ok {
-			key = alias
-		}
-		params.Kinds = append(params.Kinds, pending.Kind)
-		params.Keys = append(params.Keys, pending.Key)
-		params.Marks = append(params.Marks, pending.Mark)
-		params.Errors = append(params.Errors, problem)
-		params.RecheckSeconds = append(params.RecheckSeconds, recheckIn(pending, result.entities[key], updatedAt[key]).Seconds())
-	}
-	if len(failures) > 0 {
-		m.log.Warn("look-up failed; it will be retried", "keys", len(failures), "error", failures[0])
-	}
-	if err := dbgen.New(tx).SettleKeys(ctx, params); err != nil {
-		return fmt.Errorf("settle pending keys: %w", err)
-	}
-	return nil
-}
-
-// recheckIn returns zero if the read can be trusted to include the hinted change.
-func recheckIn(pending dbgen.DueKeysRow, changed bool, updatedAt time.Time) time.Duration {
-	waits := recheckAfter()
-	older := pending.HintedAt != nil && !updatedAt.IsZero() && updatedAt.Before(pending.HintedAt.Truncate(time.Second))
-	lagged := older || pending.Webhook && !changed
-	if !lagged || int(pending.Rechecks) >= len(waits) {
-		return 0
-	}
-	return waits[pending.Rechecks]
-}
-
-// parseTypedKeys turns what operators gave udl_refresh into keys.
-func (m *managed) parseTypedKeys(ctx context.Context, tx pgx.Tx) (found bool, err error) {
-	typed, err := dbgen.New(tx).TakeTypedKeys(ctx, m.info.Name)
-	if err != nil {
-		return false, fmt.Errorf("read requested refreshes: %w", err)
-	}
-	var hints []source.Hint
-	var problems error
-	for _, text := range typed {
-		if key, err := m.puller.ParseKey(text); err != nil {
-			problems = errors.Join(problems, fmt.Errorf("udl_refresh: %w", err))
-		} else {
-			hints = append(hints, source.Hint{Key: key})
-		}
-	}
-	if problems != nil {
-		if err := m.report(ctx, tx, problems); err != nil {
-			return false, err
-		}
-	}
-	return len(typed) > 0, markPending(ctx, tx, m.info.Name, hints, false)
 }

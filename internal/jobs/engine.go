@@ -6,6 +6,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -81,9 +82,8 @@ func New(config Config) *Engine {
 	engine := &Engine{config: config, sources: map[string]*managed{}, wakeUps: newWakeUps(), stopping: make(chan struct{})}
 	for _, configured := range config.Sources {
 		info := configured.Source.Info()
-		if info.BatchSize == 0 {
-			info.BatchSize = defaultBatchSize
-		}
+		info.BatchSize = cmp.Or(info.BatchSize, defaultBatchSize)
+		info.StockBatchSize = cmp.Or(info.StockBatchSize, info.BatchSize)
 		puller, _ := configured.Source.(source.Puller)
 		engine.sources[info.Name] = &managed{Source: configured, info: info, puller: puller, log: config.Logger.With("source", info.Name)}
 	}

@@ -31,7 +31,7 @@ func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored s
 				step.Changes.Marks = append(step.Changes.Marks, source.Hint{Key: key, Sweep: true})
 			}
 		}
-		result, err := e.apply(ctx, attempt, src, step.Changes)
+		result, err := e.apply(ctx, attempt, src, step.Changes, origin{})
 		current.changes += merged.Changes + result.count
 		return err
 	})
@@ -47,12 +47,12 @@ func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored s
 	case err != nil:
 		return stepResult{}, fmt.Errorf("save the sync's place: %w", err)
 	case failure != nil:
-		return stepResult{}, e.failSync(ctx, tx, src, SyncFull, failure)
+		return e.failSync(ctx, tx, src, SyncFull, failure)
 	case !step.Done:
 		return stepResult{again: true, wait: step.Wait}, nil
 	}
 
-	if err := queries.FinishFullSync(ctx, src.info.Name); err != nil {
+	if err := finishFullSync(ctx, queries, src.info.Name); err != nil {
 		return stepResult{}, fmt.Errorf("finish the sync: %w", err)
 	}
 	finished := func() {
@@ -82,4 +82,14 @@ func (r *run) merge(ctx context.Context, tx pgx.Tx) (store.Merged, error) {
 	}
 	// What was stored under other settings may be hidden now, so doubt cannot keep it.
 	return r.Merge(ctx, !latest.Withheld)
+}
+
+func finishFullSync(ctx context.Context, queries *dbgen.Queries, name string) error {
+	if err := queries.DropCoveredStockKeys(ctx, name); err != nil {
+		return err
+	}
+	if err := queries.FinishFullSync(ctx, name); err != nil {
+		return err
+	}
+	return queries.EndSyncRequests(ctx, name)
 }

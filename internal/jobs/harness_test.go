@@ -40,6 +40,9 @@ type upstream struct {
 	down     error
 	// afterRead runs once, between a look-up's read and its commit.
 	afterRead func()
+	// amend, if set, may add to the answer of each look-up.
+	amend   func(keys []source.Key, changes *source.Changes)
+	batches [][]source.Key
 }
 
 func newUpstream(titles map[string]string) *upstream {
@@ -130,6 +133,9 @@ func (u *upstream) Lookup(_ context.Context, _ source.Mirror, keys []source.Key)
 			u.lookups[asked.ID]++
 			changes.Entities = append(changes.Entities, entity(asked.ID, u.titles[asked.ID]))
 		}
+		if u.batches = append(u.batches, keys); u.amend != nil {
+			u.amend(keys, &changes)
+		}
 		afterRead, u.afterRead = u.afterRead, nil
 	})
 	if afterRead != nil {
@@ -151,7 +157,7 @@ func (u *upstream) Handlers() map[string]source.Handler {
 		},
 		Receive: func(_ context.Context, _ source.Mirror, delivery source.Delivery) (changes source.Changes, err error) {
 			for id := range strings.FieldsSeq(string(delivery.Body)) {
-				changes.Marks = append(changes.Marks, source.Hint{Key: key(id)})
+				changes.Marks = append(changes.Marks, source.Hint{Key: key(id), Stock: strings.HasPrefix(id, "stock")})
 			}
 			return changes, nil
 		},

@@ -56,12 +56,8 @@ func (e *Engine) Receive(ctx context.Context, name, handlerName string, delivery
 		if changes, err = handler.Receive(ctx, store.NewMirror(tx, receiver), delivery); err != nil {
 			return err
 		}
-		hints := changes.Marks
-		changes.Marks = nil
-		if _, err := e.apply(ctx, tx, src, changes); err != nil {
-			return err
-		}
-		return markPending(ctx, tx, name, hints, true)
+		_, err = e.apply(ctx, tx, src, changes, origin{webhook: true})
+		return err
 	})
 	if err != nil || src.puller == nil {
 		return err

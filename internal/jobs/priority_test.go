@@ -1,11 +1,15 @@
 package jobs_test
 
 import (
+	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/udl-go/udl/internal/source"
 )
 
 // budgeted is an upstream that says when it can afford sweep keys.
@@ -34,4 +38,71 @@ func TestDeltaKeysAndRechecksLeaveALowBudgetToWebhooks(t *testing.T) {
 
 	shop.spareIn.Store(0)
 	server.untilTitles(map[string]string{"same": "old", "hooked": "new", "polled": "new"})
+}
+
+func stockBurst(shop *upstream, count int) string {
+	var ids []string
+	for n := range count {
+		ids = append(ids, fmt.Sprint("stock", n))
+		shop.set(ids[n], "sold")
+	}
+	return strings.Join(ids, " ")
+}
+
+func TestAnEditGoesBeforeEarlierStockKeys(t *testing.T) {
+	t.Parallel()
+	shop := newUpstream(map[string]string{"drafted": "shown"})
+	shop.info.StockBatchSize = 250
+	server := synced(t, only(shop))
+	server.stop()
+	server.webhook(stockBurst(shop, 800))
+	shop.set("drafted", "")
+	server.webhook("drafted")
+
+	register(t, server.pool, only(shop)).run().await()
+	batches := read(shop, func() [][]source.Key { return shop.batches })
+	assert.Equal(t, []source.Key{key("drafted")}, batches[0])
+	assert.Equal(t, []int{250, 250, 250, 50}, []int{len(batches[1]), len(batches[2]), len(batches[3]), len(batches[4])})
+}
+
+func TestAnEditWaitsNeitherForTheDebounceOfStockNorForItsBudget(t *testing.T) {
+	t.Parallel()
+	shop := &budgeted{upstream: newUpstream(map[string]string{})}
+	config := only(shop)
+	config.Debounce, config.MaxWait = time.Hour, time.Hour
+	server := synced(t, config)
+	editAndWait := func(title string) {
+		shop.set("edited", title)
+		server.webhook("edited")
+		server.exec(`UPDATE pending_keys SET last_marked_at = now() - interval '2 hours' WHERE NOT stock`)
+		server.untilTitles(map[string]string{"edited": title})
+	}
+	server.webhook(stockBurst(shop.upstream, 1))
+	editAndWait("during the debounce")
+
+	shop.spareIn.Store(int64(time.Hour))
+	server.exec(`UPDATE pending_keys SET last_marked_at = now() - interval '2 hours'`)
+	editAndWait("on a low budget")
+	shop.spareIn.Store(0)
+	server.untilTitles(map[string]string{"edited": "on a low budget", "stock0": "sold"})
+}
+
+func TestALargeStockBacklogBecomesAFullSync(t *testing.T) {
+	t.Parallel()
+	shop := newUpstream(map[string]string{})
+	shop.info.StockBacklog = 20
+	server := synced(t, only(shop))
+	shop.with(func() { shop.holdFull = true })
+	server.webhook(stockBurst(shop, 21))
+	server.untilSQL(`SELECT phase = 'exporting' FROM sync_status`)
+
+	// A sale after the export began is not covered by it.
+	shop.set("stock0", "sold again")
+	server.webhook("stock0")
+	server.untilTitles(map[string]string{"stock0": "sold again"})
+	shop.with(func() { shop.holdFull = false })
+	assert.Len(t, server.await().titles(), 21)
+	assert.Equal(t, "sold again", server.titles()["stock0"])
+	assert.Equal(t, 1, read(shop, func() int { return len(shop.lookups) }))
+	assert.Zero(t, server.status().PendingKeys)
 }

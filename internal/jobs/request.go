@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/riverqueue/river"
 
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/pause"
 )
 
 // The refusals of RequestSync and RequestRefresh.
@@ -18,12 +18,6 @@ var (
 	ErrUnknownSource = errors.New("unknown source")
 	ErrCannotSync    = errors.New("the source cannot sync")
 	ErrBadEntity     = errors.New("not an upstream id")
-)
-
-const (
-	awaitEvery = 100 * time.Millisecond
-	// awaitTries is how often a sync or a key may fail before a person who waits is told.
-	awaitTries = 3
 )
 
 // refusal carries the database's wording under one of the errors above.
@@ -78,63 +72,18 @@ func queued(name string, id int64, err error) (int64, error) {
 	}
 }
 
-// Progress is how far a sync has come. Total is zero where it is not known.
-type Progress struct {
-	Phase       string
-	Done, Total int64
-}
-
-// AwaitSync returns when the source's requested sync has finished, on any
-// instance, and the keys that it found have been looked up. It gives up when
-// either keeps failing. report may be nil.
-func AwaitSync(ctx context.Context, db dbgen.DBTX, name string, report func(Progress)) error {
-	if report == nil {
-		report = func(Progress) {}
-	}
-	queries := dbgen.New(db)
-	finishedAt, err := awaitSteps(ctx, queries, name, report)
-	if err != nil {
-		return err
-	}
-	for total := int64(0); ; {
-		owed, err := queries.KeysOwed(ctx, dbgen.KeysOwedParams{Source: name, MarkedBy: finishedAt, Tries: awaitTries})
-		if err != nil {
-			return fmt.Errorf("read the pending keys of %s: %w", name, err)
-		}
-		if owed.Waiting == 0 && owed.Failing > 0 {
-			return fmt.Errorf("source %s: %d entities could not be read: %s", name, owed.Failing, owed.LastError)
-		}
-		if owed.Waiting == 0 {
-			return nil
-		}
-		total = max(total, owed.Waiting)
-		report(Progress{Phase: "looking up changes", Done: total - owed.Waiting, Total: total})
-		if err := pause.For(ctx, awaitEvery); err != nil {
-			return err
-		}
-	}
-}
-
-func awaitSteps(ctx context.Context, queries *dbgen.Queries, name string, report func(Progress)) (time.Time, error) {
-	for earlierFailures := int32(-1); ; {
-		row, err := queries.SyncProgress(ctx, name)
-		if err != nil {
-			return time.Time{}, fmt.Errorf("read the progress of %s: %w", name, err)
-		}
-		if earlierFailures < 0 {
-			earlierFailures = row.Failures
-		}
-		switch {
-		case row.Finished:
-			return row.Now, nil
-		case row.Paused || !row.Enabled:
-			return time.Time{}, refusal{kind: ErrCannotSync, message: "source " + name + " is paused or disabled"}
-		case row.Failures >= awaitTries && row.Failures > earlierFailures:
-			return time.Time{}, fmt.Errorf("source %s: %s", name, row.LastError)
-		}
-		report(Progress{Phase: row.Phase, Done: row.ProgressDone, Total: row.ProgressTotal})
-		if err := pause.For(ctx, awaitEvery); err != nil {
-			return time.Time{}, err
-		}
+// requestOutcome keeps the River job that udl_resync returned open until its sync is done or has failed.
+// Any other job ends as its work did.
+func (e *Engine) requestOutcome(ctx context.Context, jobID int64, workErr error) error {
+	request, err := dbgen.New(e.config.Pool).SyncJob(ctx, jobID)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return workErr
+	case request.State == "done":
+		return nil
+	case request.State == "failed":
+		return errors.New(request.Error)
+	default:
+		return river.JobSnooze(dispatchEvery)
 	}
 }

@@ -62,6 +62,16 @@ func (w *worker[Args]) Work(ctx context.Context, job *river.Job[Args]) error {
 	return err
 }
 
+// syncWorker also reports on the request that its job may stand for.
+type syncWorker struct {
+	worker[syncArgs]
+	engine *Engine
+}
+
+func (w *syncWorker) Work(ctx context.Context, job *river.Job[syncArgs]) error {
+	return w.engine.requestOutcome(ctx, job.ID, w.worker.Work(ctx, job))
+}
+
 // Run works until ctx ends, then drains the running jobs. Call it once.
 func (e *Engine) Run(ctx context.Context) error {
 	jobsCtx, cancelJobs := context.WithCancel(context.WithoutCancel(ctx))
@@ -107,7 +117,7 @@ func (e *Engine) startQueue(ctx context.Context) (*river.Client[pgx.Tx], error) 
 func (e *Engine) newRiverClient() (*river.Client[pgx.Tx], error) {
 	// Nothing waits for an orphaned job to be rescued, so the long time-outs cost nothing.
 	workers := river.NewWorkers()
-	river.AddWorker(workers, &worker[syncArgs]{wakeUps: e.wakeUps, timeout: 12 * time.Hour, work: e.runSync})
+	river.AddWorker(workers, &syncWorker{worker[syncArgs]{wakeUps: e.wakeUps, timeout: 12 * time.Hour, work: e.runSync}, e})
 	river.AddWorker(workers, &worker[batchArgs]{wakeUps: e.wakeUps, timeout: time.Hour, work: e.runBatches})
 	river.AddWorker(workers, &worker[deliveryArgs]{wakeUps: e.wakeUps, timeout: time.Hour, work: e.runDelivery})
 	river.AddWorker(workers, &worker[purgeArgs]{wakeUps: e.wakeUps, timeout: time.Hour, work: e.runPurge})

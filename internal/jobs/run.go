@@ -62,7 +62,7 @@ func (r *run) Refresh(ctx context.Context, keys []source.Key) error {
 			if _, err := r.src.lock(ctx, tx); err != nil {
 				return err
 			}
-			changes, written, err := r.engine.lookUp(ctx, tx, r.src, batch)
+			changes, written, err := r.engine.lookUp(ctx, tx, r.src, batch, origin{})
 			if err != nil {
 				return err
 			}
@@ -71,7 +71,7 @@ func (r *run) Refresh(ctx context.Context, keys []source.Key) error {
 			for key := range changes.Failed {
 				retries = append(retries, source.Hint{Key: key, Sweep: true})
 			}
-			return markPending(ctx, tx, r.src.info.Name, retries, false)
+			return markPending(ctx, tx, r.src.info.Name, retries, origin{})
 		})
 		if err != nil {
 			return err

@@ -26,6 +26,8 @@ type stepResult struct {
 	wait  time.Duration
 	// committed, if set, runs after the commit.
 	committed func()
+	// failure is why the sync failed. The transaction records that, and so must commit.
+	failure error
 }
 
 // runSync does the due sync of a source, one transaction a step.
@@ -41,7 +43,7 @@ func (e *Engine) runSync(ctx context.Context, name string) error {
 			return err
 		})
 		if err != nil || !result.again {
-			return err
+			return errors.Join(err, result.failure)
 		}
 		if result.committed != nil {
 			result.committed()
@@ -77,40 +79,55 @@ func (e *Engine) syncStep(ctx context.Context, tx pgx.Tx, src *managed) (stepRes
 			return stepResult{}, err
 		}
 		src.log.Info("full sync started")
-		return stepResult{again: true}, queries.BeginFullSync(ctx, src.info.Name)
-	default:
-		err := pgx.BeginFunc(ctx, tx, func(attempt pgx.Tx) error { return e.delta(ctx, attempt, src, stored.Now) })
-		if err != nil {
-			return stepResult{}, e.failSync(ctx, tx, src, SyncDelta, err)
+		if err := queries.BeginFullSync(ctx, src.info.Name); err != nil {
+			return stepResult{}, err
 		}
-		e.config.Observer.SyncEnded(src.info.Name, SyncDelta, true)
-		return stepResult{again: true}, nil
+		return stepResult{again: true}, queries.StartSyncRequests(ctx, dbgen.StartSyncRequestsParams{Source: src.info.Name, IsFull: true})
+	default:
+		finish := dbgen.FinishDeltaParams{Name: src.info.Name, StartedAt: &stored.Now, MetRequest: due[position].RequestedAt}
+		if err := pgx.BeginFunc(ctx, tx, func(attempt pgx.Tx) error { return e.delta(ctx, attempt, src, finish) }); err != nil {
+			return e.failSync(ctx, tx, src, SyncDelta, err)
+		}
+		return stepResult{again: true, committed: func() { e.config.Observer.SyncEnded(src.info.Name, SyncDelta, true) }}, nil
 	}
 }
 
 // delta commits the source's new position together with the keys that it covers.
-func (e *Engine) delta(ctx context.Context, tx pgx.Tx, src *managed, startedAt time.Time) error {
+func (e *Engine) delta(ctx context.Context, tx pgx.Tx, src *managed, finish dbgen.FinishDeltaParams) error {
 	readCtx, cancel := context.WithTimeout(ctx, deltaTimeout)
 	defer cancel()
+	// Outside the transaction, so that sync_jobs shows them as running.
+	if err := dbgen.New(e.config.Pool).StartSyncRequests(readCtx, dbgen.StartSyncRequestsParams{Source: src.info.Name}); err != nil {
+		return err
+	}
 	changes, err := guarded(src, func() (source.Changes, error) { return src.puller.Delta(readCtx, store.NewMirror(tx, src.puller)) })
 	if err != nil {
 		return err
 	}
-	if _, err := e.apply(ctx, tx, src, changes); err != nil {
+	if _, err := e.apply(ctx, tx, src, changes, origin{}); err != nil {
 		return err
 	}
-	return dbgen.New(tx).FinishDelta(ctx, dbgen.FinishDeltaParams{Name: src.info.Name, StartedAt: &startedAt})
+	queries := dbgen.New(tx)
+	if err := queries.FinishDelta(ctx, finish); err != nil || changes.NeedsFull {
+		return err
+	}
+	return queries.EndSyncRequests(ctx, src.info.Name)
 }
 
 // failSync records why a sync failed and backs it off.
-func (e *Engine) failSync(ctx context.Context, tx pgx.Tx, src *managed, kind string, cause error) error {
+func (e *Engine) failSync(ctx context.Context, tx pgx.Tx, src *managed, kind string, cause error) (stepResult, error) {
 	if ctx.Err() != nil || errors.Is(cause, ErrSuperseded) {
-		return cause
+		return stepResult{}, cause
 	}
 	e.config.Observer.SyncEnded(src.info.Name, kind, false)
 	src.log.Warn(kind+" sync failed; it will be retried", "error", cause)
-	if err := dbgen.New(tx).FailSync(ctx, dbgen.FailSyncParams{Name: src.info.Name, Error: storableText(cause.Error())}); err != nil {
-		return fmt.Errorf("record a failed sync: %w", err)
+	queries, reason := dbgen.New(tx), storableText(cause.Error())
+	err := queries.FailSync(ctx, dbgen.FailSyncParams{Name: src.info.Name, Error: reason})
+	if err == nil {
+		err = queries.FailSyncRequests(ctx, dbgen.FailSyncRequestsParams{Source: src.info.Name, Error: reason})
 	}
-	return nil
+	if err != nil {
+		return stepResult{}, fmt.Errorf("record a failed sync: %w", err)
+	}
+	return stepResult{failure: errors.New(reason)}, nil
 }

@@ -33,7 +33,7 @@ func TestTheSyncDecision(t *testing.T) {
 		cause string
 		full  bool
 	}{
-		"poll":            {`UPDATE sources SET synced_at = now() - interval '2 hours', requested_at = now() - interval '3 hours'`, false},
+		"poll":            {`UPDATE sources SET synced_at = now() - interval '2 hours'`, false},
 		"resync":          {`SELECT udl_resync('shop')`, false},
 		"full resync":     {`SELECT udl_resync('shop', 'FULL')`, true},
 		"reconcile":       {`UPDATE sources SET full_synced_at = now() - interval '91 days'`, true},
@@ -95,13 +95,9 @@ func TestAFailingSyncKeepsTheMirrorAndItsWatermark(t *testing.T) {
 	assert.Equal(t, map[string]string{"1": "mug"}, server.titles())
 
 	shop.with(func() { shop.down = nil })
-	job, err := jobs.RequestSync(t.Context(), server.pool, "shop", true)
+	_, err = jobs.RequestSync(t.Context(), server.pool, "shop", true)
 	require.NoError(t, err)
 	assert.Empty(t, server.await().status().LastError)
-	server.until(func() bool {
-		var state string
-		return server.pool.QueryRow(t.Context(), `SELECT state::text FROM river_job WHERE id = $1`, job).Scan(&state) == nil && state == "completed"
-	})
 }
 
 func TestResyncNamesWhatIsWrong(t *testing.T) {

@@ -30,6 +30,9 @@ type Hint struct {
 	At time.Time
 	// Sweep puts the key behind those from webhooks.
 	Sweep bool
+	// Stock puts the key behind the others of its rank, in batches that hold
+	// stock keys alone. A key that is marked both ways is not a stock key.
+	Stock bool
 }
 
 // Entity is the whole of one upstream entity: its nodes replace all that it

@@ -38,6 +38,10 @@ type Info struct {
 	Reconcile time.Duration
 	// BatchSize is the most keys that one Lookup gets. Zero means 50.
 	BatchSize int
+	// StockBatchSize is the same for keys marked as Stock. Zero means BatchSize.
+	StockBatchSize int
+	// With more than StockBacklog such keys waiting, a full sync takes their place. Zero means never.
+	StockBacklog int
 	// OnDemandTypes are stored only while another node refers to them. Each
 	// such node must be an entity of its own.
 	OnDemandTypes []string

@@ -7,8 +7,8 @@ import (
 
 // Paced is a Puller whose upstream has a budget that refills.
 type Paced interface {
-	// SpareIn is the time until a batch of sweep keys would leave enough of the
-	// budget for webhooks. Such keys wait that long, outside the source's lock.
+	// SpareIn is the time until a batch of sweep or stock keys would leave enough
+	// of the budget for edits. Such keys wait that long, outside the source's lock.
 	SpareIn() time.Duration
 }
 
