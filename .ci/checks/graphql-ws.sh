@@ -5,11 +5,11 @@ cd "$(dirname "$0")/../.."
 source .ci/node/setup.sh
 
 cat >"$work/udl.yaml" <<'YAML'
-admin_token: check-admin
+admin_token: check-admin-token
 read_token: check/reader+
 sources: {reviews: {type: push}}
 remote: {websockets: true}
 YAML
 unset DATABASE_URL
 start_udl serve
-node .ci/node/graphql-ws.js "$udl_url" check/reader+ check-admin
+node .ci/node/graphql-ws.js "$udl_url" check/reader+ check-admin-token

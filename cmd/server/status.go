@@ -3,13 +3,10 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/feed/follow"
@@ -42,7 +39,6 @@ func (c statusCommand) Run(ctx context.Context, s *session) error {
 
 // readStatus only reads, so a database that was never migrated simply has no sources.
 func readStatus(ctx context.Context, database *app.Database) (status udlhttp.Status, err error) {
-	const undefinedTable = "42P01"
 	pool, err := database.Pool(ctx, "udl status", 1)
 	if err != nil {
 		return status, err
@@ -51,7 +47,7 @@ func readStatus(ctx context.Context, database *app.Database) (status udlhttp.Sta
 	if status.Sources, err = jobs.Status(ctx, pool); err == nil {
 		status.Remote, err = follow.ReadStatus(ctx, pool)
 	}
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == undefinedTable {
+	if app.Unmigrated(err) {
 		return udlhttp.Status{Sources: []jobs.SourceStatus{}}, nil
 	}
 	return status, err

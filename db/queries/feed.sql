@@ -1,8 +1,10 @@
 -- name: FeedState :one
 SELECT c.seq, c.committed_at,
        (SELECT h.seq FROM log_horizon h)::bigint AS horizon,
-       EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND data @> '{"withheld": true}') AS withheld,
-       EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND data @> '{"includeUnpublished": true}') AS unpublished
+       (SELECT coalesce(jsonb_agg(jsonb_build_object(
+                   'name', source, 'withheld', data @> '{"withheld": true}',
+                   'includeUnpublished', data @> '{"includeUnpublished": true}', 'stockQuantities', data @> '{"stockQuantities": true}')), '[]')
+        FROM nodes WHERE type = 'UdlSource')::jsonb AS profiles
 FROM commits c ORDER BY c.seq DESC LIMIT 1;
 
 -- name: FeedHasCommit :one

@@ -37,3 +37,11 @@ UPDATE sources SET warnings = @warnings WHERE name = @name AND warnings <> @warn
 
 -- name: SyncStatus :many
 SELECT * FROM sync_status ORDER BY source;
+
+-- name: DeclareNoQuantities :exec
+UPDATE nodes SET data = data || '{"stockQuantities": false}' WHERE id = @profile_id;
+
+-- name: UnconfiguredSources :many
+-- One that never synced is forgotten when a server starts without it.
+SELECT name, type, coalesce(settings ->> 'identity', '')::text AS identity FROM sources
+WHERE name <> ALL(@configured::text[]) AND enabled AND (NOT pulls OR full_synced_at IS NOT NULL) ORDER BY name;

@@ -51,12 +51,13 @@ func checkDatabase(ctx context.Context, cfg *config.Config, log *slog.Logger) (d
 		return "", err
 	case facts.ReadOnly:
 		return "", errors.New("it is read-only; point database_url at the primary")
-	case facts.Encoding != "UTF8":
-		return "", fmt.Errorf("its encoding is %s; create the database with ENCODING 'UTF8'", facts.Encoding)
 	case !facts.MayCreate:
 		return "", errors.New("the role cannot create tables; make it the database's owner")
 	case !facts.MayStage:
 		return "", errors.New("the role cannot create temporary tables, which a sync needs; grant it TEMPORARY on the database")
+	}
+	if err := refuseStoredSources(ctx, pool, cfg); err != nil && !Unmigrated(err) {
+		return "", err
 	}
 	detail = "Postgres " + database.Version
 	if database.private != nil {

@@ -80,8 +80,9 @@ func (d *Database) probe(ctx context.Context) error {
 
 	var backend uint32
 	var version int
-	const query = "SELECT pg_backend_pid(), current_setting('server_version_num')::int"
-	if err := conn.QueryRow(ctx, query, pgx.QueryExecModeExec).Scan(&backend, &version); err != nil {
+	var encoding string
+	const query = "SELECT pg_backend_pid(), current_setting('server_version_num')::int, current_setting('server_encoding')"
+	if err := conn.QueryRow(ctx, query, pgx.QueryExecModeExec).Scan(&backend, &version, &encoding); err != nil {
 		return err
 	}
 	// A pooler makes up the process id that it gives at login.
@@ -89,6 +90,9 @@ func (d *Database) probe(ctx context.Context) error {
 	d.Version = fmt.Sprintf("%d.%d", version/10000, version%10000)
 	if version < oldestVersion {
 		return backoff.Permanent(fmt.Errorf("it is Postgres %s, and 15 or later is needed", d.Version))
+	}
+	if encoding != "UTF8" {
+		return backoff.Permanent(fmt.Errorf("its encoding is %s; create the database with ENCODING 'UTF8'", encoding))
 	}
 	return nil
 }
@@ -137,6 +141,13 @@ func (d *Database) Pool(ctx context.Context, name string, size int32) (*pgxpool.
 
 // Migrate brings the schema up to date.
 func (d *Database) Migrate(ctx context.Context) error { return db.Migrate(ctx, d.driverURL()) }
+
+// Unmigrated reports whether a query failed because the database has no schema yet.
+func Unmigrated(err error) bool {
+	const undefinedTable = "42P01"
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && failure.Code == undefinedTable
+}
 
 // Close stops the private Postgres, unless another command is using it.
 func (d *Database) Close() error {

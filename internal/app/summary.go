@@ -42,7 +42,7 @@ func DescribeNodes(status jobs.SourceStatus) string {
 	switch {
 	case len(counts) > 0:
 		return strings.Join(counts, ", ")
-	case status.Type == config.TypeMagento || status.Type == config.TypeCatalog:
+	case config.FeedsCatalog(status.Type):
 		return "feeds the merged catalogue"
 	default:
 		return "no nodes"

@@ -40,11 +40,13 @@ func (a *App) wire() (err error) {
 		Pool: a.working, Logger: a.log, Observer: measures,
 		Sources: a.sources, Catalog: a.catalog, Outbound: sender,
 		Debounce: cfg.Remote.Webhooks.Debounce, MaxWait: cfg.Remote.Webhooks.MaxWait,
-		DeletionLogTTL: cfg.DeletionLogTTL, NoReadToken: cfg.Public || cfg.ReadToken == "",
+		DeletionLogTTL: cfg.DeletionLogTTL,
 	})
 	// The engine refuses a source whose type has changed, before the catalogue projects anything of it.
+	a.onStart(func(ctx context.Context) error { return refuseStoredSources(ctx, a.working, cfg) })
 	a.onStart(a.engine.Register)
 	a.onStart(func(ctx context.Context) error { return a.catalog.Configure(ctx, cfg) })
+	a.onStart(func(ctx context.Context) error { return a.engine.ConfirmQuantitiesGone(ctx, cfg) })
 	a.background("jobs", a.engine.Run)
 
 	graphQL, err := graph.New(a.serving, cfg, a.log)
@@ -52,7 +54,7 @@ func (a *App) wire() (err error) {
 		return err
 	}
 
-	changes := feed.NewLog(a.serving, cfg.Public)
+	changes := feed.NewLog(a.serving, cfg)
 	hub := feed.NewHub(changes, a.log)
 	if cfg.Remote.WebSockets {
 		a.background("change feed", func(ctx context.Context) error {

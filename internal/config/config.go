@@ -73,7 +73,8 @@ func Default() *Config {
 		DeletionLogTTL: 30 * 24 * time.Hour,
 		ShutdownDelay:  time.Second,
 		Remote: Remote{
-			Webhooks: Webhooks{Listen: true, Debounce: 500 * time.Millisecond, MaxWait: 2 * time.Second},
+			StockQuantities: true,
+			Webhooks:        Webhooks{Listen: true, Debounce: 500 * time.Millisecond, MaxWait: 2 * time.Second},
 		},
 	}
 }

@@ -35,21 +35,21 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 			return encoded
 		},
 	} {
-		path := writeFiles(t, save("admin_token: ${UDL_TEST_A}\n# note\nread_token: ${UDL_TEST_B}\n"), save("UDL_TEST_A=é\nexport UDL_TEST_B='b #'\n"))
+		path := writeFiles(t, save("admin_token: ${UDL_TEST_A}\n# note\nread_token: ${UDL_TEST_B}\n"), save("UDL_TEST_A=é-and-sixteen-more\nexport UDL_TEST_B='b #'\n"))
 
 		cfg, err := config.Load(path)
 
 		require.NoError(t, err, name)
-		assert.Equal(t, []string{"é", "b #"}, config.Secrets{cfg.AdminToken, cfg.ReadToken}.Reveal(), name)
+		assert.Equal(t, []string{"é-and-sixteen-more", "b #"}, config.Secrets{cfg.AdminToken, cfg.ReadToken}.Reveal(), name)
 		assert.Equal(t, filepath.Join(filepath.Dir(path), ".udl"), cfg.DataDir)
 	}
 }
 
 func TestTheEnvironmentOutranksDotEnv(t *testing.T) {
 	t.Setenv("UDL_TEST_TOKEN", "environment")
-	cfg, err := config.Load(writeFiles(t, "admin_token: ${UDL_TEST_TOKEN}", "UDL_TEST_TOKEN=file"))
+	cfg, err := config.Load(writeFiles(t, "read_token: ${UDL_TEST_TOKEN}", "UDL_TEST_TOKEN=file"))
 	require.NoError(t, err)
-	assert.Equal(t, "environment", cfg.AdminToken.Reveal())
+	assert.Equal(t, "environment", cfg.ReadToken.Reveal())
 }
 
 func TestUnreadableFilesAreNamed(t *testing.T) {
@@ -67,7 +67,7 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 
 func TestStarterKeepsWhatIsThere(t *testing.T) {
 	t.Parallel()
-	path := writeFiles(t, "mine", "UDL_ADMIN_TOKEN=kept")
+	path := writeFiles(t, "mine", "UDL_ADMIN_TOKEN=kept-as-it-was-typed")
 	_, err := config.WriteStarter(path)
 	require.ErrorContains(t, err, "already exists")
 	require.NoError(t, os.Remove(path))
@@ -77,7 +77,7 @@ func TestStarterKeepsWhatIsThere(t *testing.T) {
 	require.NoError(t, err)
 	cfg, err := config.Load(path)
 	require.NoError(t, err)
-	assert.Equal(t, "kept", cfg.AdminToken.Reveal())
+	assert.Equal(t, "kept-as-it-was-typed", cfg.AdminToken.Reveal())
 	assert.Len(t, cfg.ReadToken.Reveal(), 26)
 }
 
@@ -97,7 +97,7 @@ func TestStarterIsValidWithEverythingUncommented(t *testing.T) {
 		if name == "PORT" || name == "DATABASE_URL" {
 			return "", false
 		}
-		return strings.ReplaceAll(name, "_", "-"), true
+		return "a-" + strings.ReplaceAll(name, "_", "-"), true
 	})
 
 	require.NoError(t, err)

@@ -158,7 +158,7 @@ data_dir: ${UNSET:-}
 func TestAVariableIsNeverReadAsYAML(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.StringMatching(`x([ -~\n]|\npublic: true\n){0,30}x`).Draw(t, "value")
+		value := rapid.StringMatching(`x{16}([ -~\n]|\npublic: true\n){0,30}x`).Draw(t, "value")
 		want := config.Default()
 		want.AdminToken = config.Secret(value)
 		for _, yaml := range []string{"admin_token: ${V}", `admin_token: "${V}"`, "{admin_token: ${V}}"} {
@@ -184,7 +184,7 @@ func TestPlatformVariablesApplyWhereTheFileIsSilent(t *testing.T) {
 func TestSecretsNeverPrint(t *testing.T) {
 	t.Parallel()
 	cfg := parse(t, `
-admin_token: hunter2
+admin_token: hunter2-hunter2-hunter2
 database_url: postgres://u:hunter2@db/udl
 sources: {shop: {type: shopify, store_domain: acme, client_id: id, client_secret: hunter2}}
 remote: {webhooks: {trigger: [{url: "https://ci.example.com/hunter2", headers: {A: hunter2}}]}}

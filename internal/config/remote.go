@@ -17,6 +17,8 @@ type Remote struct {
 	// URL is the root of another UDL to follow, without a trailing slash or /graphql.
 	URL   string `yaml:"url"`
 	Token Secret `yaml:"token"`
+	// StockQuantities lets a follower copy a remote that has exact quantities.
+	StockQuantities bool `yaml:"stock_quantities"`
 	// WebSockets serves /ws and GraphQL subscriptions.
 	WebSockets bool     `yaml:"websockets"`
 	Webhooks   Webhooks `yaml:"webhooks"`
@@ -59,7 +61,8 @@ func DefaultTrigger() Trigger {
 	}
 }
 
-func (r *Remote) settle(p *problems) {
+func (r *Remote) settle(c *Config, p *problems) {
+	settleQuantities(&r.StockQuantities, c, p, "remote")
 	if r.URL != "" {
 		r.URL = strings.TrimSuffix(p.baseURL("remote.url", r.URL), "/graphql")
 	}

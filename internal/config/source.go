@@ -15,6 +15,11 @@ const (
 	TypePush       = "push"
 )
 
+// FeedsCatalog reports whether a type of source feeds the merged catalogue, and has no nodes of its own.
+func FeedsCatalog(sourceType string) bool {
+	return sourceType == TypeMagento || sourceType == TypeCatalog
+}
+
 // Source is one of *Shopify, *Magento, *Catalog, *Contentful and *Push.
 type Source interface {
 	// Base returns the settings that every type has.
@@ -102,6 +107,7 @@ func (s Sources) settle(c *Config, p *problems) {
 		}
 		source.settle(c, p, path)
 	}
+	s.refuseTwins(p)
 }
 
 // settleQuantities keeps exact stock figures off a public server unless the file asks for them.

@@ -10,8 +10,12 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// maxShutdownDelay leaves time to drain within 30 s.
-const maxShutdownDelay = 8 * time.Second
+const (
+	// maxShutdownDelay leaves time to drain within 30 s.
+	maxShutdownDelay = 8 * time.Second
+	// shortestAdminToken puts guessing out of reach, since failed attempts are not slowed down.
+	shortestAdminToken = 16
+)
 
 // settle normalises the configuration and records what is wrong with it.
 func (c *Config) settle(p *problems) {
@@ -26,7 +30,8 @@ func (c *Config) settle(p *problems) {
 		c.PublicURL = p.baseURL("public_url", c.PublicURL)
 	}
 	c.checkExposure(p)
-	c.checkAdmin(p)
+	c.checkTokens(p)
+	c.checkAdminListen(p)
 	c.settleOrigins(p)
 
 	p.oneOf("log.format", c.Log.Format, "text", "json")
@@ -40,7 +45,7 @@ func (c *Config) settle(p *problems) {
 	c.Limits.check(p)
 
 	c.Sources.settle(c, p)
-	c.Remote.settle(p)
+	c.Remote.settle(c, p)
 	if c.Remote.URL != "" && len(c.Sources) > 0 {
 		p.add("remote.url", "cannot be combined with sources: a follower holds exactly the data of the server it follows")
 	}
@@ -70,10 +75,19 @@ func (c *Config) checkExposure(p *problems) {
 	}
 }
 
-func (c *Config) checkAdmin(p *problems) {
+func (c *Config) checkTokens(p *problems) {
+	if c.ReadToken == "" && p.lines["read_token"] != 0 && !c.Public {
+		p.add("read_token", "is empty, which would let anyone read; give it a value, or remove the key to read without a token on this machine")
+	}
+	if c.AdminToken != "" && len(c.AdminToken) < shortestAdminToken {
+		p.add("admin_token", "must have at least %d characters; make one with: openssl rand -hex 24", shortestAdminToken)
+	}
 	if c.AdminToken != "" && c.AdminToken == c.ReadToken {
 		p.add("read_token", "must differ from admin_token, or every reader would be an administrator")
 	}
+}
+
+func (c *Config) checkAdminListen(p *problems) {
 	if c.AdminListen == "" {
 		return
 	}

@@ -11,14 +11,12 @@ import (
 
 const databaseFacts = `-- name: DatabaseFacts :one
 SELECT current_setting('transaction_read_only')::boolean AS read_only,
-       current_setting('server_encoding')::text AS encoding,
        coalesce(has_schema_privilege(current_schema(), 'CREATE'), false)::boolean AS may_create,
        has_database_privilege(current_database(), 'TEMPORARY')::boolean AS may_stage
 `
 
 type DatabaseFactsRow struct {
 	ReadOnly  bool
-	Encoding  string
 	MayCreate bool
 	MayStage  bool
 }
@@ -27,11 +25,6 @@ type DatabaseFactsRow struct {
 func (q *Queries) DatabaseFacts(ctx context.Context) (DatabaseFactsRow, error) {
 	row := q.db.QueryRow(ctx, databaseFacts)
 	var i DatabaseFactsRow
-	err := row.Scan(
-		&i.ReadOnly,
-		&i.Encoding,
-		&i.MayCreate,
-		&i.MayStage,
-	)
+	err := row.Scan(&i.ReadOnly, &i.MayCreate, &i.MayStage)
 	return i, err
 }

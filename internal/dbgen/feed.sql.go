@@ -188,8 +188,10 @@ func (q *Queries) FeedNodes(ctx context.Context, arg FeedNodesParams) ([]FeedNod
 const feedState = `-- name: FeedState :one
 SELECT c.seq, c.committed_at,
        (SELECT h.seq FROM log_horizon h)::bigint AS horizon,
-       EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND data @> '{"withheld": true}') AS withheld,
-       EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND data @> '{"includeUnpublished": true}') AS unpublished
+       (SELECT coalesce(jsonb_agg(jsonb_build_object(
+                   'name', source, 'withheld', data @> '{"withheld": true}',
+                   'includeUnpublished', data @> '{"includeUnpublished": true}', 'stockQuantities', data @> '{"stockQuantities": true}')), '[]')
+        FROM nodes WHERE type = 'UdlSource')::jsonb AS profiles
 FROM commits c ORDER BY c.seq DESC LIMIT 1
 `
 
@@ -197,8 +199,7 @@ type FeedStateRow struct {
 	Seq         int64
 	CommittedAt time.Time
 	Horizon     int64
-	Withheld    bool
-	Unpublished bool
+	Profiles    []byte
 }
 
 func (q *Queries) FeedState(ctx context.Context) (FeedStateRow, error) {
@@ -208,8 +209,7 @@ func (q *Queries) FeedState(ctx context.Context) (FeedStateRow, error) {
 		&i.Seq,
 		&i.CommittedAt,
 		&i.Horizon,
-		&i.Withheld,
-		&i.Unpublished,
+		&i.Profiles,
 	)
 	return i, err
 }

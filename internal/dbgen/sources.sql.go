@@ -34,6 +34,15 @@ func (q *Queries) AbandonedSources(ctx context.Context, configured []string) ([]
 	return items, nil
 }
 
+const declareNoQuantities = `-- name: DeclareNoQuantities :exec
+UPDATE nodes SET data = data || '{"stockQuantities": false}' WHERE id = $1
+`
+
+func (q *Queries) DeclareNoQuantities(ctx context.Context, profileID string) error {
+	_, err := q.db.Exec(ctx, declareNoQuantities, profileID)
+	return err
+}
+
 const deleteSource = `-- name: DeleteSource :execrows
 DELETE FROM sources WHERE name = $1
 `
@@ -222,6 +231,38 @@ func (q *Queries) SyncStatus(ctx context.Context) ([]SyncStatus, error) {
 			&i.LastErrorAt,
 			&i.Warnings,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unconfiguredSources = `-- name: UnconfiguredSources :many
+SELECT name, type, coalesce(settings ->> 'identity', '')::text AS identity FROM sources
+WHERE name <> ALL($1::text[]) AND enabled AND (NOT pulls OR full_synced_at IS NOT NULL) ORDER BY name
+`
+
+type UnconfiguredSourcesRow struct {
+	Name     string
+	Type     string
+	Identity string
+}
+
+// One that never synced is forgotten when a server starts without it.
+func (q *Queries) UnconfiguredSources(ctx context.Context, configured []string) ([]UnconfiguredSourcesRow, error) {
+	rows, err := q.db.Query(ctx, unconfiguredSources, configured)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UnconfiguredSourcesRow
+	for rows.Next() {
+		var i UnconfiguredSourcesRow
+		if err := rows.Scan(&i.Name, &i.Type, &i.Identity); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/feed"
 	"github.com/udl-go/udl/internal/testkit/apptest"
 	"github.com/udl-go/udl/internal/testkit/feedtest"
@@ -50,7 +51,7 @@ func TestLongDocumentsArriveWhole(t *testing.T) {
 func TestPagesOfLargeDocumentsAreShortButRepliesAreNot(t *testing.T) {
 	t.Parallel()
 	server := apptest.Start(t, "")
-	log := feed.NewLog(server.DB, false)
+	log := feed.NewLog(server.DB, server.Config)
 	start, err := log.Head(t.Context())
 	require.NoError(t, err)
 	feedtest.Fill(t, server.DB, 12, 300_000)
@@ -71,7 +72,7 @@ func TestStalledReadersHoldNoConnectionAndStillGetOneSnapshot(t *testing.T) {
 	pool := pgtest.New(t)
 	feedtest.Fill(t, pool, 600, 32)
 	want := feedtest.Stored(t, pool)
-	exporter := feed.NewExporter(feed.NewLog(pool, false))
+	exporter := feed.NewExporter(feed.NewLog(pool, config.Default()))
 
 	// More readers than the pool has connections, none of which reads a byte yet.
 	const readers = 32
@@ -111,7 +112,7 @@ func TestAnAbandonedDownloadFreesItsConnection(t *testing.T) {
 	t.Parallel()
 	pool := pgtest.New(t)
 	feedtest.Fill(t, pool, 3000, 256)
-	err := feed.NewExporter(feed.NewLog(pool, false)).Export(t.Context(), feed.Request{}, true, func(io.Reader, int64) error {
+	err := feed.NewExporter(feed.NewLog(pool, config.Default())).Export(t.Context(), feed.Request{}, true, func(io.Reader, int64) error {
 		return context.Canceled
 	})
 	require.ErrorIs(t, err, context.Canceled)

@@ -4,13 +4,17 @@ package feed
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -34,12 +38,13 @@ const beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCA
 
 // Log is the change log of one database.
 type Log struct {
-	pool   *pgxpool.Pool
-	public bool
+	pool *pgxpool.Pool
+	cfg  *config.Config
 }
 
-// NewLog returns a reader of the log. A public one is withheld while a source includes unpublished items.
-func NewLog(pool *pgxpool.Pool, public bool) *Log { return &Log{pool: pool, public: public} }
+// NewLog returns a reader of the log. It is withheld while any source holds more than cfg allows, even one that
+// queries leave out, since a reader whose cursor had passed over that source's nodes would never get them.
+func NewLog(pool *pgxpool.Pool, cfg *config.Config) *Log { return &Log{pool: pool, cfg: cfg} }
 
 // Snapshot is the log at one version.
 type Snapshot struct {
@@ -57,7 +62,11 @@ func (l *Log) View(ctx context.Context, read func(*Snapshot) error) error {
 		if err != nil {
 			return fmt.Errorf("read the state of the log: %w", err)
 		}
-		if state.Withheld || (l.public && state.Unpublished) {
+		var profiles []model.Profile
+		if err := json.Unmarshal(state.Profiles, &profiles); err != nil {
+			return fmt.Errorf("decode the profiles: %w", err)
+		}
+		if slices.ContainsFunc(l.cfg.Serving(profiles), func(profile model.Profile) bool { return profile.Withheld }) {
 			return ErrWithheld
 		}
 		version := store.Version{Seq: state.Seq, At: state.CommittedAt}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"slices"
 
 	"github.com/udl-go/udl/internal/model"
 )
@@ -77,6 +78,9 @@ func (*root) Node(ctx context.Context, args struct {
 		if _, err := r.sources(args.Source); err != nil || *args.Source != parts.Source {
 			return nil, err
 		}
+	}
+	if slices.Contains(r.leftOut, parts.Source) {
+		return asNode(nil), nil
 	}
 	resolver, err := loadOne[member](r, args.ID)
 	return asNode(resolver), err

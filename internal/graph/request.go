@@ -33,6 +33,8 @@ type request struct {
 	view    *cache.View
 	// profiles describes the sources, in order of name.
 	profiles []model.Profile
+	// leftOut names the sources that are stored, but not among the profiles.
+	leftOut []string
 
 	objects, values, textBytes atomic.Int64
 

@@ -27,6 +27,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/bounded"
 	"github.com/udl-go/udl/internal/read/cache"
 )
@@ -42,8 +43,9 @@ const (
 // Service answers GraphQL requests.
 type Service struct {
 	limits config.Limits
-	public bool
-	log    *slog.Logger
+	// serving judges the stored profiles by this instance's configuration.
+	serving func([]model.Profile) []model.Profile
+	log     *slog.Logger
 
 	schema *graphql.Schema
 	shape  schemaShape
@@ -63,7 +65,7 @@ type Service struct {
 func New(pool *pgxpool.Pool, cfg *config.Config, log *slog.Logger) (*Service, error) {
 	s := &Service{
 		limits:    cfg.Limits,
-		public:    cfg.Public,
+		serving:   cfg.Serving,
 		log:       log,
 		kinds:     nodeKinds(),
 		responses: newResponseCache(int64(cfg.Cache.ResponsesMB) * megabyte),

@@ -15,10 +15,9 @@ import (
 // remoteType is the profile that a follower holds until its first copy has arrived.
 const remoteType = "remote"
 
-// loadProfiles folds every reason not to serve a source into Ready.
-func (r *request) loadProfiles() (err error) {
+func (r *request) loadProfiles() error {
 	tags := []cache.Tag{cache.TypeTag(model.ProfileType)}
-	r.profiles, err = cache.Memo(r.ctx, r.view, "profiles", tags, func(ctx context.Context, db dbgen.DBTX) ([]model.Profile, int, error) {
+	profiles, err := cache.Memo(r.ctx, r.view, "profiles", tags, func(ctx context.Context, db dbgen.DBTX) ([]model.Profile, int, error) {
 		rows, err := dbgen.New(db).ProfileDocuments(ctx)
 		if err != nil {
 			return nil, 0, fmt.Errorf("read the sources: %w", err)
@@ -28,13 +27,21 @@ func (r *request) loadProfiles() (err error) {
 			profile := &profiles[i]
 			// A damaged profile cannot vouch for its source, and must not take the others down.
 			intact := json.Unmarshal(row.Data, profile) == nil
-			exposesDrafts := r.service.public && profile.IncludeUnpublished
 			profile.Name = row.Source
-			profile.Ready = profile.Ready && intact && !profile.Withheld && !exposesDrafts
+			profile.Ready = profile.Ready && intact
 			size += len(row.Data)
 		}
-		return profiles, size, nil
+		return r.service.serving(profiles), size, nil
 	})
+	r.profiles, r.leftOut = profiles, nil
+	for _, profile := range profiles {
+		if profile.LeftOut {
+			r.leftOut = append(r.leftOut, profile.Name)
+		}
+	}
+	if r.leftOut != nil {
+		r.profiles = slices.DeleteFunc(slices.Clone(profiles), func(profile model.Profile) bool { return profile.LeftOut })
+	}
 	return err
 }
 
@@ -42,7 +49,7 @@ func (r *request) loadProfiles() (err error) {
 // named, or else all of the given types. With no types, any source will do.
 // The list is nil for "no restriction". It fails if one of them is not ready.
 func (r *request) sources(name *string, types ...string) ([]string, error) {
-	var names []string
+	names := []string{}
 	for _, profile := range r.profiles {
 		wanted := len(types) == 0 || slices.Contains(types, profile.Type)
 		if wanted {
@@ -54,6 +61,8 @@ func (r *request) sources(name *string, types ...string) ([]string, error) {
 		}
 	}
 	switch {
+	case name == nil && r.leftOut != nil:
+		return names, nil
 	case name == nil:
 		return nil, nil
 	case slices.Contains(names, *name):
@@ -68,6 +77,9 @@ func (r *request) sources(name *string, types ...string) ([]string, error) {
 // mayServe fails if the source that owns a node is not ready. An owner that is
 // not a source, as the catalogue is not, stands for all those that feed the kind.
 func (r *request) mayServe(owner string, kind *kind) error {
+	if slices.Contains(r.leftOut, owner) {
+		return notReady(model.Profile{Name: owner})
+	}
 	own := slices.IndexFunc(r.profiles, func(profile model.Profile) bool { return profile.Name == owner })
 	for i, profile := range r.profiles {
 		if profile.Ready {
@@ -82,7 +94,7 @@ func (r *request) mayServe(owner string, kind *kind) error {
 }
 
 func notReady(profile model.Profile) error {
-	if profile.Type != remoteType && (profile.Withheld || profile.IncludeUnpublished) {
+	if profile.Type != remoteType && profile.Withheld {
 		return refusal(codeNotReady, "source %q is not ready: it is served once a full sync has stored only what may be shown here", profile.Name)
 	}
 	return refusal(codeNotReady, "source %q is not ready: its first sync has not finished", profile.Name)

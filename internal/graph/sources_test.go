@@ -82,3 +82,16 @@ func TestDamagedDocumentFailsAlone(t *testing.T) {
 	assert.JSONEq(t, `{"allShopifyProducts": [{"variants": [{"sku": "MUG-S"}]}, {"variants": [{"sku": "APRON"}]}]}`, string(r.Data))
 	require.Len(t, r.Errors, 2)
 }
+
+func TestASourceThatOnlyAnotherInstanceConfiguresIsLeftOutUntilItHasSynced(t *testing.T) {
+	t.Parallel()
+	added := newShop("us").product(9, shopdoc.Product{Title: "Jug"}).profile(model.Profile{FirstSync: true})
+	in := start(t).save(smallShop("eu")).save(added)
+	assert.Len(t, in.handles(`allShopifyProducts`), 3)
+	assert.Len(t, in.handles(`searchShopifyProducts`), 3)
+	in.expect(`{ a: shopifyProduct(handle: "jug") { id } b: shopifyProduct(shopifyId: "9") { id } c: node(id: "us:ShopifyProduct::Product/9") { id } }`,
+		`{"a": null, "b": null, "c": null}`)
+
+	in.save(added.profile(model.Profile{Ready: true}))
+	assert.Len(t, in.handles(`allShopifyProducts`), 4)
+}

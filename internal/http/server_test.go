@@ -57,20 +57,20 @@ func record(handler http.Handler, method, target string, body io.Reader, headers
 
 func TestWhichTokenOpensWhichRoute(t *testing.T) {
 	t.Parallel()
-	const both = "read_token: reader\nadmin_token: boss"
+	const both = "read_token: reader\nadmin_token: the-boss-of-it-all"
 	for _, test := range []struct {
 		yaml, authorization string
 		open, read, admin   int
 	}{
 		{"", "", 200, 200, 404},
 		{"", "Bearer ", 200, 200, 404},
-		{"admin_token: boss", "", 200, 200, 401},
+		{"admin_token: the-boss-of-it-all", "", 200, 200, 401},
 		{"read_token: reader", "Bearer ", 200, 401, 404},
 		{both, "", 200, 401, 401},
 		{both, "Bearer reade", 200, 401, 401},
-		{both, "Basic boss", 200, 401, 401},
+		{both, "Basic the-boss-of-it-all", 200, 401, 401},
 		{both, "Bearer reader", 200, 200, 401},
-		{both, "bearer  boss", 200, 200, 200},
+		{both, "bearer  the-boss-of-it-all", 200, 200, 200},
 		{both + "\npublic: true", "", 200, 401, 401},
 	} {
 		handler := newBareServer(t, test.yaml).Handler()
@@ -86,9 +86,9 @@ func TestWhichTokenOpensWhichRoute(t *testing.T) {
 
 func TestAdminRoutesAnswerOnlyOnTheAdminAddress(t *testing.T) {
 	t.Parallel()
-	s := newBareServer(t, "admin_token: boss\nadmin_listen: 127.0.0.1:4001")
+	s := newBareServer(t, "admin_token: the-boss-of-it-all\nadmin_listen: 127.0.0.1:4001")
 	status := func(handler http.Handler, path string) int {
-		return record(handler, http.MethodGet, path, nil, "Authorization", "Bearer boss").Code
+		return record(handler, http.MethodGet, path, nil, "Authorization", "Bearer the-boss-of-it-all").Code
 	}
 
 	assert.Equal(t, http.StatusNotFound, status(s.Handler(), "/admin"))

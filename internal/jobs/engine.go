@@ -31,11 +31,9 @@ type Config struct {
 	Debounce       time.Duration
 	MaxWait        time.Duration
 	DeletionLogTTL time.Duration
-	// NoReadToken makes Register refuse a database that holds unpublished items.
-	NoReadToken bool
-	Catalog     Catalog
-	Outbound    Outbound
-	Observer    Observer
+	Catalog        Catalog
+	Outbound       Outbound
+	Observer       Observer
 }
 
 // Source is a configured source with its switches.

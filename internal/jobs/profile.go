@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
 )
@@ -18,6 +20,7 @@ func (m *managed) profile(stored storedSource) (model.Profile, error) {
 		Name:               m.info.Name,
 		Type:               m.info.Type,
 		Ready:              !stored.Withheld && (!stored.Pulls || stored.FullSyncedAt != nil),
+		FirstSync:          stored.Pulls && stored.FullSyncedAt == nil,
 		Withheld:           stored.Withheld,
 		IncludeUnpublished: m.info.IncludeUnpublished,
 		StockQuantities:    m.info.StockQuantities,
@@ -59,4 +62,36 @@ func (m *managed) saveProfile(ctx context.Context, tx pgx.Tx) error {
 	row := store.Row{ID: model.ProfileID(m.info.Name), Type: model.ProfileType, Source: m.info.Name, Data: document}
 	_, err = store.Upsert(ctx, tx, []store.Row{row})
 	return err
+}
+
+// saveProfileKeepingQuantities goes on declaring quantities that the catalogue has yet to project away.
+func (m *managed) saveProfileKeepingQuantities(ctx context.Context, tx pgx.Tx) error {
+	profiles, err := store.Profiles(ctx, tx)
+	if err != nil {
+		return err
+	}
+	declared := *m
+	declared.info.StockQuantities = slices.ContainsFunc(profiles, func(profile model.Profile) bool {
+		return profile.Name == m.info.Name && profile.StockQuantities
+	})
+	return declared.saveProfile(ctx, tx)
+}
+
+// ConfirmQuantitiesGone updates the profiles of the catalogue's sources whose quantities cfg forbids.
+// Call it once the catalogue has been projected for cfg. Until then those sources are withheld.
+func (e *Engine) ConfirmQuantitiesGone(ctx context.Context, cfg *config.Config) error {
+	profiles, err := store.Profiles(ctx, e.config.Pool)
+	if err != nil {
+		return err
+	}
+	for _, profile := range profiles {
+		if !config.FeedsCatalog(profile.Type) || cfg.Remote.URL != "" || cfg.Allows(profile) == nil {
+			continue
+		}
+		err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return dbgen.New(tx).DeclareNoQuantities(ctx, model.ProfileID(profile.Name)) })
+		if err != nil {
+			return fmt.Errorf("update the profile of %s: %w", profile.Name, err)
+		}
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/store"
 )
@@ -80,9 +81,6 @@ func (e *Engine) Register(ctx context.Context) error {
 			return fmt.Errorf("register source %s: %w", name, err)
 		}
 	}
-	if e.config.NoReadToken {
-		return e.refuseUnpublished(ctx)
-	}
 	return nil
 }
 
@@ -138,6 +136,9 @@ func (e *Engine) register(ctx context.Context, tx pgx.Tx, src *managed) error {
 	if err := dbgen.New(tx).RestoreNodes(ctx, src.info.Name); err != nil {
 		return fmt.Errorf("restore its nodes: %w", err)
 	}
+	if src.info.Type == config.TypeCatalog && !src.info.StockQuantities {
+		return src.saveProfileKeepingQuantities(ctx, tx)
+	}
 	return src.saveProfile(ctx, tx)
 }
 
@@ -168,26 +169,4 @@ func (m *managed) save(ctx context.Context, tx pgx.Tx) error {
 		Name: m.info.Name, Type: m.info.Type, Pulls: m.puller != nil, Paused: m.Paused, Enabled: !m.Disabled,
 		Settings: encoded, PollSeconds: m.info.Poll.Seconds(), ReconcileSeconds: m.info.Reconcile.Seconds(),
 	})
-}
-
-func (e *Engine) refuseUnpublished(ctx context.Context) error {
-	profiles, err := store.Profiles(ctx, e.config.Pool)
-	if err != nil {
-		return err
-	}
-	for _, profile := range profiles {
-		_, err := readSource(ctx, e.config.Pool, profile.Name)
-		// Without a row the profile came from a remote, and the follower judges it.
-		if errors.Is(err, pgx.ErrNoRows) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if profile.IncludeUnpublished {
-			return fmt.Errorf("source %s is stored with unpublished items, which only a token may read: "+
-				"set read_token and not public, configure it without the items, or run `udl forget %[1]s`", profile.Name)
-		}
-	}
-	return nil
 }

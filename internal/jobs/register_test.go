@@ -58,13 +58,9 @@ func TestASourceThatLeftTheConfigIsKeptUntilForgotten(t *testing.T) {
 	assert.Equal(t, "paused", server.status().State)
 	assert.Len(t, server.titles(), 2)
 
-	public := jobs.New(jobs.Config{Pool: server.pool, Logger: slog.Default(), NoReadToken: true})
-	require.ErrorContains(t, public.Register(t.Context()), "udl forget shop")
-
 	require.ErrorIs(t, server.Forget(t.Context(), "other"), jobs.ErrUnknownSource)
 	require.NoError(t, server.Forget(t.Context(), "shop"))
 	assert.Zero(t, value[int](server, `SELECT count(*) FROM nodes`))
-	assert.NoError(t, public.Register(t.Context()))
 }
 
 func TestAForgottenSourceThatIsStillConfiguredIsNotAnEmptyShop(t *testing.T) {

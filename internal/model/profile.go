@@ -8,6 +8,10 @@ type Profile struct {
 	// Ready is false until a pulling source has finished its first full sync,
 	// and while it is Withheld.
 	Ready bool `json:"ready"`
+	// FirstSync is true while a pulling source has never finished a full sync.
+	FirstSync bool `json:"firstSync,omitempty"`
+	// LeftOut means that this instance answers queries as if the source did not exist. It is never stored.
+	LeftOut bool `json:"-"`
 	// Withheld means that stored nodes may show more than the config now
 	// allows. Nothing of the source may be served, by the feed either.
 	Withheld           bool            `json:"withheld"`

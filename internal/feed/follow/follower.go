@@ -18,10 +18,6 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// ErrUnpublished stops a public follower from copying drafts.
-var ErrUnpublished = errors.New("public is true, but the remote includes unpublished items: " +
-	"use read_token instead of public, or follow a server without include_unpublished")
-
 // placeholder is the only profile until the first copy replaces it. It makes every read answer "not ready".
 var placeholder = model.Profile{Name: "remote", Type: "remote", Withheld: true}
 
@@ -35,7 +31,7 @@ type Reporter interface {
 type Follower struct {
 	pool   *pgxpool.Pool
 	remote *remote
-	public bool
+	cfg    *config.Config
 	logger *slog.Logger
 	// reporter is nil until ShowProgress.
 	reporter Reporter
@@ -43,7 +39,7 @@ type Follower struct {
 
 // New returns a follower of cfg.Remote.URL. Call Register before anything else.
 func New(pool *pgxpool.Pool, cfg *config.Config, logger *slog.Logger) *Follower {
-	return &Follower{pool: pool, remote: newRemote(cfg.Remote), public: cfg.Public, logger: logger}
+	return &Follower{pool: pool, remote: newRemote(cfg.Remote), cfg: cfg, logger: logger}
 }
 
 // ShowProgress reports each load of everything. Call it before Run or Sync.
@@ -56,7 +52,7 @@ func (f *Follower) Register(ctx context.Context) error {
 		if err := refuseOwnSources(ctx, queries); err != nil {
 			return err
 		}
-		if err := f.refuseUnpublished(ctx, tx); err != nil {
+		if err := f.refuseForbiddenCopy(ctx, tx); err != nil {
 			return fmt.Errorf("the copy in this database cannot be served: %w", err)
 		}
 		started, err := queries.StartFollowing(ctx)
@@ -104,22 +100,20 @@ func refuseOwnSources(ctx context.Context, queries *dbgen.Queries) error {
 		"use another data_dir or database_url, or remove them with `udl forget`", strings.Join(names, ", "))
 }
 
-func (f *Follower) refuseUnpublished(ctx context.Context, tx pgx.Tx) error {
-	if !f.public {
-		return nil
-	}
+func (f *Follower) refuseForbiddenCopy(ctx context.Context, tx pgx.Tx) error {
 	profiles, err := store.Profiles(ctx, tx)
-	if err == nil && anyUnpublished(profiles) {
-		return ErrUnpublished
+	if err != nil {
+		return err
 	}
-	return err
+	return f.refuseForbidden(profiles)
 }
 
-func anyUnpublished(profiles []model.Profile) bool {
+// refuseForbidden keeps a follower from storing drafts or quantities that it may not serve.
+func (f *Follower) refuseForbidden(profiles []model.Profile) error {
 	for _, profile := range profiles {
-		if profile.IncludeUnpublished {
-			return true
+		if err := f.cfg.Allows(profile); err != nil {
+			return fmt.Errorf("the remote's %w: drafts need read_token without public, and quantities need remote.stock_quantities: true", err)
 		}
 	}
-	return false
+	return nil
 }

@@ -18,6 +18,7 @@ const (
 	noteB = "s:Note::b"
 	noteC = "s:Note::c"
 
+	remoteToken = "remote-reader"
 	withSockets = "remote: {websockets: true}\n"
 )
 
@@ -43,7 +44,10 @@ func following(remote *apptest.Server) string {
 func newFollower(t *testing.T, db *pgxpool.Pool, url string, public bool) *follow.Follower {
 	t.Helper()
 	cfg := config.Default()
-	cfg.Remote.URL, cfg.Public = url, public
+	cfg.Remote.URL, cfg.Remote.Token, cfg.Public = url, remoteToken, public
+	if !public {
+		cfg.ReadToken = "reader"
+	}
 	follower := follow.New(db, cfg, slog.New(slog.DiscardHandler))
 	require.NoError(t, follower.Register(t.Context()))
 	return follower

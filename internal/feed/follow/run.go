@@ -9,6 +9,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 // Run follows the remote until ctx ends, through outages on either side. It
-// fails only when a public follower with nothing to serve meets unpublished items.
+// fails only when a follower with no copy yet meets a remote that holds what it may not serve.
 func (f *Follower) Run(ctx context.Context) error {
 	defer f.remote.client.CloseIdleConnections()
 	var listener sync.WaitGroup
@@ -39,7 +40,7 @@ func (f *Follower) Run(ctx context.Context) error {
 			lastFailure = ""
 			retries.Reset()
 			f.awaitChange(ctx, bell)
-		case errors.Is(err, ErrUnpublished) && f.lacksCopy(ctx):
+		case errors.Is(err, config.ErrForbidden) && f.lacksCopy(ctx):
 			return fmt.Errorf("follow the remote: %w", err)
 		case ctx.Err() == nil:
 			if err.Error() != lastFailure {

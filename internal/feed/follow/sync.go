@@ -76,7 +76,7 @@ func (c *catchUp) do(ctx context.Context) error {
 }
 
 func (c *catchUp) download(ctx context.Context, state dbgen.FollowerStateRow) error {
-	if c.Loaded || (c.public && state.LastError != "") {
+	if c.Loaded || state.LastError != "" {
 		if err := c.vetRemote(ctx); err != nil {
 			return err
 		}
@@ -98,8 +98,8 @@ func (c *catchUp) vetRemote(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.public && anyUnpublished(theirs) {
-		return ErrUnpublished
+	if err := c.refuseForbidden(theirs); err != nil {
+		return err
 	}
 	if !c.Loaded || c.forced {
 		return nil
@@ -181,7 +181,7 @@ func (c *catchUp) apply(ctx context.Context) error {
 			return fmt.Errorf("apply the changes: %w", err)
 		}
 		// The remote writes a profile before the items it allows, and the document is one snapshot.
-		if err := c.refuseUnpublished(ctx, c.tx); err != nil {
+		if err := c.refuseForbiddenCopy(ctx, c.tx); err != nil {
 			return err
 		}
 	}

@@ -143,9 +143,9 @@ func TestAnotherRemoteReplacesTheCopyOnceItIsReady(t *testing.T) {
 	assert.Equal(t, contents(t, next.DB), contents(t, db))
 }
 
-func TestAPublicFollowerNeverStoresDrafts(t *testing.T) {
+func TestAFollowerWithoutATokenNeverStoresDrafts(t *testing.T) {
 	t.Parallel()
-	remote, db := apptest.Start(t, ""), pgtest.New(t)
+	remote, db := apptest.Start(t, "read_token: "+remoteToken), pgtest.New(t)
 	feedtest.PutProfile(t, remote.DB, "s", "shopify")
 	feedtest.Put(t, remote.DB, noteA, `{}`)
 	follower := newFollower(t, db, remote.URL, true)
@@ -156,16 +156,22 @@ func TestAPublicFollowerNeverStoresDrafts(t *testing.T) {
 	feedtest.Put(t, remote.DB, noteB, `{"status":"DRAFT"}`)
 	for _, full := range []bool{false, false, true} {
 		_, err := follower.Sync(t.Context(), full)
-		require.ErrorIs(t, err, follow.ErrUnpublished)
+		require.ErrorIs(t, err, config.ErrForbidden)
 		assert.Equal(t, published, contents(t, db))
 	}
-	require.ErrorIs(t, newFollower(t, pgtest.New(t), remote.URL, true).Run(t.Context()), follow.ErrUnpublished)
+	require.ErrorIs(t, newFollower(t, pgtest.New(t), remote.URL, true).Run(t.Context()), config.ErrForbidden)
+
+	tokenless := config.Default()
+	tokenless.Remote.URL, tokenless.Remote.Token = remote.URL, remoteToken
+	laptop := follow.New(pgtest.New(t), tokenless, slog.New(slog.DiscardHandler))
+	require.NoError(t, laptop.Register(t.Context()))
+	require.ErrorContains(t, laptop.Run(t.Context()), "drafts need read_token")
 
 	private := pgtest.New(t)
 	mustSync(t, newFollower(t, private, remote.URL, false))
 	cfg := config.Default()
 	cfg.Public = true
-	require.ErrorIs(t, follow.New(private, cfg, slog.New(slog.DiscardHandler)).Register(t.Context()), follow.ErrUnpublished)
+	require.ErrorIs(t, follow.New(private, cfg, slog.New(slog.DiscardHandler)).Register(t.Context()), config.ErrForbidden)
 
 	feedtest.PutProfile(t, remote.DB, "s", "shopify", `"withheld":true`)
 	_, err := follower.Sync(t.Context(), false)

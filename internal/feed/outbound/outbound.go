@@ -37,7 +37,7 @@ type Sender struct {
 // New returns a sender. Call Register before anything writes nodes.
 func New(pool *pgxpool.Pool, cfg *config.Config, logger *slog.Logger) *Sender {
 	s := &Sender{
-		queries: dbgen.New(pool), log: feed.NewLog(pool, cfg.Public), logger: logger, client: newClient(),
+		queries: dbgen.New(pool), log: feed.NewLog(pool, cfg), logger: logger, client: newClient(),
 		targets: map[string]config.Trigger{},
 	}
 	for _, trigger := range cfg.Remote.Webhooks.Trigger {
