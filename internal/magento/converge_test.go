@@ -16,13 +16,7 @@ func randomEdit(shop upstream, random *rand.Rand, turn int) int {
 	products := shop.Products()
 	pick := func() sim.Product { return products[random.IntN(len(products))] }
 	id := pick().ID
-	// A poll tells saves apart by updated_at, so each gets a second of its own.
-	save := func(change func(*sim.Product)) {
-		shop.Save(id, func(p *sim.Product) {
-			p.UpdatedAt = p.UpdatedAt.Add(time.Duration(turn) * time.Second)
-			change(p)
-		})
-	}
+	save := func(change func(*sim.Product)) { shop.Save(id, change) }
 	switch random.IntN(9) {
 	case 0:
 		save(func(p *sim.Product) { p.Disabled = !p.Disabled })
@@ -67,12 +61,15 @@ func TestPollsAndStrayEventsEndEqualToAFreshSync(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			shop := serveShop(t, sim.Generate(9))
 			b := startBroker(t, shop)
+			start := time.Now()
 			for turn := 1; turn <= 45; turn++ {
+				// Twenty edits share each updated_at, and polls fall between them.
+				shop.StopClock(start.Add(time.Duration(turn/20) * time.Second))
 				id := randomEdit(shop, random, turn)
 				if random.IntN(3) == 0 {
 					require.NoError(t, b.subscriber().Publish(t.Context(), "products_updated", id))
 				}
-				if turn%15 == 0 {
+				if turn%9 == 0 {
 					b.poll()
 				}
 			}

@@ -3,6 +3,7 @@
 package magentosim
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -55,6 +56,7 @@ type Shop struct {
 	live       priceData
 	indexed    priceData
 	clockShift time.Duration
+	stoppedAt  time.Time
 	nonces     map[string]bool
 	requests   map[string]int
 	reads      map[productRead]int
@@ -128,10 +130,17 @@ func (s *Shop) reindex() {
 func (s *Shop) SetClock(now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clockShift = time.Until(now)
+	s.clockShift, s.stoppedAt = time.Until(now), time.Time{}
 }
 
-func (s *Shop) now() time.Time { return time.Now().Add(s.clockShift).UTC() }
+// StopClock holds the shop's clock at one moment, so that saves share their updated_at.
+func (s *Shop) StopClock(at time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stoppedAt = at
+}
+
+func (s *Shop) now() time.Time { return cmp.Or(s.stoppedAt, time.Now().Add(s.clockShift)).UTC() }
 
 // Requests counts the requests to a route, such as "products" or "graphql".
 func (s *Shop) Requests(route string) int {
