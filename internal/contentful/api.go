@@ -23,8 +23,24 @@ type item struct {
 			} `json:"sys"`
 		} `json:"contentType"`
 	} `json:"sys"`
+	Metadata struct {
+		Tags []struct {
+			Sys struct {
+				ID string `json:"id"`
+			} `json:"sys"`
+		} `json:"tags"`
+	} `json:"metadata"`
 	// Fields is keyed by field, then by locale.
 	Fields map[string]map[string]any `json:"fields"`
+}
+
+// tags returns the ids of the item's tags. The Delivery API sends only the public ones.
+func (it item) tags() []string {
+	ids := make([]string, len(it.Metadata.Tags))
+	for i, tag := range it.Metadata.Tags {
+		ids[i] = tag.Sys.ID
+	}
+	return ids
 }
 
 // syncPage is one page of the stream. Its token reads what follows, now or later.

@@ -94,6 +94,7 @@ func (c *client) try(ctx context.Context, target string, reply any) error {
 		return backoff.Permanent(withoutURL(err))
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token.Reveal())
+	request.Header.Set("User-Agent", "UDL")
 	response, err := c.http.Do(request)
 	if err != nil {
 		return withoutURL(err)

@@ -99,10 +99,13 @@ func (s *Source) readModel(ctx context.Context) (*contentModel, error) {
 	return m, nil
 }
 
+// documentFormat is raised when a release stores items differently, so that an upgraded mirror reads them again.
+const documentFormat = "format 2"
+
 // fingerprint covers all that decides how an item is stored. Contentful does
 // not send entries again when one of these changes.
 func (m *contentModel) fingerprint() string {
-	facts := []string{fmt.Sprint(m.locales)}
+	facts := []string{documentFormat, fmt.Sprint(m.locales)}
 	for id, t := range m.types {
 		for _, f := range t.Fields {
 			facts = append(facts, fmt.Sprintf("%q %q %t %t", id, f.ID, f.Localized, f.Omitted))

@@ -66,7 +66,7 @@ func TestAnEntryAndAnAssetMayShareAnID(t *testing.T) {
 	m.Sync(false)
 
 	require.Empty(t, entryIDs(m))
-	assets := m.Texts(`SELECT jsonb_strip_nulls(data - 'createdAt' - 'updatedAt')::text FROM nodes WHERE type = 'ContentfulAsset' AND scope = 'de-DE' ORDER BY id`)
+	assets := m.Texts(`SELECT jsonb_strip_nulls(data - 'createdAt' - 'updatedAt' - 'tags')::text FROM nodes WHERE type = 'ContentfulAsset' AND scope = 'de-DE' ORDER BY id`)
 	require.Len(t, assets, 2)
 	require.JSONEq(t, `{"contentfulId":"mug","locale":"de-DE","url":"https://images.example/mug.png",
 		"fileName":"mug.png","mimeType":"image/png","size":100,"width":40,"height":20}`, assets[0])
@@ -205,4 +205,35 @@ func TestALinkFieldKeepsItsAllowedContentTypes(t *testing.T) {
 		SELECT jsonb_object_agg(field ->> 'id', field -> 'linkContentTypes')::text
 		FROM nodes, jsonb_array_elements(data -> 'fields') field
 		WHERE type = 'ContentfulContentType' AND field ? 'linkContentTypes'`)[0])
+}
+
+func TestTagsAreStoredAndReachAMirrorThatLacksThem(t *testing.T) {
+	t.Parallel()
+	space, src := newSpace(t)
+	space.PublishEntry("mug", "story", nil, "sale", "new")
+	space.PublishEntry("plain", "story", nil)
+	space.PublishAsset("photo", nil, "hero")
+	m := mirror(t, src)
+	const tags = `SELECT coalesce(data ->> 'tags', '') FROM nodes WHERE scope = 'de-DE' ORDER BY data ->> 'contentfulId'`
+	want := []string{`["sale", "new"]`, `["hero"]`, `[]`}
+	require.Equal(t, want, m.Texts(tags))
+
+	m.Exec(`UPDATE nodes SET data = data - 'tags'`)
+	m.Exec(`UPDATE source_state SET value = 'of an earlier format' WHERE name = 'model'`)
+	syncToFull(m)
+	require.Equal(t, want, m.Texts(tags))
+}
+
+func TestRepointingAnAliasLeadsToAFullSync(t *testing.T) {
+	t.Parallel()
+	space, src := newSpace(t)
+	space.PublishEntry("kept", "story", nil)
+	space.PublishEntry("gone", "story", nil)
+	m := mirror(t, src)
+
+	space.Repoint("kept")
+	require.NoError(t, m.Deliver(delivery(t, sim.Webhook{Kind: "EnvironmentAlias", ID: "master", Action: "update"}, webhookSecret)))
+
+	m.WaitSQL(`SELECT count(*) = 1 FROM nodes WHERE type = 'ContentfulEntry' AND scope = 'en-US'`)
+	require.Equal(t, []string{"kept"}, entryIDs(m))
 }

@@ -57,6 +57,7 @@ func (s *Source) entryDocument(m *contentModel, it item, locale string) contentd
 		Locale:       locale,
 		CreatedAt:    it.Sys.CreatedAt,
 		UpdatedAt:    it.Sys.UpdatedAt,
+		Tags:         it.tags(),
 		Data:         make(map[string]any, len(it.Fields)),
 	}
 	for name, values := range it.Fields {
@@ -91,6 +92,7 @@ func assetDocument(m *contentModel, it item, locale string) contentdoc.Asset {
 		Locale:       locale,
 		CreatedAt:    it.Sys.CreatedAt,
 		UpdatedAt:    it.Sys.UpdatedAt,
+		Tags:         it.tags(),
 		Title:        textAt(fields, "title"),
 		Description:  textAt(fields, "description"),
 		URL:          textAt(fields, "file", "url"),

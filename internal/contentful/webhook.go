@@ -31,6 +31,10 @@ func (s *Source) Handlers() map[string]source.Handler {
 // receive never reads the body, which may hold a draft.
 func receive(_ context.Context, _ source.Mirror, delivery source.Delivery) (source.Changes, error) {
 	topic := delivery.Header.Get("X-Contentful-Topic")
+	if strings.Contains(topic, ".EnvironmentAlias.") {
+		// The alias may now name another environment, in which the saved token can still seem to work.
+		return source.Changes{NeedsFull: true}, nil
+	}
 	switch topic[strings.LastIndexByte(topic, '.')+1:] {
 	case "create", "save", "auto_save":
 		// Editing a draft changes nothing that the Delivery API serves.

@@ -41,7 +41,7 @@ func (st *stage) addContent() {
 			space.PublishAsset(id, st.pictureFields(product, files[product.Media[len(product.Media)-1]]))
 			fields["image"] = map[string]any{english: contentfulsim.Link(contentfulsim.Asset, id)}
 		}
-		space.PublishEntry(storyID(i), storyType().ID, fields)
+		space.PublishEntry(storyID(i), storyType().ID, fields, []string{"design", "workshop"}[i%2])
 		reviews = append(reviews, reviewMessages(product, i)...)
 	}
 

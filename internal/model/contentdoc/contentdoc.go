@@ -15,6 +15,8 @@ type Entry struct {
 	Locale       string `json:"locale"`
 	CreatedAt    string `json:"createdAt"`
 	UpdatedAt    string `json:"updatedAt"`
+	// Tags holds the ids of the public tags.
+	Tags []string `json:"tags"`
 	// Data holds the fields after fallback. Links and rich text are as Contentful sent them.
 	Data map[string]any `json:"data"`
 	// Links repeats the links in Data in the form that Postgres indexes.
@@ -36,6 +38,8 @@ type Asset struct {
 	Size   *float64 `json:"size"`
 	Width  *int32   `json:"width"`
 	Height *int32   `json:"height"`
+	// Tags is as on Entry.
+	Tags []string `json:"tags"`
 }
 
 // ContentType is one type of the content model, without its omitted fields.

@@ -115,10 +115,15 @@ func (r record) render() object {
 	if r.kind == Entry {
 		sys["contentType"] = Link("ContentType", r.contentType)
 	}
-	if len(r.fields) == 0 {
-		return object{"sys": sys}
+	tags := []object{}
+	for _, id := range r.tags {
+		tags = append(tags, Link("Tag", id))
 	}
-	return object{"sys": sys, "fields": r.fields}
+	rendered := object{"sys": sys, "metadata": object{"tags": tags}}
+	if len(r.fields) > 0 {
+		rendered["fields"] = r.fields
+	}
+	return rendered
 }
 
 func (s *Space) renderLocales() []object {

@@ -52,6 +52,7 @@ type record struct {
 	itemKey
 	contentType          string
 	fields               Fields
+	tags                 []string
 	published            bool
 	revision, change     int
 	createdAt, updatedAt time.Time
@@ -96,22 +97,30 @@ func (s *Space) DeleteContentType(id string) {
 	delete(s.types, id)
 }
 
-// PublishEntry creates or replaces an entry.
-func (s *Space) PublishEntry(id, contentType string, fields Fields) {
-	s.write(itemKey{Entry, id}, contentType, fields, true)
+// PublishEntry creates or replaces an entry, with the ids of its public tags.
+func (s *Space) PublishEntry(id, contentType string, fields Fields, tags ...string) {
+	s.write(itemKey{Entry, id}, contentType, fields, tags, true)
 }
 
 // PublishAsset creates or replaces an asset. Its fields are title, description and file.
-func (s *Space) PublishAsset(id string, fields Fields) {
-	s.write(itemKey{Asset, id}, "", fields, true)
+func (s *Space) PublishAsset(id string, fields Fields, tags ...string) {
+	s.write(itemKey{Asset, id}, "", fields, tags, true)
 }
 
 // Unpublish shows in the stream as a deletion. The id may be published again.
 func (s *Space) Unpublish(kind, id string) {
-	s.write(itemKey{kind, id}, "", nil, false)
+	s.write(itemKey{kind, id}, "", nil, nil, false)
 }
 
-func (s *Space) write(key itemKey, contentType string, fields Fields, published bool) {
+// Repoint makes the environment's name an alias of one that has only these of the
+// entries. The stream says nothing of the others, and old tokens go on working.
+func (s *Space) Repoint(keptEntries ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.records, func(key itemKey, _ record) bool { return key.kind == Entry && !slices.Contains(keptEntries, key.id) })
+}
+
+func (s *Space) write(key itemKey, contentType string, fields Fields, tags []string, published bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.changes++
@@ -121,7 +130,7 @@ func (s *Space) write(key itemKey, contentType string, fields Fields, published 
 	if !exists {
 		r = record{itemKey: key, createdAt: now}
 	}
-	r.contentType, r.fields, r.published = contentType, maps.Clone(fields), published
+	r.contentType, r.fields, r.tags, r.published = contentType, maps.Clone(fields), slices.Clone(tags), published
 	r.revision++
 	r.change, r.updatedAt = s.changes, now
 	s.records[key] = r
