@@ -16,7 +16,8 @@ const (
 type demoCommand struct {
 	Products *int   `help:"Generate this many products (default: 500)." placeholder:"N" xor:"catalogue"`
 	CSV      string `help:"Serve the products of a Shopify product export." placeholder:"FILE" xor:"catalogue"`
-	Magento  bool   `help:"Simulate a Magento shop with two store views and an override source." xor:"catalogue"`
+	Magento  bool   `help:"Simulate a Magento shop with two store views and an override source." xor:"catalogue,currency"`
+	Currency string `help:"The currency of the Shopify shop's prices (default: USD)." placeholder:"CODE" xor:"currency"`
 	Still    bool   `help:"Make no live edits."`
 	Webhook  string `help:"Send signed webhooks about changes to this address." placeholder:"URL"`
 	Listen   string `help:"Where to listen (default: ${default})." default:"127.0.0.1:4000" placeholder:"ADDR"`
@@ -25,7 +26,7 @@ type demoCommand struct {
 
 func (c demoCommand) Run(ctx context.Context, s *session) error {
 	options := demo.Options{
-		Products: defaultDemoProducts, CSV: c.CSV, Magento: c.Magento,
+		Products: defaultDemoProducts, CSV: c.CSV, Currency: c.Currency, Magento: c.Magento,
 		Still: c.Still, Webhook: c.Webhook, Listen: c.Listen, DataDir: c.DataDir,
 	}
 	if c.Products != nil {

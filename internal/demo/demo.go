@@ -25,6 +25,8 @@ type Options struct {
 	// Products is the size of the generated catalogue, unless CSV names a Shopify product export.
 	Products int
 	CSV      string
+	// Currency is the ISO code of the Shopify shop's prices. Empty means USD.
+	Currency string
 	// Magento simulates a Magento shop and an override source instead.
 	Magento bool
 	// Still turns the live edits off.

@@ -94,10 +94,10 @@ func TestDemoServesEditsAndStartsAgain(t *testing.T) {
 	live.stop()
 
 	export := filepath.Join(dir, "products.csv")
-	require.NoError(t, os.WriteFile(export, []byte("Handle,Title,Variant Price\nmug,Mug,12.50\n"), 0o600))
-	merchant := startDemo(t, demo.Options{CSV: export, Still: true, DataDir: dir})
-	assert.JSONEq(t, `{"allShopifyProducts":[{"handle":"mug","variants":[{"price":{"amount":"12.50"}}]}]}`,
-		merchant.Query("{ allShopifyProducts { handle variants { price { amount } } } }"))
+	require.NoError(t, os.WriteFile(export, []byte("Handle,Title,Variant Price\nmug,Mug,2.755\n"), 0o600))
+	merchant := startDemo(t, demo.Options{CSV: export, Currency: "kwd", Still: true, DataDir: dir})
+	assert.JSONEq(t, `{"allShopifyProducts":[{"handle":"mug","variants":[{"price":{"amount":"2.755","currencyCode":"KWD"}}]}]}`,
+		merchant.Query("{ allShopifyProducts { handle variants { price { amount currencyCode } } } }"))
 
 	untouched, err := os.ReadDir(own)
 	require.NoError(t, err)
@@ -113,6 +113,7 @@ func TestDemoRefusesBadInputBeforeWritingAnything(t *testing.T) {
 	for want, options := range map[string]demo.Options{
 		"--listen: must be host:port": {Listen: "4000"},
 		"--webhook: must be a URL":    {Listen: "127.0.0.1:0", Webhook: "localhost:3000/api/revalidate"},
+		`--currency: "euro"`:          {Listen: "127.0.0.1:0", Currency: "euro"},
 		"--csv: open":                 {Listen: "127.0.0.1:0", CSV: filepath.Join(dir, "missing.csv")},
 		"both active and published":   {Listen: "127.0.0.1:0", CSV: drafts},
 	} {

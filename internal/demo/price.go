@@ -7,7 +7,7 @@ import (
 	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
-var pricePattern = regexp.MustCompile(`^\d{1,9}(\.\d{1,2})?$`)
+var pricePattern = regexp.MustCompile(`^\d{1,9}(\.\d{1,3})?$`)
 
 // setPrice edits the simulated shop as a merchant would, so the change reaches the server by the shop's webhook.
 func (st *stage) setPrice(w http.ResponseWriter, r *http.Request) {

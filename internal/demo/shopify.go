@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+
+	"golang.org/x/text/currency"
 
 	"github.com/udl-go/udl/internal/sim/shopsim"
 )
@@ -20,7 +23,11 @@ const (
 )
 
 func (st *stage) addShopify() error {
-	shop, err := shopsim.Start(shopsim.Options{ImageBaseURL: st.url + picturePrefix})
+	unit, err := currency.ParseISO(cmp.Or(st.options.Currency, "USD"))
+	if err != nil {
+		return fmt.Errorf("--currency: %q is not a currency's code, such as EUR or KWD", st.options.Currency)
+	}
+	shop, err := shopsim.Start(shopsim.Options{ImageBaseURL: st.url + picturePrefix, Currency: unit.String()})
 	if err != nil {
 		return fmt.Errorf("start the simulated shop: %w", err)
 	}

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/currency"
+
 	"github.com/udl-go/udl/internal/sim/shopsim/productcsv"
 )
 
@@ -12,7 +14,12 @@ import (
 // them are listed. An export has no collections, so each product type gets one.
 // On an error nothing is added. No webhooks are sent.
 func (s *Shop) LoadCSV(file io.Reader) (listed int, err error) {
-	products, err := productcsv.Read(file)
+	unit, err := currency.ParseISO(s.options.Currency)
+	if err != nil {
+		return 0, fmt.Errorf("the shop's currency %q: %w", s.options.Currency, err)
+	}
+	decimals, _ := currency.Standard.Rounding(unit)
+	products, err := productcsv.Read(file, decimals)
 	if err != nil {
 		return 0, fmt.Errorf("product export: %w", err)
 	}

@@ -42,8 +42,9 @@ type Image struct {
 }
 
 // Read returns the products in the order of the file. An error names the line,
-// the value and the fix.
-func Read(file io.Reader) ([]Product, error) {
+// the value and the fix. An export does not name its currency, whose number of
+// decimals says whether 1.500 may be one and a half.
+func Read(file io.Reader, currencyDecimals int) ([]Product, error) {
 	rows, err := readRows(file)
 	if err != nil {
 		return nil, err
@@ -53,7 +54,9 @@ func Read(file io.Reader) ([]Product, error) {
 	}
 	var handles []string
 	groups := map[string][]*row{}
+	mark := findThousandthsMark(rows, currencyDecimals)
 	for _, r := range rows {
+		r.thousandthsMark = mark
 		handle := strings.ToLower(r.text(colHandle))
 		if handle == "" {
 			return nil, fmt.Errorf("line %d has no handle; every row of a product must repeat it", r.line)

@@ -62,7 +62,7 @@ func TestFormsOfTheSameExport(t *testing.T) {
 		"semicolons":       strings.NewReplacer(",", ";", "19.9", "19,9", "907.185", "907,18").Replace(clean),
 		"title and gaps":   "Spring range\n\n" + classicHeader + ",,,\n" + exportRows + "\n" + classicHeader,
 	} {
-		products, err := Read(strings.NewReader(file))
+		products, err := Read(strings.NewReader(file), 2)
 		require.NoError(t, err, name)
 		assert.Equal(t, exportedProducts(), products, name)
 	}
@@ -73,10 +73,36 @@ func TestPrices(t *testing.T) {
 	for typed, want := range map[string]string{
 		"1,234.50": "1234.50", "1.234,5": "1234.50", "1 234": "1234.00", "19.899999999999999": "19.90", "4.299E+01": "42.99", ".5": "0.50",
 	} {
-		products, err := Read(strings.NewReader("Handle;Title;Price\nmug;Mug;" + typed))
+		products, err := Read(strings.NewReader("Handle;Title;Price\nmug;Mug;"+typed), 2)
 		require.NoError(t, err, typed)
 		assert.Equal(t, want, products[0].Variants[0].Price)
 	}
+}
+
+func TestPricesWithThreeDecimals(t *testing.T) {
+	t.Parallel()
+	for _, each := range []struct {
+		decimals            int
+		first, second, want string
+	}{
+		{2, "2.755", "0.750", "2.755 0.750"},
+		{2, "2,755", "0,750", "2.755 0.750"},
+		{3, "1.500", "12", "1.500 12.000"},
+		{3, "1,234.500", "2.7549999999999999", "1234.500 2.755"},
+	} {
+		products, err := Read(strings.NewReader("Handle;Title;Price\nmug;Mug;"+each.first+"\ncup;Cup;"+each.second), each.decimals)
+		require.NoError(t, err, each)
+		assert.Equal(t, each.want, products[0].Variants[0].Price+" "+products[1].Variants[0].Price)
+	}
+	_, err := Read(strings.NewReader("Handle;Title;Price\nmug;Mug;1,500\ncup;Cup;0.750"), 3)
+	assert.ErrorContains(t, err, "thousands or decimals")
+}
+
+func TestOlderHeadingsForTheTypeAndCategory(t *testing.T) {
+	t.Parallel()
+	products, err := Read(strings.NewReader("Handle,Title,Standardized Product Type,Custom Product Type,Price\nmug,Mug,Home,Mugs,5"), 2)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"Home", "Mugs"}, []string{products[0].Category, products[0].Type})
 }
 
 func TestErrorsNameTheCause(t *testing.T) {
@@ -109,7 +135,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		head + ",Option1 Value\nmug,Mug,5,Red":                      "needs an Option1 Name",
 		head + ",Option1 Name,Option1 Value\nmug,Mug,5,Colour,\n\n": `"Colour" needs a value`,
 	} {
-		_, err := Read(strings.NewReader(file))
+		_, err := Read(strings.NewReader(file), 2)
 		assert.ErrorContains(t, err, want, file)
 	}
 }

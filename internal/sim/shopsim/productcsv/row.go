@@ -14,6 +14,8 @@ type row struct {
 	cells []string
 	line  int
 	err   error
+	// thousandthsMark is the "." or "," before the three decimals of the file's prices, if they have three.
+	thousandthsMark string
 }
 
 func (r *row) text(name column) string {
@@ -67,9 +69,11 @@ func (r *row) status() string {
 var (
 	// A lone separator before exactly three digits could mark decimals or thousands.
 	ambiguousNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
-	pointNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(,\d{3})+)(\.\d+)?([Ee][+-]\d\d?)?$`)
-	commaNumber     = regexp.MustCompile(`^-?(\d*|\d{1,3}(\.\d{3})+)(,\d+)?([Ee][+-]\d\d?)?$`)
-	roundedCode     = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
+	pointNumber     = regexp.MustCompile(`^-?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?([Ee][+-]\d\d?)?$`)
+	commaNumber     = regexp.MustCompile(`^-?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([Ee][+-]\d\d?)?$`)
+	// No group of thousands follows a zero or four digits.
+	thousandths = regexp.MustCompile(`^(?:0?|\d{4,})([.,])\d{3}$`)
+	roundedCode = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
 )
 
 // number reads 1234.5 as people write it: 1,234.50, 1.234,50 or 1 234,5.
@@ -78,8 +82,10 @@ func (r *row) number(name column) decimal.Decimal {
 	switch {
 	case text == "":
 		return decimal.Zero
+	case ambiguousNumber.MatchString(text) && r.isPriceInThousandths(name, text):
+		text = strings.ReplaceAll(text, ",", ".")
 	case ambiguousNumber.MatchString(text) && !r.isExportedWeight(name, text):
-		r.reject(name, "that could be thousands or decimals, so write it like 1234 or 1.23")
+		r.reject(name, "that could be thousands or decimals, so write it like 1234 or 1.23, or name a currency with three decimals")
 		return decimal.Zero
 	case pointNumber.MatchString(text):
 		text = strings.ReplaceAll(text, ",", "")
@@ -100,6 +106,26 @@ func (r *row) isExportedWeight(name column, text string) bool {
 	return name == colGrams && r.separator == ',' && strings.Contains(text, ".")
 }
 
+func (r *row) isPriceInThousandths(name column, text string) bool {
+	return (name == colPrice || name == colCompareAt) && r.thousandthsMark != "" && strings.Contains(text, r.thousandthsMark)
+}
+
+// findThousandthsMark looks for a price, such as 0.750, that can only have three
+// decimals. Failing that, a currency with three implies Shopify's own point.
+func findThousandthsMark(rows []*row, currencyDecimals int) string {
+	for _, r := range rows {
+		for _, name := range []column{colPrice, colCompareAt} {
+			if match := thousandths.FindStringSubmatch(r.text(name)); match != nil {
+				return match[1]
+			}
+		}
+	}
+	if currencyDecimals == 3 {
+		return "."
+	}
+	return ""
+}
+
 func (r *row) whole(name column) int {
 	value := r.number(name)
 	if !value.IsInteger() || value.Abs().GreaterThan(decimal.New(1, 9)) {
@@ -108,17 +134,21 @@ func (r *row) whole(name column) int {
 	return int(value.IntPart())
 }
 
-// money returns two decimals, or "" for an empty cell.
+// money returns two decimals, or three where the file's prices have three, and "" for an empty cell.
 func (r *row) money(name column) string {
 	if r.text(name) == "" {
 		return ""
 	}
 	value := r.number(name)
-	// A spreadsheet can save 19.9 as 19.899999999999999.
-	if value.IsNegative() || !value.Round(2).Equal(value.Round(8)) {
-		r.reject(name, "write a price that is not negative and has at most two decimals")
+	decimals := int32(2)
+	if r.thousandthsMark != "" {
+		decimals = 3
 	}
-	return value.StringFixed(2)
+	// A spreadsheet can save 19.9 as 19.899999999999999.
+	if value.IsNegative() || !value.Round(decimals).Equal(value.Round(8)) {
+		r.reject(name, fmt.Sprintf("write a price that is not negative and has at most %d decimals", decimals))
+	}
+	return value.StringFixed(decimals)
 }
 
 // code reads a SKU or barcode, which an export guards from spreadsheets with an apostrophe.

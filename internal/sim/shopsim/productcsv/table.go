@@ -76,6 +76,9 @@ func knownHeadings() map[string]column {
 	} {
 		headings[fold(string(name))] = name
 	}
+	// Exports of 2021 and 2022 had these in place of Type and Product Category.
+	headings[fold("Custom Product Type")] = colType
+	headings[fold("Standard Product Type")], headings[fold("Standardized Product Type")] = colCategory, colCategory
 	for i := range maxOptions {
 		headings[fold(string(optionName(i)))], headings[fold(string(optionValue(i)))] = optionName(i), optionValue(i)
 	}
