@@ -15,7 +15,7 @@ import (
 // The refusals of Receive, beside ErrSuperseded and source.ErrBadDelivery. Any other error is worth a retry by the sender.
 var (
 	ErrNoHandler = errors.New("no such source or webhook handler")
-	ErrSignature = errors.New("bad or missing signature")
+	ErrSignature = source.ErrUnverified
 )
 
 // hintTimeout gets a refusal to the sender within the five seconds that Shopify waits, even if the database hangs.

@@ -33,5 +33,8 @@ type Delivery struct {
 	Body   []byte
 }
 
+// ErrUnverified gives 401 when Receive wraps it, for a check that needs the mirror.
+var ErrUnverified = errors.New("bad or missing signature")
+
 // ErrBadDelivery gives 400 with the error's text, when Receive wraps it.
 var ErrBadDelivery = errors.New("bad delivery")
