@@ -31,7 +31,8 @@ type locale struct {
 
 type contentType struct {
 	Sys struct {
-		ID string `json:"id"`
+		ID        string `json:"id"`
+		CreatedAt string `json:"createdAt"`
 	} `json:"sys"`
 	Name         string  `json:"name"`
 	Description  *string `json:"description"`
@@ -165,6 +166,7 @@ func (t contentType) document() contentdoc.ContentType {
 		})
 	}
 	return contentdoc.ContentType{
-		ContentfulID: t.Sys.ID, Name: t.Name, Description: t.Description, DisplayField: t.DisplayField, Fields: fields,
+		ContentfulID: t.Sys.ID, CreatedAt: t.Sys.CreatedAt,
+		Name: t.Name, Description: t.Description, DisplayField: t.DisplayField, Fields: fields,
 	}
 }

@@ -237,3 +237,12 @@ func TestRepointingAnAliasLeadsToAFullSync(t *testing.T) {
 	m.WaitSQL(`SELECT count(*) = 1 FROM nodes WHERE type = 'ContentfulEntry' AND scope = 'en-US'`)
 	require.Equal(t, []string{"kept"}, entryIDs(m))
 }
+
+func TestAContentTypeKeepsTheTimeOfItsCreation(t *testing.T) {
+	t.Parallel()
+	space, src := newSpace(t)
+	space.SetContentType(sim.ContentType{ID: "banner"})
+	space.SetContentType(storyType(sim.Field{ID: "added", Type: "Symbol"}))
+	require.Equal(t, []string{"story", "banner"}, mirror(t, src).Texts(
+		`SELECT data ->> 'contentfulId' FROM nodes WHERE type = 'ContentfulContentType' ORDER BY (data ->> 'createdAt')::timestamptz`))
+}

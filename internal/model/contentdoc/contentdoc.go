@@ -45,6 +45,7 @@ type Asset struct {
 // ContentType is one type of the content model, without its omitted fields.
 type ContentType struct {
 	ContentfulID string  `json:"contentfulId"`
+	CreatedAt    string  `json:"createdAt"`
 	Name         string  `json:"name"`
 	Description  *string `json:"description"`
 	DisplayField *string `json:"displayField"`

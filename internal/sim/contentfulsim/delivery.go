@@ -145,7 +145,7 @@ func (s *Space) renderTypes() []object {
 			fields = append(fields, f.render())
 		}
 		items = append(items, object{
-			"sys": object{"type": "ContentType", "id": id}, "name": cmp.Or(t.Name, id),
+			"sys": object{"type": "ContentType", "id": id, "createdAt": t.createdAt.Format(timeLayout)}, "name": cmp.Or(t.Name, id),
 			"description": orNull(t.Description), "displayField": nil, "fields": fields,
 		})
 	}

@@ -32,6 +32,8 @@ type Locale struct {
 type ContentType struct {
 	ID, Name, Description string
 	Fields                []Field
+
+	createdAt time.Time
 }
 
 // Field is a field of a content type. With List, Type, LinkType and LinkContentTypes describe its items.
@@ -65,6 +67,8 @@ type Space struct {
 	types   map[string]ContentType
 	records map[itemKey]record
 	changes int
+	// typesCreated dates each content type a second after the last.
+	typesCreated int
 	// Tokens of an earlier epoch are refused.
 	epoch int
 	faults
@@ -87,6 +91,10 @@ func (s *Space) SetContentType(contentType ContentType) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	contentType.Fields = slices.Clone(contentType.Fields)
+	if contentType.createdAt = s.types[contentType.ID].createdAt; contentType.createdAt.IsZero() {
+		s.typesCreated++
+		contentType.createdAt = time.Date(2025, time.January, 1, 0, 0, s.typesCreated, 0, time.UTC)
+	}
 	s.types[contentType.ID] = contentType
 }
 
