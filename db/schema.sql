@@ -160,6 +160,37 @@ CREATE TABLE looked_up (
     FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
 );
 
+-- The nodes of the entities that differ, as their source wrote them. Never served.
+CREATE TABLE merge_queue (
+    source text COLLATE "C" NOT NULL,
+    -- NULL for a stored entity that the sync did not mention, which is kept and looked up.
+    slice  integer,
+    entity text COLLATE "C" NOT NULL,
+    -- The rest is NULL for an entity that has no nodes.
+    id     text COLLATE "C",
+    type   text COLLATE "C",
+    scope  text COLLATE "C",
+    data   text,
+    wants  text[] COLLATE "C"
+) WITH (toast_tuple_target=8160);
+
+CREATE INDEX merge_queue_slice ON merge_queue (source, slice);
+
+-- It belongs to the full sync that began at run_started_at, and is void once the source has another or none.
+CREATE TABLE merges (
+    source         text COLLATE "C" NOT NULL,
+    run_started_at timestamptz NOT NULL,
+    slices         integer NOT NULL,
+    written        integer NOT NULL DEFAULT 0,
+    -- Stored with the last slice.
+    locales        jsonb,
+    PRIMARY KEY (source),
+    FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
+);
+
+CREATE TRIGGER drop_queue AFTER DELETE ON merges
+    FOR EACH ROW EXECUTE FUNCTION udl_drop_merge_queue();
+
 -- One row for each product key that a node names.
 CREATE TABLE node_links (
     node_id text COLLATE "C" NOT NULL,
@@ -234,7 +265,7 @@ CREATE TRIGGER track_links_of_deletes AFTER DELETE ON nodes REFERENCING OLD TABL
 -- Triggers fire in order of name, and these need what the log_ triggers wrote.
 CREATE TRIGGER track_links_of_inserts AFTER INSERT ON nodes REFERENCING NEW TABLE AS changed_rows
     FOR EACH STATEMENT EXECUTE FUNCTION udl_track_links();
-CREATE TRIGGER track_links_of_updates AFTER UPDATE ON nodes REFERENCING NEW TABLE AS changed_rows
+CREATE TRIGGER track_links_of_updates AFTER UPDATE ON nodes REFERENCING OLD TABLE AS old_rows NEW TABLE AS changed_rows
     FOR EACH STATEMENT EXECUTE FUNCTION udl_track_links();
 CREATE TRIGGER unindex_deletes AFTER DELETE ON nodes REFERENCING OLD TABLE AS old_rows
     FOR EACH STATEMENT EXECUTE FUNCTION udl_unindex_deletes();
@@ -292,11 +323,16 @@ CREATE TABLE pending_keys (
     rechecks        integer NOT NULL DEFAULT 0,
     failures        integer NOT NULL DEFAULT 0,
     last_error      text NOT NULL DEFAULT '',
+    -- Stock keys go behind the others.
+    stock           boolean NOT NULL DEFAULT false,
+    -- The earliest mark that led to this key. A key that a look-up marks inherits it, so waiting for
+    -- every cause up to a number waits for all that follows from them. NULL for a precautionary recheck.
+    cause           bigint DEFAULT nextval('pending_marks'),
     PRIMARY KEY (source, kind, key),
     FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
 );
 
-CREATE INDEX pending_keys_order ON pending_keys (source, sweep, failures, due_at);
+CREATE INDEX pending_keys_order ON pending_keys (source, sweep, stock, failures, due_at);
 
 CREATE TABLE product_fields (
     num    bigint NOT NULL,
@@ -390,42 +426,60 @@ CREATE TABLE source_state (
 );
 
 CREATE TABLE sources (
-    name              text COLLATE "C" NOT NULL,
-    type              text NOT NULL,
-    installation      uuid NOT NULL DEFAULT gen_random_uuid(),
-    pulls             boolean NOT NULL,
-    paused            boolean NOT NULL,
-    enabled           boolean NOT NULL,
+    name               text COLLATE "C" NOT NULL,
+    type               text NOT NULL,
+    installation       uuid NOT NULL DEFAULT gen_random_uuid(),
+    pulls              boolean NOT NULL,
+    paused             boolean NOT NULL,
+    enabled            boolean NOT NULL,
     -- What is mirrored and how much of it shows. An instance with other settings writes nothing.
-    settings          jsonb NOT NULL,
+    settings           jsonb NOT NULL,
     -- The settings changed since the last full sync, and if withheld, towards showing less.
-    reconfigured      boolean NOT NULL DEFAULT false,
-    withheld          boolean NOT NULL DEFAULT false,
-    locales           jsonb,
-    poll              interval,
-    reconcile         interval,
+    reconfigured       boolean NOT NULL DEFAULT false,
+    withheld           boolean NOT NULL DEFAULT false,
+    locales            jsonb,
+    poll               interval,
+    reconcile          interval,
     -- A request is met by a sync that began after it, so these are start times.
-    requested_at      timestamptz,
-    full_requested_at timestamptz,
-    synced_at         timestamptz,
-    full_synced_at    timestamptz,
-    not_before        timestamptz NOT NULL DEFAULT now(),
+    requested_at       timestamptz,
+    full_requested_at  timestamptz,
+    synced_at          timestamptz,
+    full_synced_at     timestamptz,
+    not_before         timestamptz NOT NULL DEFAULT now(),
     -- The full sync in progress.
-    run_started_at    timestamptz,
-    checkpoint        jsonb,
-    run_changes       bigint NOT NULL DEFAULT 0,
-    phase             text NOT NULL DEFAULT '',
-    progress_done     bigint NOT NULL DEFAULT 0,
-    progress_total    bigint NOT NULL DEFAULT 0,
-    failures          integer NOT NULL DEFAULT 0,
-    last_error        text NOT NULL DEFAULT '',
-    last_error_at     timestamptz,
-    warnings          text[] NOT NULL DEFAULT '{}',
+    run_started_at     timestamptz,
+    checkpoint         jsonb,
+    run_changes        bigint NOT NULL DEFAULT 0,
+    phase              text NOT NULL DEFAULT '',
+    progress_done      bigint NOT NULL DEFAULT 0,
+    progress_total     bigint NOT NULL DEFAULT 0,
+    failures           integer NOT NULL DEFAULT 0,
+    last_error         text NOT NULL DEFAULT '',
+    last_error_at      timestamptz,
+    warnings           text[] NOT NULL DEFAULT '{}',
     -- How many changes the latest reconcile made, and all of them together.
-    drift_repaired    bigint NOT NULL DEFAULT 0,
-    drift_total       bigint NOT NULL DEFAULT 0,
+    drift_repaired     bigint NOT NULL DEFAULT 0,
+    drift_total        bigint NOT NULL DEFAULT 0,
+    -- While it is set, a full sync stands in for the stock keys with an earlier mark.
+    stock_covered_mark bigint,
     PRIMARY KEY (name)
 );
+
+-- One row for each call of udl_resync, under the id of its River job.
+CREATE TABLE sync_requests (
+    id           bigint NOT NULL,
+    source       text COLLATE "C" NOT NULL,
+    mode         text NOT NULL,
+    requested_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    started_at   timestamptz,
+    -- Set when the sync has ended. The keys that it found have a cause below this number.
+    ended_mark   bigint,
+    error        text NOT NULL DEFAULT '',
+    PRIMARY KEY (id),
+    FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
+);
+
+CREATE INDEX sync_requests_open ON sync_requests (source, ended_mark);
 
 CREATE TABLE variant_index (
     num              bigint NOT NULL,
@@ -562,6 +616,25 @@ SELECT shopify_id,
 FROM nodes
 WHERE type = 'ShopifyProductVariant';
 
+CREATE VIEW sync_jobs AS
+SELECT r.id, r.source, r.mode,
+       (CASE WHEN r.ended_mark IS NOT NULL AND owed.waiting + owed.failing = 0 THEN 'done'
+             WHEN trouble.error <> '' THEN 'failed'
+             WHEN r.started_at IS NOT NULL THEN 'running'
+             ELSE 'waiting'
+        END)::text AS state,
+       trouble.error::text AS error,
+       r.requested_at, r.started_at
+FROM sync_requests r
+JOIN sources s ON s.name = r.source
+CROSS JOIN LATERAL udl_keys_owed(r.source, r.ended_mark) owed
+CROSS JOIN LATERAL (
+    SELECT CASE WHEN (s.paused OR NOT s.enabled) AND (r.ended_mark IS NULL OR owed.waiting > 0) THEN 'the source is paused or disabled'
+                WHEN owed.waiting = 0 AND owed.failing > 0 THEN owed.failing || ' entities could not be read: ' || owed.last_error
+                ELSE r.error
+           END AS error
+) trouble;
+
 CREATE VIEW sync_status AS
 SELECT s.name AS source,
        s.type,
@@ -613,6 +686,23 @@ BEGIN
         WHERE schemaname = current_schema() AND n_tup_ins + n_tup_upd + n_tup_del > greatest(1000, c.reltuples / 5)
     LOOP
         EXECUTE format('ANALYZE (SKIP_LOCKED) %s', changed);
+    END LOOP;
+END $$;
+
+-- Renews the statistics of the tables that have grown by a factor since they were last taken.
+-- Autovacuum comes too late for a load that doubles a table every few seconds.
+CREATE FUNCTION udl_analyze_grown(factor double precision) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    grown regclass;
+BEGIN
+    FOR grown IN
+        SELECT oid FROM pg_class
+        WHERE CASE WHEN relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'nodes'::regclass)
+                    AND relkind = 'r' AND pg_has_role(relowner, 'USAGE')
+                   THEN pg_relation_size(oid) / current_setting('block_size')::int > relpages * factor + 50 END
+    LOOP
+        EXECUTE format('ANALYZE (SKIP_LOCKED) %s', grown);
     END LOOP;
 END $$;
 
@@ -684,6 +774,14 @@ CREATE FUNCTION udl_delete_before_truncate() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     EXECUTE format('DELETE FROM %I.%I', TG_TABLE_SCHEMA, TG_TABLE_NAME);
+    RETURN NULL;
+END $$;
+
+-- A foreign key would check each of a million rows.
+CREATE FUNCTION udl_drop_merge_queue() RETURNS trigger
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    DELETE FROM merge_queue WHERE source = OLD.source;
     RETURN NULL;
 END $$;
 
@@ -780,6 +878,13 @@ RETURN CASE WHEN ((value #>> '{}') ~ '^-?[0-9]{1,18}$') THEN ((value #>> '{}')):
 CREATE FUNCTION udl_json_list(value jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN (jsonb_typeof(value) = 'array') THEN value ELSE '[]' END;
+
+-- The look-ups that follow from marks up to a number. A key counts as failing from its third failure.
+CREATE FUNCTION udl_keys_owed(source_name text, through bigint, OUT waiting bigint, OUT failing bigint, OUT last_error text) RETURNS record
+LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+    SELECT count(*) FILTER (WHERE k.failures < 3), count(*) FILTER (WHERE k.failures >= 3), coalesce(max(k.last_error), '')
+    FROM pending_keys k WHERE k.source = source_name AND k.cause <= through
+$$;
 
 -- Whether a batch or a sync is about to write. Outbound webhooks wait for it.
 CREATE FUNCTION udl_landing() RETURNS boolean
@@ -1115,6 +1220,8 @@ END $$;
 -- Queues a sync and returns its job's id.
 CREATE FUNCTION udl_resync(source_name text, mode text DEFAULT 'delta') RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    job_id bigint;
 BEGIN
     IF coalesce(lower(mode), '') NOT IN ('delta', 'full') THEN
         RAISE 'unknown mode "%"; use delta or full', mode USING ERRCODE = 'invalid_parameter_value';
@@ -1125,7 +1232,9 @@ BEGIN
         full_requested_at = CASE WHEN lower(mode) = 'full' THEN clock_timestamp() ELSE full_requested_at END,
         not_before = now()
     WHERE name = source_name;
-    RETURN udl_wake('sync', source_name);
+    job_id := udl_wake('sync', source_name);
+    INSERT INTO sync_requests (id, source, mode) VALUES (job_id, source_name, lower(mode));
+    RETURN job_id;
 END $$;
 
 CREATE FUNCTION udl_shopify_listing(data jsonb) RETURNS SETOF product_listing
@@ -1182,7 +1291,17 @@ BEGIN
         RETURN NULL;
     END IF;
     node_ids := ARRAY(SELECT id FROM changed_rows WHERE source = ANY(linking));
-    reconfigured := ARRAY(SELECT source FROM changed_rows WHERE type = 'UdlSource');
+    IF TG_OP = 'UPDATE' THEN
+        -- A profile also changes when its source becomes ready, which must not read all its nodes under the numbering lock.
+        reconfigured := ARRAY(
+            SELECT source FROM (
+                SELECT source, data -> 'links' FROM changed_rows WHERE type = 'UdlSource'
+                EXCEPT
+                SELECT source, data -> 'links' FROM old_rows WHERE type = 'UdlSource'
+            ) differing);
+    ELSE
+        reconfigured := ARRAY(SELECT source FROM changed_rows WHERE type = 'UdlSource');
+    END IF;
     IF cardinality(reconfigured) > 0 THEN
         node_ids := node_ids
             || ARRAY(SELECT node_id FROM node_links WHERE source = ANY(reconfigured))

@@ -19,12 +19,24 @@ CREATE TEMP TABLE staged_nodes (
     scope   text COLLATE "C" NOT NULL,
     entity  text COLLATE "C" NOT NULL,
     version bigint NOT NULL,
-    data    jsonb NOT NULL,
+    -- Parsed only where there is a stored document to compare it with.
+    data    text NOT NULL,
     wants   text[] COLLATE "C"
 ) WITH (toast_tuple_target = 8160) ON COMMIT DROP;
 
-CREATE TEMP TABLE staged_deletions (
-    id text COLLATE "C" NOT NULL
+CREATE TEMP TABLE staged_differences (
+    entity text COLLATE "C" PRIMARY KEY
+) ON COMMIT DROP;
+
+-- The on-demand entities that each differing entity refers to.
+CREATE TEMP TABLE staged_demands (
+    entity   text COLLATE "C" NOT NULL,
+    demanded text COLLATE "C" NOT NULL
+) ON COMMIT DROP;
+
+CREATE TEMP TABLE staged_slices (
+    entity text COLLATE "C" NOT NULL,
+    slice  integer NOT NULL
 ) ON COMMIT DROP;
 
 SET LOCAL work_mem = '64MB';

@@ -1,5 +1,5 @@
 -- name: EntityNodes :many
-SELECT id, entity, listed, refs FROM nodes WHERE source = @source AND entity = ANY(@entities::text[]);
+SELECT id, entity, listed, refs FROM nodes WHERE source = @source AND entity = ANY(@entities::text[]) AND type <> 'UdlSource';
 
 -- name: EntitiesOfKind :many
 SELECT DISTINCT entity FROM nodes

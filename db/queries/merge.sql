@@ -1,5 +1,5 @@
--- The merge of a full sync, in the order that it runs. staged_nodes is first
--- made into the whole wanted state of the source, and then cut to the difference.
+-- The merge of a full sync, in the order that it runs. The entities that differ are found and
+-- queued without a lock. What a look-up writes meanwhile is in looked_up, which each slice consults.
 
 -- name: MissingEntities :many
 SELECT DISTINCT n.entity FROM nodes n
@@ -12,82 +12,123 @@ DELETE FROM staged_nodes s
 USING (SELECT entity, max(version) AS version FROM staged_entities GROUP BY entity HAVING count(*) > 1) latest
 WHERE s.entity = latest.entity AND s.version < latest.version;
 
--- name: DropLookedUpStaged :exec
-DELETE FROM staged_nodes s USING looked_up l WHERE l.source = @source AND l.entity = s.entity;
-
--- name: StageKeptNodes :exec
--- Version 0 marks what the export did not mention, and the highest what is newer than it.
-INSERT INTO staged_nodes (id, type, scope, entity, version, data, wants)
-SELECT n.id, n.type, n.scope, n.entity, CASE WHEN l.entity IS NULL THEN 0 ELSE 9223372036854775807 END,
-       coalesce(r.data, n.data), r.wants
-FROM nodes n
-LEFT JOIN looked_up l ON l.source = n.source AND l.entity = n.entity
-LEFT JOIN (SELECT DISTINCT entity FROM staged_entities) e ON e.entity = n.entity
-LEFT JOIN raw_documents r ON r.id = n.id
-WHERE n.source = @source AND n.entity <> ''
-  AND (l.entity IS NOT NULL OR (e.entity IS NULL AND @keep_missing::boolean));
-
 -- name: DropMovedStaged :exec
 -- A node that moved between entities is staged under both.
 DELETE FROM staged_nodes s
 USING (SELECT id, max(version) AS version FROM staged_nodes GROUP BY id HAVING count(*) > 1) latest
 WHERE s.id = latest.id AND s.version < latest.version;
 
--- name: SweepRawDocuments :exec
-DELETE FROM raw_documents r
-WHERE r.source = @source AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = r.id AND s.wants IS NOT NULL);
+-- name: StageDifferences :exec
+INSERT INTO staged_differences (entity)
+SELECT s.entity FROM staged_nodes s LEFT JOIN nodes n ON n.id = s.id LEFT JOIN raw_documents r ON r.id = s.id
+WHERE CASE WHEN n.entity = s.entity AND r.wants IS NOT DISTINCT FROM s.wants THEN coalesce(r.data, n.data) <> s.data::jsonb ELSE true END
+UNION
+SELECT n.entity FROM nodes n
+WHERE n.source = @source AND n.type <> 'UdlSource'
+  AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = n.id AND s.entity = n.entity)
+UNION
+SELECT r.entity FROM raw_documents r WHERE r.source = @source AND NOT EXISTS (SELECT FROM nodes n WHERE n.id = r.id);
 
--- name: MergeRawDocuments :exec
-INSERT INTO raw_documents (id, type, source, scope, entity, data, wants)
-SELECT s.id, s.type, @source, s.scope, s.entity, s.data, s.wants
-FROM staged_nodes s LEFT JOIN raw_documents r ON r.id = s.id
-WHERE s.wants IS NOT NULL AND (r.entity, r.data, r.wants) IS DISTINCT FROM (s.entity, s.data, s.wants)
-ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, wants = excluded.wants;
+-- name: UnchangedRawDocuments :many
+SELECT r.id, r.type, r.data, r.wants FROM raw_documents r
+WHERE r.source = @source AND r.id > @after AND NOT EXISTS (SELECT FROM staged_differences d WHERE d.entity = r.entity)
+ORDER BY r.id LIMIT 100;
 
--- name: StagedWanting :many
-SELECT id, type, data, wants FROM staged_nodes WHERE wants IS NOT NULL AND id > @after ORDER BY id LIMIT 100;
+-- name: StageMisresolved :exec
+INSERT INTO staged_differences (entity)
+SELECT n.entity FROM (SELECT unnest(@ids::text[]) AS id, unnest(@documents::jsonb[]) AS data) resolved
+CROSS JOIN LATERAL (SELECT entity, data FROM nodes WHERE id = resolved.id OFFSET 0) n
+WHERE n.data <> resolved.data
+ON CONFLICT DO NOTHING;
 
--- name: StagedPresence :many
-SELECT id, (NOT data @> '{"listed": false}')::boolean AS listed FROM staged_nodes WHERE id = ANY(@ids::text[]);
-
--- name: SetStagedDocuments :exec
-UPDATE staged_nodes s SET data = resolved.data
-FROM (SELECT unnest(@ids::text[]) AS id, unnest(@documents::jsonb[]) AS data) resolved
-WHERE s.id = resolved.id;
-
--- name: DropUnreferencedStaged :exec
-WITH referenced AS MATERIALIZED (
-    SELECT DISTINCT unnest(udl_refs(@source::text, o.data)) COLLATE "C" AS id
-    FROM staged_nodes o WHERE o.type <> ALL(@on_demand::text[])
+-- name: QueueUnmentioned :exec
+WITH kept AS (
+    DELETE FROM staged_differences d
+    WHERE d.entity <> '' AND NOT EXISTS (SELECT FROM staged_entities e WHERE e.entity = d.entity)
+    RETURNING d.entity
 )
-DELETE FROM staged_nodes s
-WHERE s.type = ANY(@on_demand::text[]) AND NOT EXISTS (SELECT FROM referenced r WHERE r.id = s.id);
+INSERT INTO merge_queue (source, entity) SELECT @source, entity FROM kept;
+
+-- name: StageDemands :exec
+-- An on-demand node is stored only beside a referrer, so it travels in the slice of each one, changed or not.
+WITH named AS MATERIALIZED (
+    SELECT s.entity, unnest(udl_refs(@source::text, s.data::jsonb) || s.wants) COLLATE "C" AS id
+    FROM staged_nodes s JOIN staged_differences d ON d.entity = s.entity
+    WHERE s.type <> ALL(@on_demand::text[]) AND EXISTS (SELECT FROM staged_nodes o WHERE o.type = ANY(@on_demand::text[]))
+), demands AS (
+    INSERT INTO staged_demands (entity, demanded)
+    SELECT DISTINCT named.entity, o.entity FROM named JOIN staged_nodes o ON o.id = named.id WHERE o.type = ANY(@on_demand::text[])
+    RETURNING demanded
+)
+DELETE FROM staged_differences d USING demands WHERE d.entity = demands.demanded;
+
+-- name: StageSlices :one
+-- Deletions go first, since they hide something. Entities that want many others go last, or each
+-- slice would rewrite them. A large document and a long list of wants weigh as much as several nodes.
+WITH sizes AS (
+    SELECT s.entity, count(*) AS nodes, sum(octet_length(s.data)) AS bytes, coalesce(sum(cardinality(s.wants)), 0) AS wants, min(s.version) AS version
+    FROM staged_nodes s GROUP BY s.entity
+), weighed AS (
+    SELECT d.entity, z.wants, z.version,
+           greatest(1, z.nodes + z.bytes / 4096 + z.wants / 20, (SELECT count(*) FROM nodes n WHERE n.source = @source AND n.entity = d.entity))
+           + coalesce(m.demands, 0) AS weight
+    FROM staged_differences d
+    LEFT JOIN sizes z ON z.entity = d.entity
+    LEFT JOIN (SELECT entity, count(*) AS demands FROM staged_demands GROUP BY entity) m ON m.entity = d.entity
+    OFFSET 0
+), placed AS MATERIALIZED (
+    SELECT entity, dense_rank() OVER (ORDER BY start) - 1 AS slice
+    FROM (
+        SELECT entity, div(sum(weight) OVER (ORDER BY wants NULLS FIRST, version, entity) - weight, @slice_nodes::integer) AS start FROM weighed
+    ) summed
+), inserted AS (
+    INSERT INTO staged_slices (entity, slice)
+    SELECT entity, slice FROM placed
+    UNION ALL
+    SELECT DISTINCT m.demanded, p.slice FROM staged_demands m JOIN placed p ON p.entity = m.entity
+)
+SELECT (coalesce(max(slice), 0) + 1)::integer FROM placed;
+
+-- name: QueueSlices :exec
+INSERT INTO merge_queue (source, slice, entity, id, type, scope, data, wants)
+SELECT @source, p.slice, p.entity, s.id, s.type, s.scope, s.data, s.wants
+FROM staged_slices p LEFT JOIN staged_nodes s ON s.entity = p.entity;
+
+-- name: BeginMerge :exec
+INSERT INTO merges (source, run_started_at, slices, locales) VALUES (@source, @run_started_at, @slices, @locales);
+
+-- name: GetMerge :one
+SELECT m.slices, m.written, m.locales FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
+WHERE m.source = @source;
+
+-- name: TakeSlice :many
+-- What was looked up since the sync began is newer than the export: a whole entity, or a node that has moved to one.
+WITH taken AS (
+    DELETE FROM merge_queue q WHERE q.source = @source AND q.slice = @slice::integer RETURNING q.*
+), counted AS (
+    UPDATE merges m SET written = m.written + 1 WHERE m.source = @source
+)
+SELECT t.entity, t.id, t.type, t.scope, t.data, t.wants,
+       (((SELECT n.entity FROM nodes n WHERE n.id = t.id) IN (SELECT l.entity FROM looked_up l WHERE l.source = @source)) IS TRUE)::boolean AS moved
+FROM taken t
+WHERE t.entity NOT IN (SELECT l.entity FROM looked_up l WHERE l.source = @source);
 
 -- name: UnsettledEntities :many
-SELECT s.entity FROM staged_nodes s WHERE s.version = 0
+SELECT q.entity FROM merge_queue q
+WHERE q.source = @source AND q.slice IS NULL AND EXISTS (SELECT FROM nodes n WHERE n.source = q.source AND n.entity = q.entity)
 UNION
 SELECT l.entity FROM looked_up l WHERE l.source = @source;
 
--- name: StageDeletions :exec
-INSERT INTO staged_deletions (id)
-SELECT n.id FROM nodes n
-WHERE n.source = @source AND n.type <> 'UdlSource' AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = n.id);
+-- name: DropMerge :exec
+DELETE FROM merges WHERE source = @source;
 
--- name: DropUnchangedStaged :exec
-DELETE FROM staged_nodes s USING nodes n
-WHERE n.id = s.id AND n.entity = s.entity AND n.data = s.data;
+-- name: AnalyzeGrown :exec
+SELECT udl_analyze_grown(@factor::float8);
 
--- name: MergeDeletions :execrows
-DELETE FROM nodes n USING staged_deletions d WHERE n.id = d.id;
-
--- name: MergeUpdates :execrows
-UPDATE nodes n SET data = s.data, entity = s.entity FROM staged_nodes s WHERE n.id = s.id;
-
--- name: MergeInserts :execrows
--- Materialized, or a plan made for an empty table would scan its own insertions once for every row.
--- In order of id, most index entries go to a page that is at hand, and each type's rows lie together.
-WITH existing AS MATERIALIZED (SELECT n.id FROM nodes n JOIN staged_nodes s ON s.id = n.id)
-INSERT INTO nodes (id, type, source, scope, entity, data)
-SELECT s.id, s.type, @source, s.scope, s.entity, s.data FROM staged_nodes s
-WHERE NOT EXISTS (SELECT FROM existing e WHERE e.id = s.id)
-ORDER BY s.id;
+-- name: FirstSyncIsLanding :one
+-- A source that is not served yet has part of its nodes. A follower has no row in sources, and goes by the nodes alone.
+SELECT EXISTS (
+    SELECT FROM nodes p LEFT JOIN sources s ON s.name = p.source
+    WHERE p.type = 'UdlSource' AND p.data @> '{"ready": false}'
+      AND CASE WHEN s.name IS NULL THEN EXISTS (SELECT FROM nodes n WHERE n.source = p.source AND n.entity > '')
+               ELSE NOT s.paused AND EXISTS (SELECT FROM merges m WHERE m.source = s.name AND m.run_started_at = s.run_started_at) END);

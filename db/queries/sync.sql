@@ -44,7 +44,10 @@ SET checkpoint = coalesce(sqlc.narg(checkpoint)::jsonb, checkpoint), run_changes
     not_before = clock_timestamp() + make_interval(secs => @wait_seconds::float8)
 WHERE name = @name AND run_started_at = @run;
 
--- name: FinishFullSync :exec
+-- name: SaveSlice :exec
+UPDATE sources SET run_changes = run_changes + @changes, phase = 'merging', progress_done = @done, progress_total = @total WHERE name = @name;
+
+-- name: FinishFullSync :one
 -- What a first sync or a change of settings writes is not drift.
 WITH cleared AS (DELETE FROM looked_up WHERE source = @name)
 UPDATE sources
@@ -53,7 +56,8 @@ SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at 
     drift_total = drift_total + CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     reconfigured = false, withheld = false, failures = 0, last_error = '', last_error_at = NULL,
     phase = '', progress_done = 0, progress_total = 0
-WHERE name = @name;
+WHERE name = @name
+RETURNING run_changes;
 
 -- name: FinishDelta :exec
 -- A request that came during the delta has changed requested_at, and stays.

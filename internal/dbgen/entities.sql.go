@@ -66,7 +66,7 @@ func (q *Queries) EntitiesOfKind(ctx context.Context, arg EntitiesOfKindParams) 
 }
 
 const entityNodes = `-- name: EntityNodes :many
-SELECT id, entity, listed, refs FROM nodes WHERE source = $1 AND entity = ANY($2::text[])
+SELECT id, entity, listed, refs FROM nodes WHERE source = $1 AND entity = ANY($2::text[]) AND type <> 'UdlSource'
 `
 
 type EntityNodesParams struct {

@@ -7,14 +7,45 @@ package dbgen
 
 import (
 	"context"
+	"time"
 )
 
-const dropLookedUpStaged = `-- name: DropLookedUpStaged :exec
-DELETE FROM staged_nodes s USING looked_up l WHERE l.source = $1 AND l.entity = s.entity
+const analyzeGrown = `-- name: AnalyzeGrown :exec
+SELECT udl_analyze_grown($1::float8)
 `
 
-func (q *Queries) DropLookedUpStaged(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, dropLookedUpStaged, source)
+func (q *Queries) AnalyzeGrown(ctx context.Context, factor float64) error {
+	_, err := q.db.Exec(ctx, analyzeGrown, factor)
+	return err
+}
+
+const beginMerge = `-- name: BeginMerge :exec
+INSERT INTO merges (source, run_started_at, slices, locales) VALUES ($1, $2, $3, $4)
+`
+
+type BeginMergeParams struct {
+	Source       string
+	RunStartedAt time.Time
+	Slices       int32
+	Locales      []byte
+}
+
+func (q *Queries) BeginMerge(ctx context.Context, arg BeginMergeParams) error {
+	_, err := q.db.Exec(ctx, beginMerge,
+		arg.Source,
+		arg.RunStartedAt,
+		arg.Slices,
+		arg.Locales,
+	)
+	return err
+}
+
+const dropMerge = `-- name: DropMerge :exec
+DELETE FROM merges WHERE source = $1
+`
+
+func (q *Queries) DropMerge(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, dropMerge, source)
 	return err
 }
 
@@ -41,88 +72,38 @@ func (q *Queries) DropSupersededStaged(ctx context.Context) error {
 	return err
 }
 
-const dropUnchangedStaged = `-- name: DropUnchangedStaged :exec
-DELETE FROM staged_nodes s USING nodes n
-WHERE n.id = s.id AND n.entity = s.entity AND n.data = s.data
+const firstSyncIsLanding = `-- name: FirstSyncIsLanding :one
+SELECT EXISTS (
+    SELECT FROM nodes p LEFT JOIN sources s ON s.name = p.source
+    WHERE p.type = 'UdlSource' AND p.data @> '{"ready": false}'
+      AND CASE WHEN s.name IS NULL THEN EXISTS (SELECT FROM nodes n WHERE n.source = p.source AND n.entity > '')
+               ELSE NOT s.paused AND EXISTS (SELECT FROM merges m WHERE m.source = s.name AND m.run_started_at = s.run_started_at) END)
 `
 
-func (q *Queries) DropUnchangedStaged(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, dropUnchangedStaged)
-	return err
+// A source that is not served yet has part of its nodes. A follower has no row in sources, and goes by the nodes alone.
+func (q *Queries) FirstSyncIsLanding(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, firstSyncIsLanding)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
-const dropUnreferencedStaged = `-- name: DropUnreferencedStaged :exec
-WITH referenced AS MATERIALIZED (
-    SELECT DISTINCT unnest(udl_refs($2::text, o.data)) COLLATE "C" AS id
-    FROM staged_nodes o WHERE o.type <> ALL($1::text[])
-)
-DELETE FROM staged_nodes s
-WHERE s.type = ANY($1::text[]) AND NOT EXISTS (SELECT FROM referenced r WHERE r.id = s.id)
+const getMerge = `-- name: GetMerge :one
+SELECT m.slices, m.written, m.locales FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
+WHERE m.source = $1
 `
 
-type DropUnreferencedStagedParams struct {
-	OnDemand []string
-	Source   string
+type GetMergeRow struct {
+	Slices  int32
+	Written int32
+	Locales []byte
 }
 
-func (q *Queries) DropUnreferencedStaged(ctx context.Context, arg DropUnreferencedStagedParams) error {
-	_, err := q.db.Exec(ctx, dropUnreferencedStaged, arg.OnDemand, arg.Source)
-	return err
-}
-
-const mergeDeletions = `-- name: MergeDeletions :execrows
-DELETE FROM nodes n USING staged_deletions d WHERE n.id = d.id
-`
-
-func (q *Queries) MergeDeletions(ctx context.Context) (int64, error) {
-	result, err := q.db.Exec(ctx, mergeDeletions)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const mergeInserts = `-- name: MergeInserts :execrows
-WITH existing AS MATERIALIZED (SELECT n.id FROM nodes n JOIN staged_nodes s ON s.id = n.id)
-INSERT INTO nodes (id, type, source, scope, entity, data)
-SELECT s.id, s.type, $1, s.scope, s.entity, s.data FROM staged_nodes s
-WHERE NOT EXISTS (SELECT FROM existing e WHERE e.id = s.id)
-ORDER BY s.id
-`
-
-// Materialized, or a plan made for an empty table would scan its own insertions once for every row.
-// In order of id, most index entries go to a page that is at hand, and each type's rows lie together.
-func (q *Queries) MergeInserts(ctx context.Context, source string) (int64, error) {
-	result, err := q.db.Exec(ctx, mergeInserts, source)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const mergeRawDocuments = `-- name: MergeRawDocuments :exec
-INSERT INTO raw_documents (id, type, source, scope, entity, data, wants)
-SELECT s.id, s.type, $1, s.scope, s.entity, s.data, s.wants
-FROM staged_nodes s LEFT JOIN raw_documents r ON r.id = s.id
-WHERE s.wants IS NOT NULL AND (r.entity, r.data, r.wants) IS DISTINCT FROM (s.entity, s.data, s.wants)
-ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, wants = excluded.wants
-`
-
-func (q *Queries) MergeRawDocuments(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, mergeRawDocuments, source)
-	return err
-}
-
-const mergeUpdates = `-- name: MergeUpdates :execrows
-UPDATE nodes n SET data = s.data, entity = s.entity FROM staged_nodes s WHERE n.id = s.id
-`
-
-func (q *Queries) MergeUpdates(ctx context.Context) (int64, error) {
-	result, err := q.db.Exec(ctx, mergeUpdates)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) GetMerge(ctx context.Context, source string) (GetMergeRow, error) {
+	row := q.db.QueryRow(ctx, getMerge, source)
+	var i GetMergeRow
+	err := row.Scan(&i.Slices, &i.Written, &i.Locales)
+	return i, err
 }
 
 const missingEntities = `-- name: MissingEntities :many
@@ -138,8 +119,8 @@ type MissingEntitiesParams struct {
 	OnDemand []string
 }
 
-// The merge of a full sync, in the order that it runs. staged_nodes is first
-// made into the whole wanted state of the source, and then cut to the difference.
+// The merge of a full sync, in the order that it runs. The entities that differ are found and
+// queued without a lock. What a look-up writes meanwhile is in looked_up, which each slice consults.
 func (q *Queries) MissingEntities(ctx context.Context, arg MissingEntitiesParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, missingEntities, arg.Source, arg.OnDemand)
 	if err != nil {
@@ -160,75 +141,176 @@ func (q *Queries) MissingEntities(ctx context.Context, arg MissingEntitiesParams
 	return items, nil
 }
 
-const setStagedDocuments = `-- name: SetStagedDocuments :exec
-UPDATE staged_nodes s SET data = resolved.data
-FROM (SELECT unnest($1::text[]) AS id, unnest($2::jsonb[]) AS data) resolved
-WHERE s.id = resolved.id
+const queueSlices = `-- name: QueueSlices :exec
+INSERT INTO merge_queue (source, slice, entity, id, type, scope, data, wants)
+SELECT $1, p.slice, p.entity, s.id, s.type, s.scope, s.data, s.wants
+FROM staged_slices p LEFT JOIN staged_nodes s ON s.entity = p.entity
 `
 
-type SetStagedDocumentsParams struct {
+func (q *Queries) QueueSlices(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, queueSlices, source)
+	return err
+}
+
+const queueUnmentioned = `-- name: QueueUnmentioned :exec
+WITH kept AS (
+    DELETE FROM staged_differences d
+    WHERE d.entity <> '' AND NOT EXISTS (SELECT FROM staged_entities e WHERE e.entity = d.entity)
+    RETURNING d.entity
+)
+INSERT INTO merge_queue (source, entity) SELECT $1, entity FROM kept
+`
+
+func (q *Queries) QueueUnmentioned(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, queueUnmentioned, source)
+	return err
+}
+
+const stageDemands = `-- name: StageDemands :exec
+WITH named AS MATERIALIZED (
+    SELECT s.entity, unnest(udl_refs($1::text, s.data::jsonb) || s.wants) COLLATE "C" AS id
+    FROM staged_nodes s JOIN staged_differences d ON d.entity = s.entity
+    WHERE s.type <> ALL($2::text[]) AND EXISTS (SELECT FROM staged_nodes o WHERE o.type = ANY($2::text[]))
+), demands AS (
+    INSERT INTO staged_demands (entity, demanded)
+    SELECT DISTINCT named.entity, o.entity FROM named JOIN staged_nodes o ON o.id = named.id WHERE o.type = ANY($2::text[])
+    RETURNING demanded
+)
+DELETE FROM staged_differences d USING demands WHERE d.entity = demands.demanded
+`
+
+type StageDemandsParams struct {
+	Source   string
+	OnDemand []string
+}
+
+// An on-demand node is stored only beside a referrer, so it travels in the slice of each one, changed or not.
+func (q *Queries) StageDemands(ctx context.Context, arg StageDemandsParams) error {
+	_, err := q.db.Exec(ctx, stageDemands, arg.Source, arg.OnDemand)
+	return err
+}
+
+const stageDifferences = `-- name: StageDifferences :exec
+INSERT INTO staged_differences (entity)
+SELECT s.entity FROM staged_nodes s LEFT JOIN nodes n ON n.id = s.id LEFT JOIN raw_documents r ON r.id = s.id
+WHERE CASE WHEN n.entity = s.entity AND r.wants IS NOT DISTINCT FROM s.wants THEN coalesce(r.data, n.data) <> s.data::jsonb ELSE true END
+UNION
+SELECT n.entity FROM nodes n
+WHERE n.source = $1 AND n.type <> 'UdlSource'
+  AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = n.id AND s.entity = n.entity)
+UNION
+SELECT r.entity FROM raw_documents r WHERE r.source = $1 AND NOT EXISTS (SELECT FROM nodes n WHERE n.id = r.id)
+`
+
+func (q *Queries) StageDifferences(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, stageDifferences, source)
+	return err
+}
+
+const stageMisresolved = `-- name: StageMisresolved :exec
+INSERT INTO staged_differences (entity)
+SELECT n.entity FROM (SELECT unnest($1::text[]) AS id, unnest($2::jsonb[]) AS data) resolved
+CROSS JOIN LATERAL (SELECT entity, data FROM nodes WHERE id = resolved.id OFFSET 0) n
+WHERE n.data <> resolved.data
+ON CONFLICT DO NOTHING
+`
+
+type StageMisresolvedParams struct {
 	Ids       []string
 	Documents [][]byte
 }
 
-func (q *Queries) SetStagedDocuments(ctx context.Context, arg SetStagedDocumentsParams) error {
-	_, err := q.db.Exec(ctx, setStagedDocuments, arg.Ids, arg.Documents)
+func (q *Queries) StageMisresolved(ctx context.Context, arg StageMisresolvedParams) error {
+	_, err := q.db.Exec(ctx, stageMisresolved, arg.Ids, arg.Documents)
 	return err
 }
 
-const stageDeletions = `-- name: StageDeletions :exec
-INSERT INTO staged_deletions (id)
-SELECT n.id FROM nodes n
-WHERE n.source = $1 AND n.type <> 'UdlSource' AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = n.id)
+const stageSlices = `-- name: StageSlices :one
+WITH sizes AS (
+    SELECT s.entity, count(*) AS nodes, sum(octet_length(s.data)) AS bytes, coalesce(sum(cardinality(s.wants)), 0) AS wants, min(s.version) AS version
+    FROM staged_nodes s GROUP BY s.entity
+), weighed AS (
+    SELECT d.entity, z.wants, z.version,
+           greatest(1, z.nodes + z.bytes / 4096 + z.wants / 20, (SELECT count(*) FROM nodes n WHERE n.source = $1 AND n.entity = d.entity))
+           + coalesce(m.demands, 0) AS weight
+    FROM staged_differences d
+    LEFT JOIN sizes z ON z.entity = d.entity
+    LEFT JOIN (SELECT entity, count(*) AS demands FROM staged_demands GROUP BY entity) m ON m.entity = d.entity
+    OFFSET 0
+), placed AS MATERIALIZED (
+    SELECT entity, dense_rank() OVER (ORDER BY start) - 1 AS slice
+    FROM (
+        SELECT entity, div(sum(weight) OVER (ORDER BY wants NULLS FIRST, version, entity) - weight, $2::integer) AS start FROM weighed
+    ) summed
+), inserted AS (
+    INSERT INTO staged_slices (entity, slice)
+    SELECT entity, slice FROM placed
+    UNION ALL
+    SELECT DISTINCT m.demanded, p.slice FROM staged_demands m JOIN placed p ON p.entity = m.entity
+)
+SELECT (coalesce(max(slice), 0) + 1)::integer FROM placed
 `
 
-func (q *Queries) StageDeletions(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, stageDeletions, source)
-	return err
+type StageSlicesParams struct {
+	Source     string
+	SliceNodes int32
 }
 
-const stageKeptNodes = `-- name: StageKeptNodes :exec
-INSERT INTO staged_nodes (id, type, scope, entity, version, data, wants)
-SELECT n.id, n.type, n.scope, n.entity, CASE WHEN l.entity IS NULL THEN 0 ELSE 9223372036854775807 END,
-       coalesce(r.data, n.data), r.wants
-FROM nodes n
-LEFT JOIN looked_up l ON l.source = n.source AND l.entity = n.entity
-LEFT JOIN (SELECT DISTINCT entity FROM staged_entities) e ON e.entity = n.entity
-LEFT JOIN raw_documents r ON r.id = n.id
-WHERE n.source = $1 AND n.entity <> ''
-  AND (l.entity IS NOT NULL OR (e.entity IS NULL AND $2::boolean))
+// Deletions go first, since they hide something. Entities that want many others go last, or each
+// slice would rewrite them. A large document and a long list of wants weigh as much as several nodes.
+func (q *Queries) StageSlices(ctx context.Context, arg StageSlicesParams) (int32, error) {
+	row := q.db.QueryRow(ctx, stageSlices, arg.Source, arg.SliceNodes)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const takeSlice = `-- name: TakeSlice :many
+WITH taken AS (
+    DELETE FROM merge_queue q WHERE q.source = $1 AND q.slice = $2::integer RETURNING q.source, q.slice, q.entity, q.id, q.type, q.scope, q.data, q.wants
+), counted AS (
+    UPDATE merges m SET written = m.written + 1 WHERE m.source = $1
+)
+SELECT t.entity, t.id, t.type, t.scope, t.data, t.wants,
+       (((SELECT n.entity FROM nodes n WHERE n.id = t.id) IN (SELECT l.entity FROM looked_up l WHERE l.source = $1)) IS TRUE)::boolean AS moved
+FROM taken t
+WHERE t.entity NOT IN (SELECT l.entity FROM looked_up l WHERE l.source = $1)
 `
 
-type StageKeptNodesParams struct {
-	Source      string
-	KeepMissing bool
+type TakeSliceParams struct {
+	Source string
+	Slice  int32
 }
 
-// Version 0 marks what the export did not mention, and the highest what is newer than it.
-func (q *Queries) StageKeptNodes(ctx context.Context, arg StageKeptNodesParams) error {
-	_, err := q.db.Exec(ctx, stageKeptNodes, arg.Source, arg.KeepMissing)
-	return err
+type TakeSliceRow struct {
+	Entity string
+	ID     *string
+	Type   *string
+	Scope  *string
+	Data   *string
+	Wants  []string
+	Moved  bool
 }
 
-const stagedPresence = `-- name: StagedPresence :many
-SELECT id, (NOT data @> '{"listed": false}')::boolean AS listed FROM staged_nodes WHERE id = ANY($1::text[])
-`
-
-type StagedPresenceRow struct {
-	ID     string
-	Listed bool
-}
-
-func (q *Queries) StagedPresence(ctx context.Context, ids []string) ([]StagedPresenceRow, error) {
-	rows, err := q.db.Query(ctx, stagedPresence, ids)
+// What was looked up since the sync began is newer than the export: a whole entity, or a node that has moved to one.
+func (q *Queries) TakeSlice(ctx context.Context, arg TakeSliceParams) ([]TakeSliceRow, error) {
+	rows, err := q.db.Query(ctx, takeSlice, arg.Source, arg.Slice)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []StagedPresenceRow
+	var items []TakeSliceRow
 	for rows.Next() {
-		var i StagedPresenceRow
-		if err := rows.Scan(&i.ID, &i.Listed); err != nil {
+		var i TakeSliceRow
+		if err := rows.Scan(
+			&i.Entity,
+			&i.ID,
+			&i.Type,
+			&i.Scope,
+			&i.Data,
+			&i.Wants,
+			&i.Moved,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -239,26 +321,33 @@ func (q *Queries) StagedPresence(ctx context.Context, ids []string) ([]StagedPre
 	return items, nil
 }
 
-const stagedWanting = `-- name: StagedWanting :many
-SELECT id, type, data, wants FROM staged_nodes WHERE wants IS NOT NULL AND id > $1 ORDER BY id LIMIT 100
+const unchangedRawDocuments = `-- name: UnchangedRawDocuments :many
+SELECT r.id, r.type, r.data, r.wants FROM raw_documents r
+WHERE r.source = $1 AND r.id > $2 AND NOT EXISTS (SELECT FROM staged_differences d WHERE d.entity = r.entity)
+ORDER BY r.id LIMIT 100
 `
 
-type StagedWantingRow struct {
+type UnchangedRawDocumentsParams struct {
+	Source string
+	After  string
+}
+
+type UnchangedRawDocumentsRow struct {
 	ID    string
 	Type  string
 	Data  []byte
 	Wants []string
 }
 
-func (q *Queries) StagedWanting(ctx context.Context, after string) ([]StagedWantingRow, error) {
-	rows, err := q.db.Query(ctx, stagedWanting, after)
+func (q *Queries) UnchangedRawDocuments(ctx context.Context, arg UnchangedRawDocumentsParams) ([]UnchangedRawDocumentsRow, error) {
+	rows, err := q.db.Query(ctx, unchangedRawDocuments, arg.Source, arg.After)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []StagedWantingRow
+	var items []UnchangedRawDocumentsRow
 	for rows.Next() {
-		var i StagedWantingRow
+		var i UnchangedRawDocumentsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Type,
@@ -275,18 +364,9 @@ func (q *Queries) StagedWanting(ctx context.Context, after string) ([]StagedWant
 	return items, nil
 }
 
-const sweepRawDocuments = `-- name: SweepRawDocuments :exec
-DELETE FROM raw_documents r
-WHERE r.source = $1 AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = r.id AND s.wants IS NOT NULL)
-`
-
-func (q *Queries) SweepRawDocuments(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, sweepRawDocuments, source)
-	return err
-}
-
 const unsettledEntities = `-- name: UnsettledEntities :many
-SELECT s.entity FROM staged_nodes s WHERE s.version = 0
+SELECT q.entity FROM merge_queue q
+WHERE q.source = $1 AND q.slice IS NULL AND EXISTS (SELECT FROM nodes n WHERE n.source = q.source AND n.entity = q.entity)
 UNION
 SELECT l.entity FROM looked_up l WHERE l.source = $1
 `

@@ -98,7 +98,7 @@ func (q *Queries) FinishDelta(ctx context.Context, arg FinishDeltaParams) error 
 	return err
 }
 
-const finishFullSync = `-- name: FinishFullSync :exec
+const finishFullSync = `-- name: FinishFullSync :one
 WITH cleared AS (DELETE FROM looked_up WHERE source = $1)
 UPDATE sources
 SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, stock_covered_mark = NULL,
@@ -107,12 +107,15 @@ SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at 
     reconfigured = false, withheld = false, failures = 0, last_error = '', last_error_at = NULL,
     phase = '', progress_done = 0, progress_total = 0
 WHERE name = $1
+RETURNING run_changes
 `
 
 // What a first sync or a change of settings writes is not drift.
-func (q *Queries) FinishFullSync(ctx context.Context, name string) error {
-	_, err := q.db.Exec(ctx, finishFullSync, name)
-	return err
+func (q *Queries) FinishFullSync(ctx context.Context, name string) (int64, error) {
+	row := q.db.QueryRow(ctx, finishFullSync, name)
+	var run_changes int64
+	err := row.Scan(&run_changes)
+	return run_changes, err
 }
 
 const recordLookedUp = `-- name: RecordLookedUp :exec
@@ -167,6 +170,27 @@ UPDATE sources SET full_requested_at = clock_timestamp() WHERE name = $1
 
 func (q *Queries) RequireFullSync(ctx context.Context, name string) error {
 	_, err := q.db.Exec(ctx, requireFullSync, name)
+	return err
+}
+
+const saveSlice = `-- name: SaveSlice :exec
+UPDATE sources SET run_changes = run_changes + $1, phase = 'merging', progress_done = $2, progress_total = $3 WHERE name = $4
+`
+
+type SaveSliceParams struct {
+	Changes int64
+	Done    int64
+	Total   int64
+	Name    string
+}
+
+func (q *Queries) SaveSlice(ctx context.Context, arg SaveSliceParams) error {
+	_, err := q.db.Exec(ctx, saveSlice,
+		arg.Changes,
+		arg.Done,
+		arg.Total,
+		arg.Name,
+	)
 	return err
 }
 

@@ -70,6 +70,9 @@ type managed struct {
 	info   source.Info
 	puller source.Puller
 	log    *slog.Logger
+	// These describe the running full sync for its line in the log. Only the source's sync job uses them.
+	lastStepBegan time.Time
+	longestSlice  time.Duration
 }
 
 // New returns an engine. Call Register before anything else.

@@ -12,35 +12,45 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// fullStep runs one step of a full sync. A failed step keeps its checkpoint and nothing else.
+// fullStep runs one step of a full sync: one of the source's, or after its last, one of the merge.
 func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource) (stepResult, error) {
+	merge, queued, err := store.NewMirror(tx, src.puller).QueuedMerge(ctx)
+	switch {
+	case err != nil:
+		return stepResult{}, err
+	case !queued:
+		return e.sourceStep(ctx, tx, src, stored)
+	case merge.Written < merge.Slices:
+		return e.mergeStep(ctx, tx, src, stored, merge)
+	default:
+		return e.afterSlices(ctx, tx, src, stored, merge)
+	}
+}
+
+// sourceStep calls the source. A failed step keeps its checkpoint and nothing else.
+func (e *Engine) sourceStep(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource) (stepResult, error) {
 	var step source.Step
 	var current *run
-	var merged store.Merged
-	began := time.Now()
+	src.lastStepBegan, src.longestSlice = time.Now(), 0
 	failure := pgx.BeginFunc(ctx, tx, func(attempt pgx.Tx) (err error) {
 		current = &run{Staging: store.NewStaging(store.NewMirror(attempt, src.puller)), engine: e, src: src, stored: stored}
 		if step, err = guarded(src, func() (source.Step, error) { return src.puller.Full(ctx, current) }); err != nil {
 			return err
 		}
 		if step.Done {
-			if merged, err = current.merge(ctx, attempt); err != nil {
+			if err := current.queueMerge(ctx, attempt, &step.Changes); err != nil {
 				return err
-			}
-			for _, key := range merged.Unsettled {
-				step.Changes.Marks = append(step.Changes.Marks, source.Hint{Key: key, Sweep: true})
 			}
 		}
 		result, err := e.apply(ctx, attempt, src, step.Changes, origin{})
-		current.changes += merged.Changes + result.count
+		current.changes += result.count
 		return err
 	})
 	if current == nil || ctx.Err() != nil {
 		return stepResult{}, failure
 	}
 
-	queries := dbgen.New(tx)
-	err := queries.SaveStep(ctx, dbgen.SaveStepParams{
+	err := dbgen.New(tx).SaveStep(ctx, dbgen.SaveStepParams{
 		Name: src.info.Name, Run: stored.RunStartedAt, Checkpoint: step.Checkpoint, Changes: current.changes, WaitSeconds: step.Wait.Seconds(),
 	})
 	switch {
@@ -48,48 +58,39 @@ func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored s
 		return stepResult{}, fmt.Errorf("save the sync's place: %w", err)
 	case failure != nil:
 		return e.failSync(ctx, tx, src, SyncFull, failure)
-	case !step.Done:
-		return stepResult{again: true, wait: step.Wait}, nil
-	}
-
-	if err := finishFullSync(ctx, queries, src.info.Name); err != nil {
-		return stepResult{}, fmt.Errorf("finish the sync: %w", err)
-	}
-	finished := func() {
-		e.config.Observer.SyncEnded(src.info.Name, SyncFull, true)
-		src.log.Info("full sync finished", "changes", current.changes,
-			"took", (stored.Now.Sub(*stored.RunStartedAt) + time.Since(began)).Round(time.Millisecond),
-			"last_step", time.Since(began).Round(time.Millisecond),
-			"numbering_lock", time.Since(merged.LockedAt).Round(time.Millisecond))
+	case step.Done:
 		for _, warning := range step.Changes.Warnings {
 			src.log.Warn(warning)
 		}
 	}
-	return stepResult{again: true, committed: finished}, src.saveProfile(ctx, tx)
+	return stepResult{again: true, wait: step.Wait}, nil
 }
 
-func (r *run) merge(ctx context.Context, tx pgx.Tx) (store.Merged, error) {
-	r.Progress(ctx, "merging", 0, 0)
-	if err := r.Prepare(ctx); err != nil {
-		return store.Merged{}, err
-	}
-	latest, err := r.src.lock(ctx, tx)
-	if err != nil {
-		return store.Merged{}, err
-	}
-	if latest.RunStartedAt == nil || !latest.RunStartedAt.Equal(*r.stored.RunStartedAt) {
-		return store.Merged{}, ErrSuperseded
-	}
+// queueMerge takes from changes what must wait for the merge, and returns with the source's lock held.
+func (r *run) queueMerge(ctx context.Context, tx pgx.Tx, changes *source.Changes) error {
+	r.Progress(ctx, "comparing", 0, 0)
 	// What was stored under other settings may be hidden now, so doubt cannot keep it.
-	return r.Merge(ctx, !latest.Withheld)
+	unstorable, err := r.QueueMerge(ctx, store.MergeOptions{RunStartedAt: *r.stored.RunStartedAt, KeepMissing: !r.stored.Withheld, Locales: changes.Locales})
+	if err != nil {
+		return err
+	}
+	changes.Locales, changes.Marks = nil, append(changes.Marks, sweeps(unstorable)...)
+	return r.src.lockRun(ctx, tx, r.stored)
 }
 
-func finishFullSync(ctx context.Context, queries *dbgen.Queries, name string) error {
-	if err := queries.DropCoveredStockKeys(ctx, name); err != nil {
-		return err
+// lockRun takes the source's lock, unless a change of settings has ended the full sync.
+func (m *managed) lockRun(ctx context.Context, tx pgx.Tx, stored storedSource) error {
+	latest, err := m.lock(ctx, tx)
+	if err == nil && (latest.RunStartedAt == nil || !latest.RunStartedAt.Equal(*stored.RunStartedAt)) {
+		return ErrSuperseded
 	}
-	if err := queries.FinishFullSync(ctx, name); err != nil {
-		return err
+	return err
+}
+
+func sweeps(keys []source.Key) []source.Hint {
+	hints := make([]source.Hint, len(keys))
+	for i, key := range keys {
+		hints[i] = source.Hint{Key: key, Sweep: true}
 	}
-	return queries.EndSyncRequests(ctx, name)
+	return hints
 }

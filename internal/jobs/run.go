@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,11 +68,7 @@ func (r *run) Refresh(ctx context.Context, keys []source.Key) error {
 				return err
 			}
 			result = written
-			var retries []source.Hint
-			for key := range changes.Failed {
-				retries = append(retries, source.Hint{Key: key, Sweep: true})
-			}
-			return markPending(ctx, tx, r.src.info.Name, retries, origin{})
+			return markPending(ctx, tx, r.src.info.Name, sweeps(slices.Collect(maps.Keys(changes.Failed))), origin{})
 		})
 		if err != nil {
 			return err

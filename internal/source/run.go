@@ -11,9 +11,9 @@ import (
 // aside.
 //
 // What is staged or Put lasts for this step alone. So wait for the upstream in
-// earlier steps, and Put the whole catalogue in the step that is Done: it is
-// then merged in one transaction. Entities that were looked up since the run
-// began are left out of the merge and looked up again.
+// earlier steps, and Put the whole catalogue in the step that is Done: what
+// differs is then merged, about a thousand nodes a transaction. Entities that were
+// looked up since the run began are left out of the merge and looked up again.
 type Run interface {
 	Mirror
 
@@ -61,6 +61,7 @@ type Step struct {
 	Wait time.Duration
 	// Checkpoint is saved unless it is nil, also when the step returns an error.
 	Checkpoint json.RawMessage
-	// Changes commits with the step. Its Entities must be empty: use Put.
+	// Changes commits with the step, and so before the merge, Locales aside.
+	// Its Entities must be empty: use Put.
 	Changes Changes
 }

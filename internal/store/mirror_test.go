@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -112,16 +113,52 @@ func replace(t testing.TB, pool *pgxpool.Pool, batch ...source.Entity) (result s
 	return result
 }
 
-func merge(t testing.TB, pool *pgxpool.Pool, keepMissing bool, export ...source.Entity) (result store.Merged) {
+// newStore has a source in the middle of a full sync.
+func newStore(t testing.TB) *pgxpool.Pool {
+	pool := pgtest.New(t)
+	exec(t, pool, `INSERT INTO sources (name, type, pulls, paused, enabled, settings, run_started_at)
+		VALUES ('shop', 'test', true, false, true, '{}', 'epoch')`)
+	return pool
+}
+
+type merged struct {
+	Changes   int
+	Unsettled []source.Key
+}
+
+func queueMerge(t testing.TB, pool *pgxpool.Pool, keepMissing bool, export ...source.Entity) (unstorable []source.Key) {
 	require.NoError(t, store.Write(t.Context(), pool, func(tx pgx.Tx) (err error) {
 		staging := store.NewStaging(store.NewMirror(tx, shelves{}))
 		for _, entity := range export {
 			require.NoError(t, staging.Put(t.Context(), entity))
 		}
-		require.NoError(t, staging.Prepare(t.Context()))
-		result, err = staging.Merge(t.Context(), keepMissing)
+		unstorable, err = staging.QueueMerge(t.Context(), store.MergeOptions{RunStartedAt: time.Unix(0, 0), KeepMissing: keepMissing})
 		return err
 	}))
+	return unstorable
+}
+
+// writeSlices finishes the queued merge, and calls between after each slice has committed.
+func writeSlices(t testing.TB, pool *pgxpool.Pool, between func()) (result merged) {
+	for done := false; !done; between() {
+		require.NoError(t, store.Write(t.Context(), pool, func(tx pgx.Tx) error {
+			merge, queued, err := store.NewMirror(tx, shelves{}).QueuedMerge(t.Context())
+			require.NoError(t, err)
+			require.True(t, queued)
+			changes, err := merge.WriteSlice(t.Context())
+			require.NoError(t, err)
+			result.Changes, done = result.Changes+changes, merge.Written == merge.Slices
+			result.Unsettled, err = merge.Unsettled(t.Context())
+			return err
+		}))
+	}
+	return result
+}
+
+func merge(t testing.TB, pool *pgxpool.Pool, keepMissing bool, export ...source.Entity) merged {
+	unstorable := queueMerge(t, pool, keepMissing, export...)
+	result := writeSlices(t, pool, func() {})
+	result.Unsettled = append(result.Unsettled, unstorable...)
 	return result
 }
 
@@ -143,7 +180,7 @@ func TestAnyMixOfLookUpsAndMergesEqualsTheUpstream(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			pool, random, upstream := pgtest.New(t), rand.New(rand.NewPCG(seed, 1)), map[int]item{}
+			pool, random, upstream := newStore(t), rand.New(rand.NewPCG(seed, 1)), map[int]item{}
 			for range 40 {
 				batch := []source.Entity{picture(99)}
 				for _, n := range random.Perm(items)[:1+random.IntN(3)] {
@@ -177,7 +214,7 @@ func TestAnyMixOfLookUpsAndMergesEqualsTheUpstream(t *testing.T) {
 
 func TestMergeKeepsWhatTheExportDidNotMention(t *testing.T) {
 	t.Parallel()
-	pool, upstream := pgtest.New(t), map[int]item{1: {}, 2: {}}
+	pool, upstream := newStore(t), map[int]item{1: {}, 2: {}}
 	replace(t, pool, slices.Concat(entities(t, 1, upstream), entities(t, 2, upstream))...)
 
 	result := merge(t, pool, true, entities(t, 1, upstream)...)
@@ -187,7 +224,7 @@ func TestMergeKeepsWhatTheExportDidNotMention(t *testing.T) {
 
 func TestMergeRepairsHandEdits(t *testing.T) {
 	t.Parallel()
-	pool, upstream := pgtest.New(t), map[int]item{1: {parts: 1}}
+	pool, upstream := newStore(t), map[int]item{1: {parts: 1}}
 	merge(t, pool, true, entities(t, 1, upstream)...)
 	exec(t, pool, `UPDATE nodes SET data = '{"edit":9}' WHERE type = 'Item'; DELETE FROM nodes WHERE type = 'Part';
 		INSERT INTO nodes (id, type, source, data) VALUES ('stray', 'Item', 'shop', '{}')`)
@@ -198,7 +235,7 @@ func TestMergeRepairsHandEdits(t *testing.T) {
 
 func TestAnUnstorableEntityDoesNotStopTheMerge(t *testing.T) {
 	t.Parallel()
-	pool, upstream := pgtest.New(t), map[int]item{1: {}}
+	pool, upstream := newStore(t), map[int]item{1: {}}
 	odd := source.Entity{Key: itemKey(7), Nodes: []source.Node{{Type: "Item", Key: "nul\x00", Data: []byte(`{}`)}}}
 	result := merge(t, pool, true, append(entities(t, 1, upstream), odd)...)
 	assert.Equal(t, []source.Key{itemKey(7)}, result.Unsettled)
@@ -207,8 +244,7 @@ func TestAnUnstorableEntityDoesNotStopTheMerge(t *testing.T) {
 
 func TestASourceReadsItsMirror(t *testing.T) {
 	t.Parallel()
-	pool := pgtest.New(t)
-	exec(t, pool, `INSERT INTO sources (name, type, pulls, paused, enabled, settings) VALUES ('shop', 'test', true, false, true, '{}')`)
+	pool := newStore(t)
 	upstream := map[int]item{1: {document: document{Related: []model.Ref{{ID: id("Item", 2)}}}}}
 	replace(t, pool, entities(t, 1, upstream)...)
 

@@ -30,74 +30,78 @@ type replacement struct {
 // Replace gives each entity exactly the nodes that it comes with, rewrites the
 // nodes that want one of them, and drops on-demand nodes that lost their last referrer.
 func (m *Mirror) Replace(ctx context.Context, entities []source.Entity) (Replaced, error) {
+	var names []string
+	seen, latest := map[source.Key]bool{}, map[string]entityRow{}
+	for _, entity := range slices.Backward(entities) {
+		if seen[entity.Key] {
+			continue
+		}
+		seen[entity.Key] = true
+		names = append(names, entity.Key.String())
+		rows, err := m.rowsOf(entity)
+		if err != nil {
+			return Replaced{}, err
+		}
+		for _, row := range rows {
+			if _, later := latest[row.ID]; !later {
+				latest[row.ID] = row
+			}
+		}
+	}
+	return m.replace(ctx, names, latest)
+}
+
+func (m *Mirror) replace(ctx context.Context, entities []string, rows map[string]entityRow) (Replaced, error) {
 	if len(entities) == 0 {
 		return Replaced{}, nil
 	}
-	prepare, err := m.prepare(ctx, entities)
+	next, err := m.prepare(ctx, entities, rows)
 	if err != nil {
 		return Replaced{}, err
 	}
 	if m.resolver != nil {
-		if err := m.saveRaw(ctx, prepare); err != nil {
+		if err := m.saveRaw(ctx, next); err != nil {
 			return Replaced{}, fmt.Errorf("save raw documents: %w", err)
 		}
-		if err := m.resolveAffected(ctx, prepare); err != nil {
+		if err := m.resolveAffected(ctx, next); err != nil {
 			return Replaced{}, err
 		}
 	}
-	changed, err := m.write(ctx, prepare)
+	changed, err := m.write(ctx, next)
 	if err != nil {
 		return Replaced{}, err
 	}
 
 	result := Replaced{Nodes: len(changed), Entities: map[source.Key]bool{}}
 	for _, id := range changed {
-		if row, ok := prepare.rows[id]; ok {
+		if row, ok := next.rows[id]; ok {
 			result.Entities[source.SplitKey(row.Entity)] = true
-		} else if row, ok := prepare.before[id]; ok {
+		} else if row, ok := next.before[id]; ok {
 			result.Entities[source.SplitKey(row.Entity)] = true
 		}
 	}
 	return result, nil
 }
 
-func (m *Mirror) prepare(ctx context.Context, entities []source.Entity) (*replacement, error) {
-	prepare := &replacement{rows: map[string]entityRow{}, before: map[string]dbgen.EntityNodesRow{}}
-	seen := map[source.Key]bool{}
-	for _, entity := range slices.Backward(entities) {
-		if seen[entity.Key] {
-			continue
-		}
-		seen[entity.Key] = true
-		prepare.entities = append(prepare.entities, entity.Key.String())
-		rows, err := m.rowsOf(entity)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			if _, later := prepare.rows[row.ID]; !later {
-				prepare.rows[row.ID] = row
-			}
-		}
-	}
-
-	stored, err := m.queries.EntityNodes(ctx, dbgen.EntityNodesParams{Source: m.name, Entities: prepare.entities})
+func (m *Mirror) prepare(ctx context.Context, entities []string, rows map[string]entityRow) (*replacement, error) {
+	next := &replacement{entities: entities, rows: rows, before: map[string]dbgen.EntityNodesRow{}}
+	stored, err := m.queries.EntityNodes(ctx, dbgen.EntityNodesParams{Source: m.name, Entities: next.entities})
 	if err != nil {
 		return nil, fmt.Errorf("read the entities' nodes: %w", err)
 	}
 	for _, row := range stored {
-		prepare.before[row.ID] = row
-		if _, stays := prepare.rows[row.ID]; !stays {
-			prepare.gone = append(prepare.gone, row.ID)
+		next.before[row.ID] = row
+		if _, stays := next.rows[row.ID]; !stays {
+			next.gone = append(next.gone, row.ID)
 		}
 	}
-	return prepare, nil
+	return next, nil
 }
 
-func (m *Mirror) saveRaw(ctx context.Context, prepare *replacement) error {
+func (m *Mirror) saveRaw(ctx context.Context, next *replacement) error {
 	var raws []dbgen.UpsertRawDocumentParams
 	kept := []string{}
-	for _, row := range prepare.rows {
+	for _, row := range next.rows {
 		if row.wants != nil {
 			kept = append(kept, row.ID)
 			raws = append(raws, dbgen.UpsertRawDocumentParams{
@@ -105,7 +109,7 @@ func (m *Mirror) saveRaw(ctx context.Context, prepare *replacement) error {
 			})
 		}
 	}
-	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: prepare.entities, Kept: kept})
+	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: next.entities, Kept: kept})
 	if err != nil || len(raws) == 0 {
 		return err
 	}
@@ -120,12 +124,12 @@ func (m *Mirror) saveRaw(ctx context.Context, prepare *replacement) error {
 
 // resolveAffected adds to the replacement the nodes that want one that appears, goes
 // or changes its listing, and resolves every row that has wants.
-func (m *Mirror) resolveAffected(ctx context.Context, prepare *replacement) error {
-	known := make(map[string]source.Presence, len(prepare.rows))
-	flipped := slices.Clone(prepare.gone)
-	for id, row := range prepare.rows {
+func (m *Mirror) resolveAffected(ctx context.Context, next *replacement) error {
+	known := make(map[string]source.Presence, len(next.rows))
+	flipped := slices.Clone(next.gone)
+	for id, row := range next.rows {
 		known[id] = row.presence()
-		if before, existed := prepare.before[id]; !existed || before.Listed != known[id].Listed {
+		if before, existed := next.before[id]; !existed || before.Listed != known[id].Listed {
 			flipped = append(flipped, id)
 		}
 	}
@@ -136,11 +140,11 @@ func (m *Mirror) resolveAffected(ctx context.Context, prepare *replacement) erro
 		}
 		for _, raw := range referrers {
 			row := Row{ID: raw.ID, Type: raw.Type, Source: m.name, Scope: raw.Scope, Entity: raw.Entity, Data: raw.Data}
-			prepare.rows[raw.ID] = entityRow{Row: row, wants: raw.Wants}
+			next.rows[raw.ID] = entityRow{Row: row, wants: raw.Wants}
 		}
 	}
 
-	wanted := wantedBy(slices.Collect(maps.Values(prepare.rows)))
+	wanted := wantedBy(slices.Collect(maps.Values(next.rows)))
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -150,35 +154,35 @@ func (m *Mirror) resolveAffected(ctx context.Context, prepare *replacement) erro
 	}
 	for _, node := range stored {
 		_, planned := known[node.ID]
-		_, replaced := prepare.before[node.ID]
+		_, replaced := next.before[node.ID]
 		if !planned && !replaced {
 			known[node.ID] = source.Presence{Listed: node.Listed}
 		}
 	}
-	for id, row := range prepare.rows {
+	for id, row := range next.rows {
 		if row.wants == nil {
 			continue
 		}
 		if row.Data, err = m.resolve(row, known); err != nil {
 			return err
 		}
-		prepare.rows[id] = row
+		next.rows[id] = row
 	}
 	return nil
 }
 
 // write returns the ids that changed. On-demand nodes go last, so that one
 // that nothing refers to never reaches the log.
-func (m *Mirror) write(ctx context.Context, prepare *replacement) ([]string, error) {
+func (m *Mirror) write(ctx context.Context, next *replacement) ([]string, error) {
 	var plain, onDemand []Row
-	for _, id := range slices.Sorted(maps.Keys(prepare.rows)) {
-		if row := prepare.rows[id].Row; slices.Contains(m.onDemand, row.Type) {
+	for _, id := range slices.Sorted(maps.Keys(next.rows)) {
+		if row := next.rows[id].Row; slices.Contains(m.onDemand, row.Type) {
 			onDemand = append(onDemand, row)
 		} else {
 			plain = append(plain, row)
 		}
 	}
-	deleted, err := Delete(ctx, m.tx, prepare.gone)
+	deleted, err := Delete(ctx, m.tx, next.gone)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +190,7 @@ func (m *Mirror) write(ctx context.Context, prepare *replacement) ([]string, err
 	if err != nil {
 		return nil, err
 	}
-	demanded, err := m.writeOnDemand(ctx, onDemand, prepare.before)
+	demanded, err := m.writeOnDemand(ctx, onDemand, next.before)
 	return slices.Concat(deleted, written, demanded), err
 }
 

@@ -29,7 +29,7 @@ const (
 	closeGroups = `CLOSE staged_groups; TRUNCATE staged_parts`
 )
 
-// Staging collects a full sync in temporary tables, for Merge.
+// Staging collects a full sync in temporary tables, for QueueMerge.
 type Staging struct {
 	*Mirror
 	created bool

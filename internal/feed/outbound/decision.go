@@ -52,6 +52,12 @@ type decider struct {
 }
 
 func (p *decider) decide(ctx context.Context) error {
+	// A build that began now would find the source not ready, and no later change would start another.
+	if landing, err := p.snapshot.Queries.FirstSyncIsLanding(ctx); err != nil {
+		return fmt.Errorf("look for a first sync: %w", err)
+	} else if landing {
+		return errNotDue
+	}
 	cursor, err := feed.ParseCursor(p.state.FeedCursor)
 	if err == nil {
 		err = p.snapshot.Check(ctx, cursor)
