@@ -1,9 +1,11 @@
 FROM golang:1.26-alpine AS build
 WORKDIR /src
+# A layer of its own keeps the modules between builds. Cache mounts would too, but Railway refuses those without its own ids.
+COPY go.mod go.sum ./
+RUN go mod download
 COPY . .
 ARG VERSION=dev
-RUN --mount=type=cache,target=/go/pkg/mod --mount=type=cache,target=/root/.cache/go-build \
-    CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/udl ./cmd/server
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/udl ./cmd/server
 
 # Alpine rather than scratch, for its root certificates and the wget of the health check.
 FROM alpine:3.22

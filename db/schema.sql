@@ -141,6 +141,20 @@ CREATE TABLE former_keys (
     PRIMARY KEY (seq)
 );
 
+CREATE TABLE instances (
+    id           text COLLATE "C" NOT NULL,
+    host         text NOT NULL,
+    -- A digest for each config key that decides what is stored.
+    settings     jsonb NOT NULL,
+    -- Something with other settings has stored them since this server stored its own.
+    displaced    boolean NOT NULL,
+    started_at   timestamptz NOT NULL,
+    seen_at      timestamptz NOT NULL DEFAULT now(),
+    -- Since when this server has reached the database without a long gap.
+    steady_since timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (id)
+);
+
 -- The newest deletion that the log has forgotten. A reader before it must start again.
 CREATE TABLE log_horizon (
     only_row boolean NOT NULL DEFAULT true,

@@ -13,7 +13,11 @@ groups:
       - alert: UDLSourceNotServed
         expr: min by (source) (udl_source_ready) == 0
         for: 30m
-        annotations: {summary: "{{ $labels.source }} is still waiting for a full sync"}
+        annotations: {summary: "{{ $labels.source }} is not served; see udl status"}
+      - alert: UDLInstanceSuperseded
+        expr: udl_instance_superseded == 1
+        for: 15m
+        annotations: {summary: "A newer instance with other settings shares the database; see udl status"}
       - alert: UDLReconcileOverdue
         expr: max by (source) (udl_full_sync_age_seconds) > 2 * 86400
         annotations: {summary: "{{ $labels.source }} has had no full sync for two days"}

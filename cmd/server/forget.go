@@ -9,12 +9,19 @@ import (
 
 type forgetCommand struct {
 	Source string `arg:"" help:"The source's name, as udl status shows it."`
+	Yes    bool   `help:"Do not ask first." short:"y"`
 }
 
 func (c forgetCommand) Run(ctx context.Context, s *session) error {
 	cfg, err := s.config()
 	if err != nil {
 		return err
+	}
+	if !c.Yes {
+		const question = "Delete the data and the history of %s? What was imported or pushed exists nowhere else."
+		if err := s.confirm(ctx, fmt.Sprintf(question, c.Source)); err != nil {
+			return err
+		}
 	}
 	if err := app.Forget(ctx, cfg, s.quietLog(cfg), c.Source); err != nil {
 		return err

@@ -13,7 +13,7 @@ func (initCommand) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(s.stdout, `Wrote %[1]s, and tokens to %[2]s. Keep %[2]s out of version control.
+	fmt.Fprintf(s.stdout, `Wrote %[1]s, and tokens to %[2]s. The .gitignore and .dockerignore beside them leave out the tokens and the database.
 
 Next:
   1. Uncomment a source in %[1]s, and put its credentials in %[2]s.

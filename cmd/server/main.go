@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/term"
 
 	"github.com/udl-go/udl/internal/progress"
 )
@@ -72,7 +73,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "udl: %s; see udl --help\n", err)
 		return exitUsage
 	}
-	return exitCode(chosen.Run(&session{configPath: commands.Config, stdout: stdout, stderr: progress.New(stderr)}), stderr)
+	s := &session{configPath: commands.Config, stdout: stdout, stderr: progress.New(stderr)}
+	if term.IsTerminal(int(os.Stdin.Fd())) {
+		s.keyboard = os.Stdin
+	}
+	return exitCode(chosen.Run(s), stderr)
 }
 
 // exitStatusError is the failure of a program that has already explained itself.

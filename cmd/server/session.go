@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/config"
@@ -16,11 +19,35 @@ import (
 // session is what every command works with. Results go to stdout; logs and progress to stderr.
 type session struct {
 	configPath string
-	stdout     io.Writer
-	stderr     *progress.Display
+	// keyboard is nil unless standard input is a terminal.
+	keyboard io.Reader
+	stdout   io.Writer
+	stderr   *progress.Display
 }
 
 func (s *session) config() (*config.Config, error) { return config.Load(s.configPath) }
+
+// confirm asks a person at a terminal. A script is not asked.
+func (s *session) confirm(ctx context.Context, question string) error {
+	if s.keyboard == nil {
+		return nil
+	}
+	fmt.Fprint(s.stderr, question, " [y/N] ")
+	typed := make(chan string, 1)
+	go func() {
+		// The end of the input is no answer, which means no.
+		line, _ := bufio.NewReader(s.keyboard).ReadString('\n')
+		typed <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case answer := <-typed:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	case <-ctx.Done():
+	}
+	return errors.New("nothing was changed")
+}
 
 // quietLog suits a command that prints its own account of what it did.
 func (s *session) quietLog(cfg *config.Config) *slog.Logger {
@@ -37,7 +64,7 @@ func (s *session) withApp(ctx context.Context, use func(*app.App) error) error {
 	if err != nil {
 		return err
 	}
-	instance, err := app.Open(ctx, cfg, s.quietLog(cfg))
+	instance, err := app.OpenForCommand(ctx, cfg, s.quietLog(cfg))
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/udl-go/udl/internal/app"
-	"github.com/udl-go/udl/internal/feed/follow"
 	udlhttp "github.com/udl-go/udl/internal/http"
+	"github.com/udl-go/udl/internal/instances"
 	"github.com/udl-go/udl/internal/jobs"
 )
 
@@ -23,6 +24,9 @@ func (c statusCommand) Run(ctx context.Context, s *session) error {
 		status, err := readStatus(ctx, database)
 		if err != nil {
 			return err
+		}
+		if !c.JSON {
+			defer printSuperseded(s.stdout, status.Instances, time.Now())
 		}
 		if !c.JSON && status.Remote.Following {
 			printFollower(s.stdout, status.Remote, time.Now())
@@ -44,13 +48,20 @@ func readStatus(ctx context.Context, database *app.Database) (status udlhttp.Sta
 		return status, err
 	}
 	defer pool.Close()
-	if status.Sources, err = jobs.Status(ctx, pool); err == nil {
-		status.Remote, err = follow.ReadStatus(ctx, pool)
-	}
-	if app.Unmigrated(err) {
-		return udlhttp.Status{Sources: []jobs.SourceStatus{}}, nil
+	// A schema from before an upgrade lacks the newer tables, and what was read until then still holds.
+	if status, err = udlhttp.ReadStatus(ctx, pool); app.Unmigrated(err) {
+		status.Sources, err = append([]jobs.SourceStatus{}, status.Sources...), nil
 	}
 	return status, err
+}
+
+func printSuperseded(out io.Writer, running []instances.Instance, now time.Time) {
+	for _, instance := range running {
+		if len(instance.Superseded) > 0 {
+			fmt.Fprintf(out, "\nThe server on %s, started %s, is superseded by the one on %s, which differs in %s.\n",
+				instance.Host, ago(now, &instance.StartedAt), running[0].Host, strings.Join(instance.Superseded, ", "))
+		}
+	}
 }
 
 func printStatus(out io.Writer, statuses []jobs.SourceStatus, now time.Time) error {

@@ -1,5 +1,5 @@
 // Package app assembles a server from its configuration, and starts and stops it.
-// What it is made of is listed in wiring.go.
+// What it is made of is listed in wiring.go, and how it starts in open.go.
 package app
 
 import (
@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
@@ -16,9 +15,10 @@ import (
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/feed/follow"
+	"github.com/udl-go/udl/internal/feed/outbound"
 	udlhttp "github.com/udl-go/udl/internal/http"
+	"github.com/udl-go/udl/internal/instances"
 	"github.com/udl-go/udl/internal/jobs"
-	"github.com/udl-go/udl/internal/pause"
 )
 
 // Reads, writes and /ready have a pool each, so that none can starve another.
@@ -42,10 +42,13 @@ type App struct {
 	sources []jobs.Source
 	engine  *jobs.Engine
 	catalog *catalog.Catalog
+	sender  *outbound.Sender
+	member  *instances.Member
+	// besideServer is set for a command that leaves deliveries and purges to a running server, whose config rules them.
+	besideServer bool
 	// follower is nil without remote.url.
 	follower *follow.Follower
 
-	starters []func(context.Context) error
 	services []service
 	closers  []func()
 }
@@ -56,33 +59,8 @@ type service struct {
 	run  func(ctx context.Context) error
 }
 
-// Open migrates the database, builds every part and stores the configured sources. Nothing runs until Serve or Work.
-func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*App, error) {
-	a, err := build(ctx, cfg, log)
-	if err != nil {
-		return nil, err
-	}
-	for _, step := range a.starters {
-		if err := step(ctx); err != nil {
-			return nil, errors.Join(err, a.Close())
-		}
-	}
-	return a, nil
-}
-
-func build(ctx context.Context, cfg *config.Config, log *slog.Logger) (*App, error) {
-	database, err := OpenDatabase(ctx, cfg, log)
-	if err != nil {
-		return nil, err
-	}
-	a := &App{cfg: cfg, log: log, database: database}
-	if err := a.assemble(ctx); err != nil {
-		return nil, errors.Join(err, a.Close())
-	}
-	return a, nil
-}
-
-func (a *App) assemble(ctx context.Context) (err error) {
+// connect migrates the database and opens the pools.
+func (a *App) connect(ctx context.Context) (err error) {
 	if err := a.database.Migrate(ctx); err != nil {
 		return err
 	}
@@ -98,11 +76,8 @@ func (a *App) assemble(ctx context.Context) (err error) {
 		return err
 	}
 	a.onClose(a.probing.Close)
-	return a.wire()
+	return nil
 }
-
-// onStart adds a step that writes the configuration to the database, once every part is built.
-func (a *App) onStart(step func(context.Context) error) { a.starters = append(a.starters, step) }
 
 // background adds a loop that runs for as long as the server does. An error from it stops the server.
 func (a *App) background(name string, run func(ctx context.Context) error) {
@@ -118,25 +93,9 @@ func (a *App) Server() *udlhttp.Server { return a.server }
 // Serve answers requests and does the background work until ctx ends, then drains both.
 func (a *App) Serve(ctx context.Context, listeners *Listeners) error {
 	group, ctx := errgroup.WithContext(ctx)
-	if err := a.engine.PauseOthers(ctx); err != nil && ctx.Err() == nil {
-		a.log.Warn("a step of the start failed; trying again", "error", err)
-		group.Go(func() error {
-			a.pauseOthersLater(ctx)
-			return nil
-		})
-	}
 	group.Go(func() error { return a.server.Serve(ctx, listeners.public, listeners.admin) })
 	group.Go(func() error { return a.Work(ctx) })
 	return group.Wait()
-}
-
-// pauseOthersLater outlasts a database outage that began after Open.
-func (a *App) pauseOthersLater(ctx context.Context) {
-	for pause.For(ctx, time.Second) == nil {
-		if a.engine.PauseOthers(ctx) == nil {
-			return
-		}
-	}
 }
 
 // Work does the background work alone until ctx ends.

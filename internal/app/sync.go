@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
-	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/jobs"
 	"github.com/udl-go/udl/internal/source"
@@ -53,15 +51,6 @@ func (a *App) AwaitSync(ctx context.Context, names []string, reporter Reporter) 
 		failed = errors.Join(failed, err)
 	}
 	return failed
-}
-
-// Forget removes a source's data. It stores nothing of the configuration, which may be what clashes with that data.
-func Forget(ctx context.Context, cfg *config.Config, log *slog.Logger, name string) error {
-	a, err := build(ctx, cfg, log)
-	if err != nil {
-		return err
-	}
-	return errors.Join(a.engine.Forget(ctx, name), a.Close())
 }
 
 // Import does what POST /import/{source}/{kind} does, without its limit on size.

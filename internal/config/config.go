@@ -53,6 +53,7 @@ type Limits struct {
 	ResponseObjects int           `yaml:"response_objects"`
 	WebhookBody     Size          `yaml:"webhook_body"`
 	ImportBody      Size          `yaml:"import_body"`
+	Sockets         int           `yaml:"sockets"`
 }
 
 // Default returns the configuration of an empty file.
@@ -69,6 +70,7 @@ func Default() *Config {
 			ResponseObjects: 1_000_000,
 			WebhookBody:     10 * MB,
 			ImportBody:      64 * MB,
+			Sockets:         10_000,
 		},
 		DeletionLogTTL: 30 * 24 * time.Hour,
 		ShutdownDelay:  time.Second,

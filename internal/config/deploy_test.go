@@ -32,3 +32,10 @@ func TestTheImageNeedsATokenAndTakesTheExampleVariables(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "0.0.0.0:8080", cfg.Listen)
 }
+
+func TestTheImageBuildsWithoutCacheMounts(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("../../Dockerfile")
+	require.NoError(t, err)
+	assert.NotContains(t, string(text), "--mount", "Railway refuses a cache mount whose id does not name its service")
+}

@@ -104,3 +104,18 @@ func TestStarterIsValidWithEverythingUncommented(t *testing.T) {
 	assert.Len(t, cfg.Sources, 5)
 	assert.Len(t, cfg.Remote.Webhooks.Trigger, 1)
 }
+
+func TestStarterKeepsTokensAndTheDatabaseOutOfGit(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("# not .env\r\n.udl\r\nnode_modules"), 0o600))
+
+	_, err := config.WriteStarter(filepath.Join(dir, "udl.yaml"))
+
+	require.NoError(t, err)
+	for name, want := range map[string]string{".gitignore": "# not .env\r\n.udl\r\nnode_modules\n.env\n", ".dockerignore": ".env\n.udl\n"} {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		require.NoError(t, err)
+		assert.Equal(t, want, string(text))
+	}
+}

@@ -39,14 +39,16 @@ type Trigger struct {
 	// Events holds "*", or some of node:created, node:updated and node:deleted.
 	Events []string `yaml:"events"`
 	// Types is empty for every node type.
-	Types           []string          `yaml:"types"`
-	QuantityChanges bool              `yaml:"quantity_changes"`
-	Batch           bool              `yaml:"batch"`
-	Debounce        time.Duration     `yaml:"debounce"`
-	MaxWait         time.Duration     `yaml:"max_wait"`
-	MaxBackoff      time.Duration     `yaml:"max_backoff"`
-	Secret          Secret            `yaml:"secret"`
-	Headers         map[string]Secret `yaml:"headers"`
+	Types           []string      `yaml:"types"`
+	QuantityChanges bool          `yaml:"quantity_changes"`
+	Batch           bool          `yaml:"batch"`
+	Debounce        time.Duration `yaml:"debounce"`
+	MaxWait         time.Duration `yaml:"max_wait"`
+	MaxBackoff      time.Duration `yaml:"max_backoff"`
+	// MinInterval is the least time between two calls.
+	MinInterval time.Duration     `yaml:"min_interval"`
+	Secret      Secret            `yaml:"secret"`
+	Headers     map[string]Secret `yaml:"headers"`
 }
 
 // DefaultTrigger returns a target that lacks only its URL.
@@ -81,7 +83,12 @@ func (r *Remote) settle(c *Config, p *problems) {
 }
 
 func (t *Trigger) settle(p *problems, path string) {
-	p.httpURL(path+".url", t.URL.Reveal())
+	address, ok := p.httpURL(path+".url", t.URL.Reveal())
+	// Vercel takes 60 calls of a project's deploy hooks an hour.
+	if ok && strings.EqualFold(address.Hostname(), "api.vercel.com") && !p.written(path+".min_interval") {
+		t.MinInterval = time.Minute
+	}
+	p.notNegative(path+".min_interval", int64(t.MinInterval))
 	p.debounce(path, t.Debounce, &t.MaxWait)
 	p.positive(path+".max_backoff", int64(t.MaxBackoff))
 	if len(t.Events) == 0 {
@@ -94,8 +101,8 @@ func (t *Trigger) settle(p *problems, path string) {
 		if nodeType != "*" && !namePattern.MatchString(nodeType) {
 			p.add(path+".types", "%q is not the name of a node type; write a list such as [ShopifyProduct, ShopifyCollection]", nodeType)
 		}
-		if misspellsBuiltInType(nodeType) {
-			p.add(path+".types", "no node has the type %q; the built-in ones are %s", nodeType, strings.Join(model.ContentTypes(), ", "))
+		if err := model.CheckSpelling(nodeType); err != nil {
+			p.add(path+".types", "%s", err)
 		}
 	}
 	if slices.Contains(t.Types, "*") {

@@ -58,6 +58,7 @@ func (l Limits) check(p *problems) {
 	p.positive("limits.response_objects", int64(l.ResponseObjects))
 	p.positive("limits.webhook_body", int64(l.WebhookBody))
 	p.positive("limits.import_body", int64(l.ImportBody))
+	p.positive("limits.sockets", int64(l.Sockets))
 }
 
 // checkExposure refuses to open the catalogue to a network by accident.

@@ -26,6 +26,9 @@ const (
 // Hub reads each change once and shares it among this process's subscribers.
 // They take from it at their own pace, so a slow one delays nobody.
 type Hub struct {
+	// PollOnly, if set before Run, is for a pooler, which would leave LISTEN on a connection that other clients use.
+	PollOnly bool
+
 	log         *Log
 	logger      *slog.Logger
 	wake        chan struct{}
@@ -71,7 +74,9 @@ func (h *Hub) Subscribers() int { return int(h.subscribers.Load()) }
 func (h *Hub) Run(ctx context.Context) {
 	var listener sync.WaitGroup
 	defer listener.Wait()
-	listener.Go(func() { h.listen(ctx) })
+	if !h.PollOnly {
+		listener.Go(func() { h.listen(ctx) })
+	}
 
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()

@@ -184,7 +184,7 @@ func TestSyncRefusals(t *testing.T) {
 	assert.Equal(t, http.StatusUnauthorized, server.Do(http.MethodGet, "/_sync", "").Status)
 	for query, cause := range map[string]string{
 		"cursor=nonsense": "cursor", "since=soon": "since", "limit=0": "limit", "limit=x": "limit",
-		"types=%00": "types", "cursor=%zz": "percent-encoded",
+		"types=%00": "types", "types=Note,ShopifyProducts": "no node has the type", "cursor=%zz": "percent-encoded",
 	} {
 		reply := server.Get("/_sync?" + query)
 		assert.Equal(t, http.StatusBadRequest, reply.Status, query)

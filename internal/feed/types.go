@@ -2,6 +2,7 @@ package feed
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,7 +19,11 @@ func ParseTypes(lists []string) ([]string, error) {
 		if model.CleanText(name) != name {
 			return nil, ErrBadTypes
 		}
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if err := model.CheckSpelling(name); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrBadTypes, err)
+		}
+		if name != "" {
 			types = append(types, name)
 		}
 	}

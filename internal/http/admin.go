@@ -2,13 +2,16 @@ package http
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/feed/follow"
+	"github.com/udl-go/udl/internal/instances"
 	"github.com/udl-go/udl/internal/jobs"
 )
 
@@ -16,18 +19,30 @@ import (
 type Status struct {
 	Sources []jobs.SourceStatus `json:"sources"`
 	Remote  follow.Status       `json:"remote,omitzero"`
+	// Instances lists the running servers, the newest first, and Instance is the id of the one that answered.
+	Instances []instances.Instance `json:"instances"`
+	Instance  string               `json:"instance,omitempty"`
+}
+
+// ReadStatus needs only the database, so it works with or without a running server.
+func ReadStatus(ctx context.Context, db dbgen.DBTX) (status Status, err error) {
+	if status.Sources, err = jobs.Status(ctx, db); err != nil {
+		return status, err
+	}
+	if status.Remote, err = follow.ReadStatus(ctx, db); err != nil {
+		return status, err
+	}
+	status.Instances, err = instances.Running(ctx, db)
+	return status, err
 }
 
 func (s *Server) status(c echo.Context) error {
-	sources, err := jobs.Status(c.Request().Context(), s.parts.DB)
+	status, err := ReadStatus(c.Request().Context(), s.parts.DB)
 	if err != nil {
 		return err
 	}
-	remote, err := follow.ReadStatus(c.Request().Context(), s.parts.DB)
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, Status{Sources: sources, Remote: remote})
+	status.Instance = s.parts.Instance
+	return c.JSON(http.StatusOK, status)
 }
 
 func (s *Server) requestSync(c echo.Context) error {

@@ -15,6 +15,9 @@ func (s *Server) MayRead(token string) bool {
 
 func (s *Server) requireRead(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
+		if err := s.checkHost(c.Request()); err != nil {
+			return err
+		}
 		if !s.MayRead(httpio.Token(c.Request().Header)) {
 			return unauthorized(c, "the read token")
 		}

@@ -3,6 +3,7 @@ package http
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -36,10 +37,9 @@ func (s *Server) feedSocket(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	s.serveSocket(c, feedProtocol, func(ctx context.Context, conn *websocket.Conn) error {
+	return s.serveSocket(c, feedProtocol, func(ctx context.Context, conn *websocket.Conn) error {
 		return s.parts.Hub.ServeSocket(ctx, conn, head, start)
 	})
-	return nil
 }
 
 func (s *Server) checkUpgrade(r *http.Request) error {
@@ -51,7 +51,7 @@ func (s *Server) checkUpgrade(r *http.Request) error {
 	case !s.allowsSocketFrom(r):
 		return refuse(http.StatusForbidden, "this page's origin is not in cors_origins")
 	default:
-		return nil
+		return s.checkHost(r)
 	}
 }
 
@@ -81,11 +81,15 @@ func socketToken(r *http.Request) string {
 }
 
 // serveSocket upgrades a request that passed checkUpgrade, and closes with "going away" at shutdown.
-func (s *Server) serveSocket(c echo.Context, protocol string, serve func(context.Context, *websocket.Conn) error) {
+func (s *Server) serveSocket(c echo.Context, protocol string, serve func(context.Context, *websocket.Conn) error) error {
+	defer s.sockets.Add(-1)
+	if limit := s.cfg.Limits.Sockets; s.sockets.Add(1) > int64(limit) {
+		return refuse(http.StatusServiceUnavailable, fmt.Sprintf("%d WebSockets are open on this instance (limits.sockets); try again later", limit))
+	}
 	conn, err := websocket.Accept(c.Response(), c.Request(), &websocket.AcceptOptions{Subprotocols: []string{protocol}, InsecureSkipVerify: true})
 	if err != nil {
 		s.log.Debug("refused a WebSocket handshake", "route", c.Request().URL.Path, "error", err)
-		return
+		return nil
 	}
 	// Closing fails only when the connection has already gone.
 	stop := context.AfterFunc(s.closing, func() { _ = conn.Close(websocket.StatusGoingAway, "the server is shutting down") })
@@ -93,4 +97,5 @@ func (s *Server) serveSocket(c echo.Context, protocol string, serve func(context
 	err = serve(c.Request().Context(), conn)
 	s.log.Debug("a WebSocket ended", "route", c.Request().URL.Path, "reason", err)
 	_ = conn.CloseNow()
+	return nil
 }

@@ -18,8 +18,7 @@ func (s *Server) graphQLByGet(c echo.Context) error {
 		return err
 	}
 	byHeader := s.MayRead(socketToken(c.Request()))
-	s.serveSocket(c, graph.SocketProtocol, func(ctx context.Context, conn *websocket.Conn) error {
+	return s.serveSocket(c, graph.SocketProtocol, func(ctx context.Context, conn *websocket.Conn) error {
 		return s.parts.Graph.ServeSocket(ctx, conn, s.parts.Hub, func(token string) bool { return byHeader || s.MayRead(token) })
 	})
-	return nil
 }

@@ -33,6 +33,8 @@ type Parts struct {
 	Exporter *feed.Exporter
 	Outbound *outbound.Sender
 	Metrics  *metrics.Metrics
+	// Instance is this server's id among the running ones.
+	Instance string
 }
 
 // Server routes requests.
@@ -45,6 +47,9 @@ type Server struct {
 	public *echo.Echo
 	admin  *echo.Echo
 
+	webhookBodies *webhookBodies
+	sockets       atomic.Int64
+
 	readiness    []Readiness
 	shuttingDown atomic.Bool
 	// closing ends when draining begins. A handler that never ends by itself must watch it.
@@ -54,7 +59,7 @@ type Server struct {
 
 // New returns a server with every route of the table.
 func New(cfg *config.Config, log *slog.Logger, parts Parts) *Server {
-	s := &Server{cfg: cfg, log: log, parts: parts}
+	s := &Server{cfg: cfg, log: log, parts: parts, webhookBodies: newWebhookBodies(int64(cfg.Limits.WebhookBody))}
 	s.closing, s.beginClose = context.WithCancel(context.Background())
 	s.public = s.newRouter()
 	s.admin = s.public

@@ -34,7 +34,7 @@ type bareServer struct {
 
 func newBareServer(t *testing.T, yaml string) *bareServer {
 	t.Helper()
-	cfg, err := config.Parse([]byte(yaml), nil)
+	cfg, err := config.Parse([]byte(yaml+"\nsources: {shop: {type: push}}"), nil)
 	require.NoError(t, err)
 	s := &bareServer{}
 	s.Server = udlhttp.New(cfg, slog.New(slog.NewTextHandler(&s.log, nil)), udlhttp.Parts{Intake: &s.intake, Metrics: metrics.New()})
@@ -47,6 +47,9 @@ func newBareServer(t *testing.T, yaml string) *bareServer {
 
 func record(handler http.Handler, method, target string, body io.Reader, headers ...string) *httptest.ResponseRecorder {
 	request := httptest.NewRequest(method, target, body)
+	if strings.HasPrefix(target, "/") {
+		request.Host = "127.0.0.1:4000"
+	}
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
@@ -204,4 +207,27 @@ func TestWebhooksThatNeverReachTheSource(t *testing.T) {
 	panicked := post(limited, strings.NewReader("1234"))
 	assert.Equal(t, http.StatusInternalServerError, panicked.Code)
 	assert.NotContains(t, panicked.Body.String(), "private detail")
+}
+
+func TestWithoutATokenOnlyThisMachineReads(t *testing.T) {
+	t.Parallel()
+	const admin = "the-boss-of-it-all"
+	local := newBareServer(t, "remote: {websockets: true}\nadmin_token: "+admin).Handler()
+	for host, want := range map[string]int{
+		"localhost:4000": 200, "LOCALHOST.": 200, "shop.localhost": 200, "127.0.0.1": 200, "[::1]:4000": 200,
+		"udl.example.com": 403, "localhost.example.com": 403, "127.0.0.1.example.com:4000": 403,
+	} {
+		assert.Equal(t, want, record(local, http.MethodGet, "http://"+host+"/read", nil).Code, host)
+	}
+	for _, path := range []string{"/graphql", "/_sync", "/ws"} {
+		assert.Equal(t, 403, record(local, http.MethodGet, "http://udl.example.com"+path, nil, "Upgrade", "websocket").Code, path)
+	}
+	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Forwarded-Host", "udl.example.com").Code)
+	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Forwarded-For", "192.0.2.1, 127.0.0.1").Code)
+	assert.Equal(t, 200, record(local, http.MethodGet, "/read", nil, "X-Forwarded-For", "::1", "X-Forwarded-Host", "localhost:3000").Code)
+
+	const outside = "http://udl.example.com"
+	assert.Equal(t, 200, record(local, http.MethodGet, outside+"/health", nil).Code)
+	assert.Equal(t, 200, record(local, http.MethodGet, outside+"/read", nil, "Authorization", "Bearer "+admin).Code)
+	assert.Equal(t, 200, record(newBareServer(t, "public: true").Handler(), http.MethodGet, outside+"/read", nil).Code)
 }

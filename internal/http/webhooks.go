@@ -21,11 +21,23 @@ func (s *Server) receiveWebhook(c echo.Context) error {
 	if !s.cfg.Remote.Webhooks.Listen {
 		return refuse(http.StatusNotFound, "webhooks are off (remote.webhooks.listen)")
 	}
+	if configured, found := s.cfg.Sources.Find(c.Param("source")); !found || !configured.Base().Enabled {
+		return s.answerWebhook(c, jobs.ErrNoHandler)
+	}
+	// The server looks at the original body to decide whether to drain it, so only a copy of the request gets the counted one.
+	request := c.Request().WithContext(c.Request().Context())
+	counted := s.webhookBodies.track(c.Response().Writer, request.Body)
+	defer counted.release()
+	request.Body = counted
+	c.SetRequest(request)
 	body, err := readBody(c, s.cfg.Limits.WebhookBody, "limits.webhook_body")
+	if err := counted.arrived(); err != nil {
+		c.Response().Header().Set(echo.HeaderConnection, "close")
+		return refuse(http.StatusServiceUnavailable, err.Error())
+	}
 	if err != nil {
 		return err
 	}
-	request := c.Request()
 	ctx, cancel := context.WithTimeout(request.Context(), s.cfg.Limits.QueryTimeout)
 	defer cancel()
 	delivery := source.Delivery{Method: request.Method, URI: request.RequestURI, Header: request.Header, Body: body}

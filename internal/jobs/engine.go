@@ -28,12 +28,15 @@ type Config struct {
 	Logger  *slog.Logger
 	Sources []Source
 	// Webhook keys are looked up after Debounce without a new one, or MaxWait after the first.
-	Debounce       time.Duration
-	MaxWait        time.Duration
+	Debounce time.Duration
+	MaxWait  time.Duration
+	// DeletionLogTTL is zero to leave the purge to other instances.
 	DeletionLogTTL time.Duration
-	Catalog        Catalog
-	Outbound       Outbound
-	Observer       Observer
+	// PollOnly is for a pooler, which would leave LISTEN on a connection that other clients use.
+	PollOnly bool
+	Catalog  Catalog
+	Outbound Outbound
+	Observer Observer
 }
 
 // Source is a configured source with its switches.

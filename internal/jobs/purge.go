@@ -13,6 +13,9 @@ import (
 )
 
 func (e *Engine) runPurge(ctx context.Context, _ string) error {
+	if e.config.DeletionLogTTL == 0 {
+		return nil
+	}
 	return Purge(ctx, e.config.Pool, e.config.DeletionLogTTL)
 }
 

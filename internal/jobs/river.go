@@ -134,7 +134,8 @@ func (e *Engine) newRiverClient() (*river.Client[pgx.Tx], error) {
 		// The dispatcher retries whatever is still owed.
 		MaxAttempts:   1,
 		FetchCooldown: 20 * time.Millisecond,
-		// Behind a transaction pooler no NOTIFY arrives, and this is the delay.
+		PollOnly:      e.config.PollOnly,
+		// Without LISTEN, this is the delay.
 		FetchPollInterval:           400 * time.Millisecond,
 		RescueStuckJobsAfter:        2 * time.Minute,
 		CompletedJobRetentionPeriod: time.Hour,

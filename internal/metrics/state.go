@@ -12,6 +12,7 @@ import (
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/feed/outbound"
 	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/instances"
 )
 
 const scrapeTimeout = 3 * time.Second
@@ -22,6 +23,9 @@ type State struct {
 	Graph    *graph.Service
 	Hub      *feed.Hub
 	Outbound *outbound.Sender
+	// Instance is this server's id, and Served says of each source whether this server can serve it.
+	Instance string
+	Served   func(context.Context) (map[string]bool, error)
 }
 
 // Watch adds the metrics that are read from state.
@@ -38,7 +42,7 @@ func (c stateCollector) Collect(channel chan<- prometheus.Metric) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	err := errors.Join(c.collectSources(ctx, out), c.collectTargets(ctx, out), c.collectRemote(ctx, out))
+	err := errors.Join(c.collectInstance(ctx, out), c.collectSources(ctx, out), c.collectTargets(ctx, out), c.collectRemote(ctx, out))
 	out.flag("udl_database_up", "Whether Postgres answered this scrape.", err == nil)
 }
 
@@ -56,6 +60,23 @@ func (c stateCollector) collectProcess(out samples) {
 	out.gauge("udl_feed_clients", "WebSocket clients and GraphQL subscriptions.", float64(c.Hub.Subscribers()))
 }
 
+func (c stateCollector) collectInstance(ctx context.Context, out samples) error {
+	served, err := c.Served(ctx)
+	if err != nil {
+		return err
+	}
+	for name, ready := range served {
+		out.with("source", name).flag("udl_source_ready", "Whether this instance can serve the source's data.", ready)
+	}
+	running, err := instances.Running(ctx, c.DB)
+	for _, instance := range running {
+		if instance.ID == c.Instance {
+			out.flag("udl_instance_superseded", "Whether a newer instance has stored other settings.", len(instance.Superseded) > 0)
+		}
+	}
+	return err
+}
+
 func (c stateCollector) collectSources(ctx context.Context, out samples) error {
 	rows, err := dbgen.New(c.DB).SyncStatus(ctx)
 	for _, row := range rows {
@@ -64,7 +85,6 @@ func (c stateCollector) collectSources(ctx context.Context, out samples) error {
 			continue
 		}
 		source := out.with("source", row.Source)
-		source.flag("udl_source_ready", "Whether the source's data is served.", row.Ready)
 		source.flag("udl_sync_failing", "Whether the source's sync has failed since one last finished.", row.State == "failing")
 		source.age("udl_sync_age_seconds", "Time since the last successful sync began.", row.LastSyncAt)
 		source.age("udl_full_sync_age_seconds", "Time since the last successful full sync began.", row.LastFullSyncAt)

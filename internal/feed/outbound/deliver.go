@@ -104,8 +104,9 @@ func (s *Sender) makeCalls(ctx context.Context, p *decision, deadline time.Time)
 		if err != nil {
 			return err
 		}
-		result := s.post(ctx, s.targets[p.state.Name], c.id, body)
-		last := i == len(p.calls)-1 || time.Now().After(deadline)
+		trigger := s.targets[p.state.Name]
+		result := s.post(ctx, trigger, c.id, body)
+		last := i == len(p.calls)-1 || trigger.MinInterval > 0 || time.Now().After(deadline)
 		if err := s.settle(ctx, p, c, result, last); err != nil || last {
 			return err
 		}
@@ -121,8 +122,9 @@ func (s *Sender) settle(ctx context.Context, p *decision, c call, result outcome
 	if _, err := s.record(ctx, p.state.Name, result, false); err != nil {
 		return err
 	}
+	trigger := s.targets[p.state.Name]
 	if result.failure == "" {
-		move := dbgen.AdvanceOutboundTargetParams{FeedCursor: c.next.String(), BaseSeq: c.base, Called: true}
+		move := dbgen.AdvanceOutboundTargetParams{FeedCursor: c.next.String(), BaseSeq: c.base, Called: true, Seconds: trigger.MinInterval.Seconds()}
 		if !last {
 			move.Seconds = lease.Seconds()
 		}
@@ -131,10 +133,10 @@ func (s *Sender) settle(ctx context.Context, p *decision, c call, result outcome
 
 	var err error
 	if interrupted {
-		err = s.postpone(ctx, p, 0)
+		err = s.postpone(ctx, p, trigger.MinInterval)
 	} else {
-		backoff := retryDelay(p.state.Failures, s.targets[p.state.Name].MaxBackoff)
-		delay := max(backoff, min(result.retryAfter, longestRetryAfter))
+		backoff := retryDelay(p.state.Failures, trigger.MaxBackoff)
+		delay := max(backoff, trigger.MinInterval, min(result.retryAfter, longestRetryAfter))
 		s.logger.Warn("an outbound webhook failed", "target", p.state.Name, "error", result.failure, "retry_in", delay)
 		err = s.queries.FailOutboundTarget(ctx, dbgen.FailOutboundTargetParams{
 			Name: p.state.Name, Revision: p.state.Revision, Seconds: delay.Seconds(), LastError: result.failure,

@@ -216,3 +216,26 @@ func TestRetriesSurviveARestartAndCanBeReplayed(t *testing.T) {
 	require.NoError(t, server.DB.QueryRow(t.Context(), "SELECT string_agg(j::text, '') FROM river_job j").Scan(&jobArguments))
 	assert.NotContains(t, listing+jobArguments+server.Log(), secretPath)
 }
+
+func TestCallsKeepTheirMinimumInterval(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, func(trigger *config.Trigger) { trigger.MinInterval = time.Hour })
+	r.put(noteA, `{}`)
+	r.deliverOne()
+
+	r.put(noteB, `{}`)
+	r.put(noteC, `{}`)
+	r.restart()
+	r.pass("50 minutes")
+	assert.Empty(t, r.deliver())
+	r.pass("10 minutes")
+	r.answer.Store(http.StatusTooManyRequests)
+	assert.Len(t, r.deliverOne().Changes, 2)
+
+	r.pass("50 minutes")
+	assert.Empty(t, r.deliver(), "a retry counts against the limit too")
+
+	cfg, err := config.Parse([]byte("remote: {webhooks: {trigger: {url: 'https://api.vercel.com/v1/integrations/deploy/a/b'}}}"), nil)
+	require.NoError(t, err)
+	assert.Equal(t, time.Minute, cfg.Remote.Webhooks.Trigger[0].MinInterval)
+}
