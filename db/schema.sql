@@ -55,6 +55,13 @@ CREATE TABLE catalog_mentions (
     PRIMARY KEY (target, entity, role)
 );
 
+-- The entities whose nodes must be projected again. A change that reaches too many nodes for one short transaction
+-- records them here, and each later step removes the ones that it writes, so a kill loses nothing.
+CREATE TABLE catalog_owed (
+    entity text COLLATE "C" NOT NULL,
+    PRIMARY KEY (entity)
+);
+
 -- The productPositions of categories, by product, so that projecting a product
 -- never reads a whole category's order.
 CREATE TABLE catalog_positions (
@@ -1146,19 +1153,21 @@ BEGIN
     RETURN udl_wake('batch', source_name);
 END $$;
 
--- The ids of the nodes that a document refers to.
+-- The paths select the ids alone. Selecting the objects that hold them would copy a nested value once for each
+-- reference around it, and pass the size limit of jsonb.
 CREATE FUNCTION udl_refs(source text, data jsonb) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
-    markers jsonb := jsonb_path_query_array(data,
-        'strict $.** ? (@.type() == "object") ? (@._shopifyRef == true || @._ref.type() == "string")');
+    node_ids jsonb := jsonb_path_query_array(data, 'strict $.**._ref ? (@.type() == "string")');
+    targets jsonb := node_ids || jsonb_path_query_array(data,
+        'strict $.** ? (@._shopifyRef == true).shopifyId ? (@.type() == "string")');
     refs text[] := '{}';
     target text;
 BEGIN
-    FOR i IN 0 .. jsonb_array_length(markers) - 1 LOOP
-        target := markers -> i ->> '_ref';
-        IF target IS NULL THEN
-            target := substr(markers -> i ->> 'shopifyId', length('gid://shopify/') + 1);
+    FOR i IN 0 .. jsonb_array_length(targets) - 1 LOOP
+        target := targets ->> i;
+        IF i >= jsonb_array_length(node_ids) THEN
+            target := substr(target, length('gid://shopify/') + 1);
             target := source || ':Shopify' || CASE
                 WHEN split_part(target, '/', 1) IN ('MediaImage', 'Video', 'ExternalVideo', 'Model3d', 'GenericFile') THEN 'File'
                 ELSE split_part(target, '/', 1)

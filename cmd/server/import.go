@@ -34,9 +34,9 @@ func (c importCommand) Run(ctx context.Context, s *session) error {
 	}
 	return s.withApp(ctx, func(instance *app.App) error {
 		result, err := instance.Import(ctx, c.Source, kind, file)
-		rejected := len(result.Rejected) + result.MoreRejected
+		rejected := result.Rejections()
 		switch {
-		case err != nil && result.Applied+result.Ignored+rejected == 0:
+		case err != nil && result.Applied+result.Ignored+result.Stale+rejected == 0:
 			return err
 		case err == nil && rejected > 0:
 			err = errors.New("some messages were rejected; correct them and import the file again")
@@ -52,6 +52,9 @@ func (c importCommand) print(out io.Writer, result catalog.Result) error {
 	for _, rejection := range result.Rejected {
 		fmt.Fprintf(out, "index %d, id %q: %s\n", rejection.Index, rejection.ID, rejection.Reason)
 	}
-	_, err := fmt.Fprintf(out, "%d applied, %d ignored, %d rejected.\n", result.Applied, result.Ignored, len(result.Rejected)+result.MoreRejected)
+	for _, note := range result.Notes() {
+		fmt.Fprintln(out, "Note: "+note+".")
+	}
+	_, err := fmt.Fprintf(out, "%d applied, %d ignored, %d rejected.\n", result.Applied, result.Ignored, result.Rejections())
 	return err
 }

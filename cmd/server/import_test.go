@@ -24,7 +24,7 @@ func TestImportReportsEachOutcome(t *testing.T) {
 	const mug = `{"id":1,"modifiedAt":"2024-01-01 10:00:00","sku":"mug"}` + "\r\n"
 	good := save("good.jsonl", "\ufeff"+mug)
 
-	assert.Equal(t, "1 applied, 0 ignored, 0 rejected.\n", succeeds(t, udl(t, dir, "import", "cms", "products", good)))
+	assert.Regexp(t, `^Note: 1 unmatched.*\n1 applied, 0 ignored, 0 rejected.\n$`, succeeds(t, udl(t, dir, "import", "cms", "products", good)))
 	assert.Contains(t, succeeds(t, udl(t, dir, "status")), "1 overrides match nothing")
 	assert.JSONEq(t, `{"applied":1,"ignored":0,"rejected":[]}`, succeeds(t, udl(t, dir, "import", "pim", "products", good, "--json")))
 	assert.NotContains(t, succeeds(t, udl(t, dir, "status")), "match nothing")

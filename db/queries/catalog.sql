@@ -2,6 +2,9 @@
 -- A first import outgrows its tables' statistics within seconds, and a plan that scans them would make it quadratic.
 SELECT pg_advisory_xact_lock(7695471, 0), set_config('enable_seqscan', 'off', true);
 
+-- name: LimitCatalogLockWait :exec
+SELECT set_config('lock_timeout', (@milliseconds::bigint)::text, true);
+
 -- name: CatalogSources :many
 SELECT settings FROM catalog_sources ORDER BY name;
 
@@ -22,11 +25,30 @@ DELETE FROM catalog_sources s WHERE s.name = @name::text;
 -- name: CatalogLayers :many
 SELECT entity, state FROM catalog_layers WHERE entity = ANY(@entities::text[]);
 
--- name: CatalogLayersBetween :many
-SELECT entity, state FROM catalog_layers WHERE entity > @after AND entity < @before ORDER BY entity LIMIT @most;
-
 -- name: CatalogLayersWithAttributes :many
-SELECT entity FROM catalog_layers WHERE attribute_codes && @codes::text[];
+SELECT entity FROM catalog_layers WHERE attribute_codes && @codes::text[] LIMIT @most;
+
+-- name: OweCatalogLayersWithAttributes :exec
+INSERT INTO catalog_owed (entity)
+SELECT entity FROM catalog_layers WHERE attribute_codes && @codes::text[] ON CONFLICT DO NOTHING;
+
+-- name: OweCatalogSource :exec
+-- A variant is projected with its products.
+INSERT INTO catalog_owed (entity)
+SELECT entity FROM catalog_layers
+WHERE entity > @name::text || ':' AND entity < @name::text || ':variants:' ON CONFLICT DO NOTHING;
+
+-- name: OweCatalogEntities :exec
+INSERT INTO catalog_owed (entity) SELECT unnest(@entities::text[]) ON CONFLICT DO NOTHING;
+
+-- name: CatalogOwes :one
+SELECT (min(entity) IS NOT NULL)::boolean FROM catalog_owed;
+
+-- name: FirstCatalogOwed :many
+SELECT entity FROM catalog_owed ORDER BY entity LIMIT @most;
+
+-- name: DeleteCatalogOwed :exec
+DELETE FROM catalog_owed WHERE entity = ANY(@entities::text[]);
 
 -- name: SaveCatalogLayers :exec
 INSERT INTO catalog_layers (entity, state, attribute_codes)
@@ -92,3 +114,25 @@ FROM (
 JOIN catalog_sources s ON s.name = e.source
 WHERE s.settings @> '{"enabled": true}'
 GROUP BY s.name, e.kind;
+
+-- name: CatalogClashes :many
+-- Each source's SKUs that several of its products have, with how many such SKUs it has in all.
+WITH clashes AS (
+    SELECT DISTINCT split_part(m.entity, ':', 1) AS source, substr(m.identity, strpos(m.identity, ':=') + 2) AS sku,
+           array_agg(substr(m.entity, strpos(m.entity, ':') + length(':products:')) ORDER BY m.entity) AS ids
+    FROM catalog_members m
+    WHERE m.identity IN (SELECT identity FROM catalog_members WHERE starts_with(identity, 'products:') GROUP BY identity HAVING count(*) > 1)
+    GROUP BY split_part(m.entity, ':', 1), m.identity HAVING count(*) > 1
+), numbered AS (
+    SELECT source, sku, ids, row_number() OVER (PARTITION BY source ORDER BY sku) AS place, count(*) OVER (PARTITION BY source) AS total
+    FROM clashes
+)
+SELECT source::text, sku::text, ids::text[], total::bigint FROM numbered WHERE place <= @most::bigint ORDER BY source, sku;
+
+-- name: CatalogFieldsOf :many
+-- The paths that a source has values for. Status is polled, so it looks at a bounded number of layers.
+SELECT DISTINCT f.key::text
+FROM (SELECT state FROM catalog_layers WHERE entity > @name::text || ':' AND entity < @name::text || ';' LIMIT 10000) l,
+     json_each(l.state -> 'views') v, json_each(v.value -> 'fields') f
+WHERE f.value -> 'v' IS NOT NULL
+ORDER BY 1;

@@ -136,5 +136,8 @@ func Forget(ctx context.Context, cfg *config.Config, log *slog.Logger, name stri
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.engine.Forget(ctx, name), a.Close())
+	if err = a.engine.Forget(ctx, name); err == nil {
+		err = a.catalog.Settle(ctx)
+	}
+	return errors.Join(err, a.Close())
 }

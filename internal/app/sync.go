@@ -50,7 +50,8 @@ func (a *App) AwaitSync(ctx context.Context, names []string, reporter Reporter) 
 		}
 		failed = errors.Join(failed, err)
 	}
-	return failed
+	// A sync that reached many of the catalogue's nodes has left some for later steps.
+	return errors.Join(failed, a.catalog.Settle(ctx))
 }
 
 // Import does what POST /import/{source}/{kind} does, without its limit on size.

@@ -39,6 +39,7 @@ func (a *App) wire() (err error) {
 		work.Outbound, work.DeletionLogTTL = a.sender, cfg.DeletionLogTTL
 	}
 	a.engine = jobs.New(work)
+	a.background("catalogue", func(ctx context.Context) error { return a.catalog.Run(ctx, a.log) })
 	a.background("jobs", a.engine.Run)
 
 	graphQL, err := graph.New(a.serving, cfg, a.log)

@@ -14,7 +14,7 @@ import (
 type member struct {
 	layerID  layerID
 	identity identity
-	// number is the key of the group's node, and stored whether that node exists.
+	// number is the key of the group's node, and stored whether that node exists and stands for this entity.
 	number int64
 	stored bool
 }
@@ -29,6 +29,11 @@ func (m member) ref() model.Ref { return model.Ref{ID: m.identity.nodeID(m.numbe
 type group []member
 
 func (g group) stored() bool { return len(g) > 0 && g[0].stored }
+
+// outbid reports whether member i is a product whose SKU another product of the same source has won.
+func (g group) outbid(i int) bool {
+	return i > 0 && g[i].layerID.kind() == message.Products && g[i].layerID.source() == g[i-1].layerID.source()
+}
 
 // cache reads the private tables in sets, and remembers absence too.
 type cache struct {
@@ -113,13 +118,17 @@ func (c *cache) loadValues(ctx context.Context, identities set[identity]) error 
 	if err := c.loadGroups(ctx, identities); err != nil {
 		return err
 	}
-	entities := set[layerID]{}
+	entities, groups := set[layerID]{}, make(map[identity]group, len(identities))
 	for id := range identities {
+		groups[id] = c.groups[id]
 		for _, m := range c.groups[id] {
 			entities.add(m.layerID)
 		}
 	}
-	return c.loadLayers(ctx, entities)
+	if err := c.loadLayers(ctx, entities); err != nil {
+		return err
+	}
+	return c.loadWares(ctx, groups)
 }
 
 func (c *cache) loadMentions(ctx context.Context, targets set[reference]) error {

@@ -18,33 +18,52 @@ type field struct {
 	sheet string
 }
 
+// A stacked sheet is one of those that a view's values come from.
+type stacked struct {
+	*sheet
+	from   layerID
+	name   string
+	source sourceSettings
+}
+
+func (s stacked) offers(path string) bool { return s.Fields[path].Value != nil && s.source.sets(path) }
+
+func (s stacked) field(path string) field {
+	return field{register: s.Fields[path], from: s.from, sheet: s.name}
+}
+
 // combined is a group's values in one view.
 type combined struct {
+	view string
+	// fields has each path's topmost value. The parts of a price belong together, so read those with priceOf.
 	fields map[string]field
-	// contributors are the members whose values count, the winner first.
+	// contributors are the members whose values count, and stack is their sheets, the winner first.
 	contributors []layerID
-	// exists is false when only overrides contribute.
+	stack        []stacked
+	// exists is false when the contributors only override or describe.
 	exists bool
 }
 
-// combine needs the members' layers to be loaded.
+// combine needs the group's values to be loaded.
 func (c *cache) combine(view string, g group) combined {
-	m := combined{fields: map[string]field{}}
-	for _, member := range g {
+	m := combined{view: view, fields: map[string]field{}}
+	for i, member := range g {
 		l, from := c.layers[member.layerID], c.settings.of(member.layerID)
-		if !c.settings.contributes(l, view) {
+		if !c.settings.contributes(l, view) || g.outbid(i) {
 			continue
 		}
 		m.contributors = append(m.contributors, l.layerID)
-		m.exists = m.exists || !from.overrides()
+		m.exists = m.exists || (!from.overrides() && (!c.settings.mustSell(l.layerID, view) || c.sells(l, view)))
 		for _, name := range [...]string{view, allViews} {
-			if l.Sheets[name] == nil {
-				continue
+			if l.Sheets[name] != nil {
+				m.stack = append(m.stack, stacked{sheet: l.Sheets[name], from: l.layerID, name: name, source: from})
 			}
-			for path, candidate := range l.Sheets[name].Fields {
-				if candidate.Value != nil && m.fields[path].Value == nil && from.sets(path) {
-					m.fields[path] = field{register: candidate, from: l.layerID, sheet: name}
-				}
+		}
+	}
+	for _, in := range m.stack {
+		for path := range in.Fields {
+			if !m.has(path) && in.offers(path) {
+				m.fields[path] = in.field(path)
 			}
 		}
 	}
@@ -69,6 +88,11 @@ func (m combined) flag(path string, otherwise bool) bool {
 		return otherwise
 	}
 	return string(m.fields[path].Value) == "true"
+}
+
+// listed reports whether a product has a page of its own.
+func (m combined) listed() bool {
+	return string(m.fields["visibility"].Value) != `"`+catalogdoc.VisibleNone+`"`
 }
 
 // sourceOf names the source whose ids the value at path uses.

@@ -18,10 +18,10 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// Configure stores the settings of the catalogue's sources and projects again
-// what they change, in one transaction. A source that cfg lacks is kept as it was.
+// Configure stores the settings of the catalogue's sources, and returns once all that they change has been projected
+// again. A source that cfg lacks is kept as it was.
 func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
-	return store.Write(ctx, c.pool, func(tx pgx.Tx) error {
+	err := store.Write(ctx, c.pool, func(tx pgx.Tx) error {
 		return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
 			for name, kept := range sources {
 				kept.StockQuantities = kept.StockQuantities && !cfg.Public
@@ -39,6 +39,10 @@ func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
 			return nil
 		})
 	})
+	if err != nil {
+		return err
+	}
+	return c.Settle(ctx)
 }
 
 func pushedSettings(pushed *config.Catalog) sourceSettings {
@@ -71,24 +75,17 @@ func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName strin
 }
 
 // ForgetSource removes all that a source imported. A source that never fed the catalogue is no error.
+// The nodes of a large source go in later steps, so call Settle after the commit.
 func (c *Catalog) ForgetSource(ctx context.Context, tx pgx.Tx, sourceName string) error {
-	err := changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
-		if _, known := sources[sourceName]; known {
-			sources[sourceName] = sourceSettings{Name: sourceName}
-		}
+	return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
+		delete(sources, sourceName)
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	if err := dbgen.New(tx).DeleteCatalogSource(ctx, sourceName); err != nil {
-		return fmt.Errorf("delete the layers of %s: %w", sourceName, err)
-	}
-	return nil
 }
 
+// changeSettings owes a projection of every source that the edit affects, and does the first step of it.
 func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string]sourceSettings) error) error {
-	before, err := lock(ctx, tx)
+	before, err := awaitLock(ctx, tx)
 	if err != nil {
 		return err
 	}
@@ -96,48 +93,61 @@ func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string
 	if err := edit(sources); err != nil {
 		return err
 	}
-	after := newSettings(sources)
+	after, q := newSettings(sources), dbgen.New(tx)
+	if reflect.DeepEqual(before.sources, sources) {
+		return writeStoreViews(ctx, tx, after)
+	}
 
-	p := newProjection(tx, after)
-	for _, name := range sortedKeys(sources) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(sortedKeys(before.sources), sortedKeys(sources)...)))) {
 		edited := !reflect.DeepEqual(before.sources[name], sources[name])
-		if edited {
-			if err := saveSettings(ctx, p.q, sources[name]); err != nil {
-				return err
+		if edited || viewsDiffer(before, after, name) {
+			if err := q.OweCatalogSource(ctx, name); err != nil {
+				return fmt.Errorf("owe the projection of %s: %w", name, err)
 			}
 		}
-		if edited || viewsDiffer(before, after, name) {
-			if err := p.regroupSource(ctx, name); err != nil {
-				return err
-			}
+		if _, kept := sources[name]; !kept {
+			err = q.DeleteCatalogSource(ctx, name)
+		} else if edited {
+			err = saveSettings(ctx, q, sources[name])
+		}
+		if err != nil {
+			return fmt.Errorf("store the settings of %s: %w", name, err)
 		}
 	}
-	if err := p.write(ctx); err != nil {
+	if err := projectOwed(ctx, tx, after); err != nil {
 		return err
 	}
-	return writeStoreViews(ctx, tx, before, after)
+	var gone []string
+	for code := range before.views {
+		if _, kept := after.views[code]; !kept {
+			gone = append(gone, catalogdoc.StoreViewID(code))
+		}
+	}
+	_, err = store.Delete(ctx, tx, gone)
+	return err
 }
 
-// viewsDiffer reports whether other sources have changed which views this one has, or their currencies.
+// viewsDiffer reports whether other sources have changed which views this one has, their currencies, or which have a shop.
 func viewsDiffer(before, after *settings, sourceName string) bool {
 	return !slices.Equal(before.codes[sourceName], after.codes[sourceName]) ||
 		slices.ContainsFunc(after.codes[sourceName], func(code string) bool {
-			return before.views[code].Currency != after.views[code].Currency
+			return before.views[code].Currency != after.views[code].Currency || before.shopViews.has(code) != after.shopViews.has(code)
 		})
 }
 
 func saveSettings(ctx context.Context, q *dbgen.Queries, s sourceSettings) error {
 	encoded, err := json.Marshal(s)
-	if err == nil {
-		err = q.SaveCatalogSource(ctx, dbgen.SaveCatalogSourceParams{Name: s.Name, Settings: encoded})
-	}
 	if err != nil {
-		return fmt.Errorf("save the settings of %s: %w", s.Name, err)
+		return err
 	}
-	return nil
+	return q.SaveCatalogSource(ctx, dbgen.SaveCatalogSourceParams{Name: s.Name, Settings: encoded})
 }
 
-func writeStoreViews(ctx context.Context, tx pgx.Tx, before, after *settings) error {
+// writeStoreViews waits until nothing is owed, so that a new view appears with all its products.
+func writeStoreViews(ctx context.Context, tx pgx.Tx, after *settings) error {
+	if owed, err := dbgen.New(tx).CatalogOwes(ctx); err != nil || owed {
+		return err
+	}
 	// Even a write of equal rows would wait for the numbering lock, and so hold up a start.
 	stored, err := dbgen.New(tx).CatalogStoreViews(ctx)
 	if err != nil {
@@ -156,15 +166,6 @@ func writeStoreViews(ctx context.Context, tx pgx.Tx, before, after *settings) er
 			ID: catalogdoc.StoreViewID(code), Type: model.StoreViewType, Source: catalogdoc.Source, Scope: code, Data: document,
 		})
 	}
-	var gone []string
-	for code := range before.views {
-		if _, kept := after.views[code]; !kept {
-			gone = append(gone, catalogdoc.StoreViewID(code))
-		}
-	}
-	if _, err := store.Upsert(ctx, tx, rows); err != nil {
-		return err
-	}
-	_, err = store.Delete(ctx, tx, gone)
+	_, err = store.Upsert(ctx, tx, rows)
 	return err
 }

@@ -166,3 +166,22 @@ func TestASyncRepairsAHandEdit(t *testing.T) {
 	assert.Zero(t, applied)
 	assert.Equal(t, "Mug", *s.product("mug").Name)
 }
+
+func TestAPullThatChangesNothingRewritesNoLayer(t *testing.T) {
+	t.Parallel()
+	s := twoCurrencyShop(t)
+	const rowVersions = `SELECT xmin::text FROM catalog_layers`
+	messages := []string{`"id":7,"storeView":"default","replace":true,"sku":"mug","price":{"regular":9,"currency":"USD"}`, `"id":7,"storeView":"de","deleted":true`}
+	s.pull(message.Products, messages...)
+	before := s.column(rowVersions)
+	s.pull(message.Products, messages...)
+	assert.Equal(t, before, s.column(rowVersions))
+}
+
+func TestAPulledMessageMayBeAheadOfTheClock(t *testing.T) {
+	t.Parallel()
+	s := twoCurrencyShop(t)
+	s.clock = 50 * 365 * 24 * 3600
+	applied, _ := s.pull(message.Products, `"id":7,"sku":"mug"`)
+	assert.Equal(t, 1, applied)
+}

@@ -36,10 +36,10 @@ func (h history) fields(kind message.Kind) [][2]string {
 	case message.Products:
 		return [][2]string{
 			{"sku", h.sku()},
-			{"price", fmt.Sprintf(`{%q:%s}`, h.pick("regular", "final"), h.pick(digit, digit, "null"))},
+			{"price", fmt.Sprintf(`{%q:%s%s}`, h.pick("regular", "final"), h.pick(digit, digit, "null"), h.pick("", `,"currency":"EUR"`, `,"currency":"USD"`))},
 			{"categoryIds", fmt.Sprintf(`[%s,{"id":%s,"position":%s}]`, h.id(), h.id(), digit)},
 			{"attributes", fmt.Sprintf(`{%q:%s}`, h.pick("color", "size"), h.pick(word, word, "null"))},
-			{"name", word}, {"enabled", flag}, {"stock", `{"quantity":` + digit + `}`},
+			{"name", word}, {"enabled", flag}, {"stock", h.pick(`{"quantity":`+digit+`}`, `{"inStock":`+flag+`}`)},
 			{"links", fmt.Sprintf(`[{"productId":%s},{"productSku":%s}]`, h.id(), h.sku())},
 			{"options", fmt.Sprintf(`[{"code":"o","kind":"bundle","values":[{"value":1,"productId":%s},{"value":2,"productSku":%s}]}]`, h.id(), h.sku())},
 		}
@@ -126,7 +126,7 @@ func rivalSources(erp, pim, cms string) []string {
 
 func TestAnyOrderBatchingAndRepetitionGivesOneProjection(t *testing.T) {
 	t.Parallel()
-	final := rivalSources("priority: 1", "priority: 0", "override: [name, attributes.color, productPositions]")
+	final := rivalSources("priority: 1, described_attributes_only: false", "priority: 0", "override: [name, attributes.color, productPositions]")
 	detours := [][]string{
 		final,
 		rivalSources("enabled: false", "priority: 0", "override: [price, enabled, categoryIds]"),

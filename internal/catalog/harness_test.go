@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	onePIM     = "pim: {type: catalog, store_views: [default, de]}"
+	onePIM     = "pim: {type: catalog, store_views: [default, de], described_attributes_only: false}"
 	oneMagento = "shop: {type: magento, base_url: 'https://shop.example.com', bearer_token: secret}"
 )
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -56,30 +57,12 @@ func (l *layer) timesMatter() bool {
 	return len(skus) > 1
 }
 
-// regroup moves layers to the groups that they now belong to, gives each group
-// its node, and notes all that must be projected as a result.
-func (p *projection) regroup(ctx context.Context, layers []*layer) error {
-	moving := set[layerID]{}
-	for _, l := range layers {
-		if l.layerID.kind() != message.Variants {
-			moving.add(l.layerID)
-		}
-	}
-	if err := p.loadMembers(ctx, moving); err != nil {
-		return err
-	}
-	arrivals, affected, err := p.destinations(moving)
+// regroup moves loaded layers to the groups that they now belong to, gives each
+// group its node, and notes all that must be projected as a result.
+func (p *projection) regroup(ctx context.Context, entities set[layerID]) error {
+	after, err := p.groupsAfter(ctx, entities)
 	if err != nil {
 		return err
-	}
-	if err := p.loadValues(ctx, affected); err != nil {
-		return err
-	}
-
-	after := make(map[identity]group, len(affected))
-	for id := range affected {
-		staying := slices.DeleteFunc(slices.Clone(p.groups[id]), func(m member) bool { return moving.has(m.layerID) })
-		after[id] = p.ranked(append(staying, arrivals[id]...))
 	}
 	if err := p.number(ctx, after); err != nil {
 		return err
@@ -92,26 +75,49 @@ func (p *projection) regroup(ctx context.Context, layers []*layer) error {
 	}
 	for id, g := range after {
 		p.groups[id] = g
+		p.regrouped.add(id)
 	}
 	clear(p.members)
 	return nil
 }
 
+// groupsAfter returns the groups that loaded layers leave, enter or stay in, as they will be, with their values loaded.
+func (c *cache) groupsAfter(ctx context.Context, entities set[layerID]) (map[identity]group, error) {
+	moving := maps.Clone(entities)
+	maps.DeleteFunc(moving, func(e layerID, _ struct{}) bool { return e.kind() == message.Variants })
+	if err := c.loadMembers(ctx, moving); err != nil {
+		return nil, err
+	}
+	arrivals, affected, err := c.destinations(moving)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.loadValues(ctx, affected); err != nil {
+		return nil, err
+	}
+	after := make(map[identity]group, len(affected))
+	for id := range affected {
+		staying := slices.DeleteFunc(slices.Clone(c.groups[id]), func(m member) bool { return moving.has(m.layerID) })
+		after[id] = c.ranked(append(staying, arrivals[id]...))
+	}
+	return after, c.loadWares(ctx, after)
+}
+
 // destinations returns each group's arrivals, still as the members that they
 // were, and every group that an entity leaves, enters or stays in.
-func (p *projection) destinations(moving set[layerID]) (map[identity]group, set[identity], error) {
+func (c *cache) destinations(moving set[layerID]) (map[identity]group, set[identity], error) {
 	arrivals, affected := map[identity]group{}, set[identity]{}
 	for e := range moving {
-		for _, former := range p.members[e] {
+		for _, former := range c.members[e] {
 			affected.add(former.identity)
 		}
-		for _, view := range p.settings.codes[e.source()] {
-			id, err := p.layers[e].identityIn(view)
+		for _, view := range c.settings.codes[e.source()] {
+			id, err := c.layers[e].identityIn(view)
 			if err != nil {
 				return nil, nil, err
 			}
 			if id != "" {
-				former := p.resolve(reference(e), view)
+				former := c.resolve(reference(e), view)
 				former.layerID = e
 				arrivals[id] = append(arrivals[id], former)
 				affected.add(id)
@@ -144,7 +150,7 @@ func (p *projection) number(ctx context.Context, groups map[identity]group) erro
 	for id, g := range groups {
 		stored := p.shown(id, g)
 		for i := range g {
-			g[i].identity, g[i].number, g[i].stored = id, numbers[id], stored
+			g[i].identity, g[i].number, g[i].stored = id, numbers[id], stored && !g.outbid(i)
 		}
 	}
 	return nil

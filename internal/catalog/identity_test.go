@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	highERP = "erp: {type: catalog, priority: 5}"
+	highERP = "erp: {type: catalog, priority: 5, described_attributes_only: false}"
 	lowPIM  = "pim: {type: catalog}"
 	textCMS = "cms: {type: catalog, override: [description, attributes.color]}"
 )

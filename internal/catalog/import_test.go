@@ -66,16 +66,6 @@ func TestBatchesCommitWhileTheBodyIsStillArriving(t *testing.T) {
 	assert.Len(t, s.skus("default"), 1010)
 }
 
-func TestAChangeThatReachesSeveralChunks(t *testing.T) {
-	t.Parallel()
-	s := newShop(t, lowPIM)
-	s.post("pim", message.Products, numberedProducts(5200, `,"categoryIds":[1]`)...)
-	s.send("pim", message.Categories, `"id":1`)
-	assert.Equal(t, []string{"5200"}, s.column(`SELECT count(*)::text FROM nodes WHERE cardinality(refs) = 1`))
-	s.configure("pim: {type: catalog, enabled: false}")
-	assert.Empty(t, s.column(`SELECT id FROM nodes`))
-}
-
 func TestTheListOfRejectionsIsBounded(t *testing.T) {
 	t.Parallel()
 	result := newShop(t, lowPIM).post("pim", message.Products, strings.Repeat("{}\n", 10_005))

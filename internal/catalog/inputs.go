@@ -3,6 +3,8 @@ package catalog
 import (
 	"strings"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/model/catalogdoc"
 )
@@ -27,8 +29,8 @@ type (
 	}
 
 	tierInput struct {
-		Quantity float64 `json:"quantity"`
-		Price    string  `json:"price"`
+		Quantity float64         `json:"quantity"`
+		Price    decimal.Decimal `json:"price"`
 	}
 
 	productInput struct {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/udl-go/udl/internal/catalog/message"
 )
@@ -24,22 +23,6 @@ type layer struct {
 	LastCode register `json:"lastCode,omitzero"`
 
 	layerID layerID
-}
-
-// A sheet holds the messages for one store view, or for all.
-type sheet struct {
-	// Seen is the newest message since Deleted, and Replaced the newest that was the whole entity.
-	Seen     stamp `json:"seen,omitempty"`
-	Deleted  stamp `json:"deleted,omitempty"`
-	Replaced stamp `json:"replaced,omitempty"`
-	// Fields is keyed by path. An object has a register of its own only for a clear.
-	Fields map[string]register `json:"fields"`
-}
-
-// A register without a value is a clear.
-type register struct {
-	At    stamp           `json:"t"`
-	Value json.RawMessage `json:"v,omitempty"`
 }
 
 // An effect says how much a message altered a layer. The greater includes the lesser.
@@ -72,7 +55,7 @@ func (l *layer) apply(m message.Message) effect {
 	at := stamp(m.ModifiedAt.UnixNano() + 1)
 	result := nothingChanged
 	if code := m.Values["code"]; code != nil {
-		result = l.LastCode.set(at, code)
+		result = l.LastCode.set(register{At: at, Value: code})
 	}
 	if shared := l.Sheets[allViews]; shared != nil && at < shared.Deleted {
 		return result
@@ -107,7 +90,7 @@ func (l *layer) delete(view string, at stamp) effect {
 		if view != allViews && name != view {
 			continue
 		}
-		result = max(result, s.drop("", at, nil))
+		result = max(result, s.clear(at))
 		if s.Seen != 0 && s.Seen <= at {
 			s.Seen, result = 0, max(result, timesChanged)
 		}
@@ -121,6 +104,23 @@ func (l *layer) delete(view string, at stamp) effect {
 		}
 	}
 	return result
+}
+
+// contradicts reports whether the layer, which has been given the message, says something else.
+func (l *layer) contradicts(m message.Message) bool {
+	if m.Deleted {
+		return l.presentIn(m.StoreView)
+	}
+	own := l.Sheets[m.StoreView]
+	if own == nil || !l.presentIn(m.StoreView) {
+		return true
+	}
+	for path, value := range m.Values {
+		if !bytes.Equal(own.Fields[path].Value, value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *layer) presence() map[string]bool {
@@ -164,63 +164,6 @@ func (l *layer) newest(path string) json.RawMessage {
 		}
 	}
 	return latest.Value
-}
-
-func (s *sheet) patch(m message.Message, at stamp) effect {
-	result := nothingChanged
-	for path, value := range m.Values {
-		result = max(result, s.set(path, at, value))
-		if value == nil && !strings.Contains(path, ".") {
-			result = max(result, s.drop(path+".", at, nil))
-		}
-	}
-	if m.ReplaceAll {
-		return max(result, s.Replaced.advance(at), s.drop("", at, m.Values))
-	}
-	for _, name := range m.Replace {
-		if _, named := m.Values[name]; !named {
-			result = max(result, s.set(name, at, nil), s.drop(name+".", at, m.Values))
-		}
-	}
-	return result
-}
-
-func (s *sheet) set(path string, at stamp, value json.RawMessage) effect {
-	if object, _, nested := strings.Cut(path, "."); nested && at < s.Fields[object].At {
-		return nothingChanged
-	}
-	field := s.Fields[path]
-	result := field.set(at, value)
-	s.Fields[path] = field
-	return result
-}
-
-// drop removes the fields under prefix that are not newer than at, except those in keep.
-func (s *sheet) drop(prefix string, at stamp, keep map[string]json.RawMessage) effect {
-	result := nothingChanged
-	for path, field := range s.Fields {
-		if _, kept := keep[path]; kept || field.At > at || !strings.HasPrefix(path, prefix) {
-			continue
-		}
-		delete(s.Fields, path)
-		result = max(result, timesChanged)
-		if field.Value != nil {
-			result = valuesChanged
-		}
-	}
-	return result
-}
-
-// set takes the value unless it is older. At equal times the later arrival wins.
-func (r *register) set(at stamp, value json.RawMessage) effect {
-	if at < r.At {
-		return nothingChanged
-	}
-	if bytes.Equal(r.Value, value) {
-		return r.At.advance(at)
-	}
-	r.At, r.Value = at, value
-	return valuesChanged
 }
 
 func (s *stamp) advance(to stamp) effect {

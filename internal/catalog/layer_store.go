@@ -6,77 +6,52 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/dbgen"
 )
 
-// updateLayers applies each entity's messages, saves the layers, and notes what
-// must be projected. It returns how many messages changed a value.
-func (p *projection) updateLayers(ctx context.Context, messages map[layerID][]message.Message) (int, error) {
-	entities := sortedKeys(messages)
-	states, err := p.readStates(ctx, entities)
-	if err != nil {
-		return 0, err
-	}
-
-	var applied int
-	var changed []*layer
+// saveLayers writes the layers that the edits changed, and notes what must be projected.
+func (p *projection) saveLayers(ctx context.Context, done *edits) error {
+	changed := set[layerID]{}
 	var rows dbgen.SaveCatalogLayersParams
 	before, after := newOutline(), newOutline()
-	for _, e := range entities {
-		l, err := states.layer(e)
-		if err != nil {
-			return 0, err
-		}
-		total := nothingChanged
-		for _, m := range messages[e] {
-			result := l.apply(m)
-			if result == valuesChanged {
-				applied++
-			}
-			total = max(total, result)
-		}
-		p.layers[e] = l
-		if total == nothingChanged {
+	for _, e := range sortedKeys(done.effects) {
+		l := p.layers[e]
+		if done.effects[e] == nothingChanged {
 			continue
 		}
 		if err := addLayerRow(&rows, l); err != nil {
-			return 0, err
+			return err
 		}
-		if total == valuesChanged || l.timesMatter() {
-			former, err := states.layer(e)
+		if done.effects[e] == valuesChanged || l.timesMatter() {
+			former, err := done.before.layer(e)
 			if err != nil {
-				return 0, err
+				return err
 			}
 			if err := errors.Join(before.add(former), after.add(l)); err != nil {
-				return 0, err
+				return err
 			}
-			changed = append(changed, l)
+			changed.add(e)
 		}
 	}
 
 	if err := execIf(ctx, len(rows.Entities), p.q.SaveCatalogLayers, rows); err != nil {
-		return 0, fmt.Errorf("save layers: %w", err)
+		return fmt.Errorf("save layers: %w", err)
 	}
 	if err := p.saveMentions(ctx, before, after); err != nil {
-		return 0, err
+		return err
 	}
 	if err := p.savePositions(ctx, before, after); err != nil {
-		return 0, err
+		return err
 	}
-	p.staleEntities.add(before.relatives()...)
-	p.staleEntities.add(after.relatives()...)
-	return applied, p.regroup(ctx, changed)
+	p.staleEntities.add(before.named(roleParent, roleChild)...)
+	p.staleEntities.add(after.named(roleParent, roleChild)...)
+	return p.regroup(ctx, changed)
 }
 
 type layerStates map[layerID][]byte
 
-func (p *projection) readStates(ctx context.Context, entities []layerID) (layerStates, error) {
-	names := make([]string, len(entities))
-	for i, e := range entities {
-		names[i] = string(e)
-	}
-	rows, err := p.q.CatalogLayers(ctx, names)
+func (c *cache) readStates(ctx context.Context, entities set[layerID]) (layerStates, error) {
+	rows, err := c.q.CatalogLayers(ctx, convert[string](sortedKeys(entities)))
 	if err != nil {
 		return nil, fmt.Errorf("read layers: %w", err)
 	}
@@ -131,14 +106,14 @@ func (p *projection) saveMentions(ctx context.Context, before, after *outline) e
 func (p *projection) savePositions(ctx context.Context, before, after *outline) error {
 	var lost dbgen.DeleteCatalogPositionsParams
 	for _, row := range before.positions.without(after.positions) {
-		p.staleEntities.add(layerID(row.Product))
+		p.related.add(layerID(row.Product))
 		lost.Products = append(lost.Products, row.Product)
 		lost.Categories = append(lost.Categories, row.Category)
 		lost.StoreViews = append(lost.StoreViews, row.StoreView)
 	}
 	var won dbgen.AddCatalogPositionsParams
 	for _, row := range after.positions.without(before.positions) {
-		p.staleEntities.add(layerID(row.Product))
+		p.related.add(layerID(row.Product))
 		won.Products = append(won.Products, row.Product)
 		won.Categories = append(won.Categories, row.Category)
 		won.StoreViews = append(won.StoreViews, row.StoreView)

@@ -55,7 +55,7 @@ func TestEachFieldKeepsItsNewestValue(t *testing.T) {
 		before := s.version()
 		result := s.post("pim", message.Products, step.message)
 		require.Equal(t, step.applied, result.Applied == 1, step.why)
-		require.Equal(t, 1, result.Applied+result.Ignored, step.why)
+		require.Equal(t, 1, result.Applied+result.Ignored+result.Stale, step.why)
 		require.Equal(t, step.applied, before != s.version(), step.why)
 		require.Equal(t, step.name, *s.product("mug").Name, step.why)
 	}
@@ -68,7 +68,7 @@ func TestADeleteMasksAllThatIsOlder(t *testing.T) {
 	assert.Equal(t, 1, s.post("pim", message.Products, mugAt(10, `"deleted":true`)).Applied)
 
 	late := s.post("pim", message.Products, mugAt(3, `"sku":"mug"`), mugAt(4, `"storeView":"de","sku":"mug"`), mugAt(10, `"deleted":true`))
-	assert.Equal(t, 3, late.Ignored)
+	assert.Equal(t, []int{2, 1}, []int{late.Stale, late.Ignored})
 	assert.Empty(t, s.skus("default"))
 	assert.Empty(t, s.skus("de"))
 

@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"bytes"
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -13,6 +11,10 @@ import (
 )
 
 type price struct{ regular, final decimal.Decimal }
+
+func newPrice(regular, final decimal.Decimal) price {
+	return price{regular, decimal.Min(regular, final)}
+}
 
 func (p price) plus(other price) price {
 	return price{p.regular.Add(other.regular), p.final.Add(other.final)}
@@ -37,6 +39,8 @@ type offer struct {
 	stock            *catalogdoc.Stock
 	// withheld means that a source says "not in stock" outright. A parent's quantity of zero does not.
 	withheld bool
+	// onlyUnpricedLeft means that none of the children in stock has a price.
+	onlyUnpricedLeft bool
 }
 
 // A selection is a bundle's or group's option with the offers of its stored products.
@@ -46,55 +50,36 @@ type selection struct {
 }
 
 // offerOf reads a product's own price and stock.
-func (c *cache) offerOf(view string, m combined) (offer, error) {
-	o := offer{currency: c.settings.views[view].Currency}
-	var regular, final, maxRegular, maxFinal *decimal.Decimal
+func (c *cache) offerOf(m combined) (offer, error) {
+	o, err := c.priceOf(m).offer()
+	top := slices.IndexFunc(m.stack, func(in stacked) bool { return in.offers(inStockPath) || in.offers(quantityPath) })
+	if err != nil || top < 0 {
+		return o, err
+	}
 	var quantity *float64
-	wanted := targets{
-		"price.regular": &regular, "price.final": &final, "price.maxRegular": &maxRegular, "price.maxFinal": &maxFinal,
-		"price.tiers": &o.tiers,
+	if err := m.decode(targets{quantityPath: &quantity}); err != nil {
+		return o, err
 	}
-	maps.DeleteFunc(wanted, func(path string, _ any) bool { return c.inOtherCurrency(view, m, path) })
-	wanted["price.currency"], wanted["stock.quantity"] = &o.currency, &quantity
-	err := m.decode(wanted)
-	// The mark belongs to the amounts that came with it, which another source may have replaced.
-	paid := "price.final"
-	if final == nil {
-		paid = "price.regular"
+	o.stock = &catalogdoc.Stock{InStock: m.flag(inStockPath, true)}
+	// A quantity that came without inStock sets it.
+	if in := m.stack[top]; in.offers(quantityPath) && (in.quantityIsNewer() || !in.offers(inStockPath)) {
+		o.stock.InStock = *quantity > 0
+	} else {
+		o.withheld = !o.stock.InStock
 	}
-	o.estimated = m.flag("price.estimated", false) && m.fields["price.estimated"].from == m.fields[paid].from
-	if regular != nil || final != nil {
-		o.priced = true
-		o.shown = price{*cmp.Or(regular, final), *cmp.Or(final, regular)}
-		o.low = o.shown
-		o.high = o.shown.greatest(price{*cmp.Or(maxRegular, maxFinal, &o.shown.regular), *cmp.Or(maxFinal, maxRegular, &o.shown.final)})
+	if c.settings.of(m.fields[quantityPath].from).StockQuantities {
+		o.stock.Quantity = quantity
 	}
-	o.withheld = !m.flag("stock.inStock", true)
-	if quantity != nil || m.has("stock.inStock") {
-		o.stock = &catalogdoc.Stock{InStock: m.flag("stock.inStock", quantity != nil && *quantity > 0)}
-		if c.settings.of(m.fields["stock.quantity"].from).StockQuantities {
-			o.stock.Quantity = quantity
-		}
-	}
-	return o, err
-}
-
-// inOtherCurrency reports whether an amount shows through from beneath a source that prices in another currency.
-func (c *cache) inOtherCurrency(view string, m combined, path string) bool {
-	amount, currency := m.fields[path], m.fields["price.currency"]
-	if amount.Value == nil || currency.Value == nil || amount.from == currency.from {
-		return false
-	}
-	own := c.layers[amount.from].value(view, "price.currency")
-	priced := m.fields["price.regular"].from == currency.from || m.fields["price.final"].from == currency.from
-	return priced && own != nil && !bytes.Equal(own, currency.Value)
+	return o, nil
 }
 
 func (o offer) available() bool { return o.stock == nil || o.stock.InStock }
 
+func (o offer) forSale() bool { return o.priced && o.available() && !o.onlyUnpricedLeft }
+
 func (o offer) free() bool { return !o.priced || !o.shown.final.IsPositive() }
 
-func (o offer) soldOutEstimate() bool { return o.estimated && !o.available() }
+func (o offer) soldOut() bool { return o.estimated && !o.available() }
 
 func (o offer) times(quantity decimal.Decimal) offer {
 	o.low = price{o.low.regular.Mul(quantity), o.low.final.Mul(quantity)}
@@ -102,27 +87,30 @@ func (o offer) times(quantity decimal.Decimal) offer {
 	return o
 }
 
-// withVariants prices a product by its children, sold out or not. Back offices
+// withVariants prices a product by its children. Back offices
 // hold 0 for "no price of its own", so 0 is never shown.
 func (o offer) withVariants(children []offer) offer {
 	o.stock = &catalogdoc.Stock{InStock: !o.withheld && slices.ContainsFunc(children, offer.available)}
+	anyForSale := slices.ContainsFunc(children, offer.forSale)
 	children = slices.DeleteFunc(slices.Clone(children), offer.free)
 	if len(children) == 0 {
 		o.priced = !o.free()
 		return o
 	}
-	// An estimate may lack tax, and must not undercut the real prices of what can be bought.
-	if sound := slices.DeleteFunc(slices.Clone(children), offer.soldOutEstimate); len(sound) > 0 {
-		children = sound
+	o.onlyUnpricedLeft = !anyForSale
+	// A price that nobody can pay must not undercut those that they can.
+	if left := slices.DeleteFunc(slices.Clone(children), offer.soldOut); len(left) > 0 {
+		children = left
 	}
+	// Amounts in different currencies cannot be compared, so the parent's currency, or else the first child's, is kept.
+	first := max(0, slices.IndexFunc(children, func(child offer) bool { return child.currency == o.currency }))
+	currency := children[first].currency
+	children = slices.DeleteFunc(children, func(child offer) bool { return child.currency != currency })
 	cheapest := slices.MinFunc(children, func(a, b offer) int { return a.shown.final.Cmp(b.shown.final) })
 	o.priced, o.shown, o.tiers, o.currency = true, cheapest.shown, nil, cmp.Or(cheapest.currency, o.currency)
 	o.low, o.high, o.estimated = cheapest.low, cheapest.high, cheapest.estimated
 	for _, child := range children {
-		// Amounts in different currencies have no range.
-		if child.currency == cheapest.currency {
-			o.low, o.high = o.low.least(child.low), o.high.greatest(child.high)
-		}
+		o.low, o.high = o.low.least(child.low), o.high.greatest(child.high)
 	}
 	return o
 }
@@ -149,13 +137,19 @@ func (o offer) withSelections(selections []selection) offer {
 }
 
 // withBundlePrice runs from the cheapest of each required option to the dearest of every option.
+// There is no such sum when a required option has no price, or the parts differ in currency.
 func (o offer) withBundlePrice(selections []selection) offer {
 	var low, high price
 	var cheapest []price
+	currencies, complete := set[string]{}, true
 	for _, s := range selections {
 		priced := slices.DeleteFunc(slices.Clone(s.choices), func(choice offer) bool { return !choice.priced })
 		if len(priced) == 0 {
+			complete = complete && (!s.Required || len(s.choices) == 0)
 			continue
+		}
+		for _, choice := range priced {
+			currencies.add(cmp.Or(choice.currency, o.currency))
 		}
 		least, most := priced[0].low, priced[0].high
 		for _, choice := range priced[1:] {
@@ -169,18 +163,21 @@ func (o offer) withBundlePrice(selections []selection) offer {
 		if s.Required {
 			low = low.plus(least)
 		}
-		high, cheapest, o.currency = high.plus(most), append(cheapest, least), cmp.Or(o.currency, priced[0].currency)
+		high, cheapest = high.plus(most), append(cheapest, least)
 	}
 	// With nothing required, a shopper still has to choose something.
 	if cheapest = slices.DeleteFunc(cheapest, func(p price) bool { return !p.final.IsPositive() }); low.final.IsZero() && len(cheapest) > 0 {
 		low = slices.MinFunc(cheapest, func(a, b price) int { return a.final.Cmp(b.final) })
 	}
-	o.priced, o.shown, o.low, o.high = low.final.IsPositive(), low, low, high
+	o.priced, o.shown, o.low, o.high, o.tiers = low.final.IsPositive() && complete && len(currencies) == 1, low, low, high, nil
+	if o.priced {
+		o.currency = sortedKeys(currencies)[0]
+	}
 	return o
 }
 
 func (o offer) describe(doc *catalogdoc.Product) {
-	doc.Stock, doc.AvailableForSale = o.stock, o.available()
+	doc.Stock, doc.AvailableForSale = o.stock, o.forSale()
 	if !o.priced {
 		return
 	}
@@ -193,8 +190,6 @@ func (o offer) describe(doc *catalogdoc.Product) {
 	}
 	slices.SortStableFunc(o.tiers, func(a, b tierInput) int { return cmp.Compare(a.Quantity, b.Quantity) })
 	for _, tier := range o.tiers {
-		doc.Price.Tiers = append(doc.Price.Tiers, catalogdoc.Tier{
-			Quantity: tier.Quantity, Price: catalogdoc.Money{Amount: tier.Price, CurrencyCode: o.currency},
-		})
+		doc.Price.Tiers = append(doc.Price.Tiers, catalogdoc.Tier{Quantity: tier.Quantity, Price: money(tier.Price)})
 	}
 }

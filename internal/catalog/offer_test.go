@@ -19,11 +19,15 @@ func TestAmountsInAnotherCurrencyDoNotShowThrough(t *testing.T) {
 	assert.Empty(t, s.product("mug").Price.Tiers)
 
 	s.send("erp", message.Products, `"id":1,"price":{"regular":11,"currency":"EUR"}`)
-	assert.Equal(t, "8.00-8.00, regular 11.00-11.00", priceRange(s.product("mug")))
+	assert.Equal(t, "11.00-11.00, regular 11.00-11.00", priceRange(s.product("mug")))
+	assert.Empty(t, s.product("mug").Price.Tiers)
+
+	s.send("erp", message.Products, `"id":1,"price":{"regular":null,"final":9}`)
+	assert.Equal(t, "9.00-9.00, regular 10.00-10.00", priceRange(s.product("mug")))
 	assert.Len(t, s.product("mug").Price.Tiers, 1)
 }
 
-func TestASoldOutEstimateDoesNotUndercutRealPrices(t *testing.T) {
+func TestASoldOutVariantDoesNotUndercutThoseForSale(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, onePIM, rankedERP)
 	s.send("pim", message.Products, `"id":1,"sku":"tee"`,

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -45,6 +46,13 @@ func Origins(ctx context.Context, db dbgen.DBTX, storeView, sku string) ([]Origi
 	if !m.exists {
 		return nil, fmt.Errorf("SKU %q in store view %q: %w", sku, storeView, ErrNoProduct)
 	}
+
+	// An amount that a price above has masked is set by nobody.
+	counted := c.priceOf(m)
+	for _, path := range []string{regularPath, finalPath, maxRegularPath, maxFinalPath, tiersPath, estimatedPath} {
+		delete(m.fields, path)
+	}
+	maps.Copy(m.fields, counted.fields)
 
 	var origins []Origin
 	for _, path := range sortedKeys(m.fields) {

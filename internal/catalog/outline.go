@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -83,15 +84,15 @@ func (o *outline) addField(e layerID, view, path string, value json.RawMessage) 
 	return nil
 }
 
-// relatives returns the products that the outline's variants join.
-func (o *outline) relatives() []layerID {
-	var products []layerID
+// named returns the entities that are mentioned by id in one of the roles.
+func (o *outline) named(roles ...string) []layerID {
+	var entities []layerID
 	for mention := range o.mentions {
-		if mention.Role == roleParent || mention.Role == roleChild {
-			products = append(products, layerID(mention.Target))
+		if _, bySKU := reference(mention.Target).sku(); !bySKU && slices.Contains(roles, mention.Role) {
+			entities = append(entities, layerID(mention.Target))
 		}
 	}
-	return products
+	return entities
 }
 
 // attributeCodes lists the attributes whose metadata shapes what the layer projects to.

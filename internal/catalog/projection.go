@@ -12,9 +12,6 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// maxCachedLayers bounds the memory of a change that reaches the whole catalogue.
-const maxCachedLayers = 5 * chunkSize
-
 // A projection brings nodes into line with layers, in one transaction. It
 // first settles which nodes exist and then writes them, so that a document can
 // name exactly the nodes that are stored.
@@ -26,53 +23,37 @@ type projection struct {
 	stale         set[identity]
 	staleEntities set[layerID]
 	goneNodes     set[string]
+	// related entities, and the users of changedCodes, only name or label what changed. If there are many, they wait.
+	related      set[layerID]
+	changedCodes set[string]
+	owes         bool
+
+	regrouped set[identity]
 }
 
 func newProjection(tx pgx.Tx, current *settings) *projection {
 	return &projection{
 		cache: newCache(dbgen.New(tx), current), tx: tx,
 		stale: set[identity]{}, staleEntities: set[layerID]{}, goneNodes: set[string]{},
+		related: set[layerID]{}, changedCodes: set[string]{}, regrouped: set[identity]{},
 	}
 }
 
-func (p *projection) trimCache() {
-	if len(p.layers) > maxCachedLayers {
-		p.cache = newCache(p.q, p.settings)
+// regroupEntities treats stored layers as changed.
+func (p *projection) regroupEntities(ctx context.Context, entities set[layerID]) error {
+	if err := p.loadLayers(ctx, entities); err != nil {
+		return err
 	}
-}
-
-// regroupSource treats every layer of a source as changed.
-func (p *projection) regroupSource(ctx context.Context, sourceName string) error {
-	page := dbgen.CatalogLayersBetweenParams{After: sourceName + ":", Before: sourceName + ";", Most: chunkSize}
-	for {
-		p.trimCache()
-		rows, err := p.q.CatalogLayersBetween(ctx, page)
-		if err != nil {
-			return fmt.Errorf("read the layers of %s: %w", sourceName, err)
+	for e := range entities {
+		if e.kind() == message.Variants {
+			p.staleEntities.add(e)
 		}
-		if len(rows) == 0 {
-			return nil
-		}
-		layers := make([]*layer, len(rows))
-		for i, row := range rows {
-			if layers[i], err = decodeLayer(layerID(row.Entity), row.State); err != nil {
-				return err
-			}
-			p.layers[layers[i].layerID] = layers[i]
-			if layers[i].layerID.kind() == message.Variants {
-				p.staleEntities.add(layers[i].layerID)
-			}
-		}
-		if err := p.regroup(ctx, layers); err != nil {
-			return err
-		}
-		page.After = rows[len(rows)-1].Entity
 	}
+	return p.regroup(ctx, entities)
 }
 
 // noteConsequences compares the cached groups with after.
 func (p *projection) noteConsequences(ctx context.Context, after map[identity]group) error {
-	var codes []string
 	// A group that moved has other members, another node, or appeared or vanished.
 	touched, moved := set[reference]{}, set[reference]{}
 	for id, g := range after {
@@ -84,7 +65,7 @@ func (p *projection) noteConsequences(ctx context.Context, after map[identity]gr
 		switch names := namesOf(id, slices.Concat(before, g)); {
 		case id.kind() == message.Attributes:
 			code, _ := id.key()
-			codes = append(codes, code)
+			p.changedCodes.add(code)
 		case !slices.Equal(before, g):
 			moved.add(names...)
 			touched.add(names...)
@@ -101,14 +82,48 @@ func (p *projection) noteConsequences(ctx context.Context, after map[identity]gr
 	if err := p.loadMentions(ctx, touched); err != nil {
 		return err
 	}
+	relisted, err := p.relisted(ctx, after)
+	if err != nil {
+		return err
+	}
+	moved.add(relisted...)
 	for target := range touched {
 		for _, mention := range p.mentions[target] {
-			if moved.has(target) || mention.Role == rolePart || mention.Role == roleChild {
+			switch {
+			case mention.Role == roleChild:
 				p.staleEntities.add(layerID(mention.Entity))
+			case mention.Role == rolePart || moved.has(target):
+				p.related.add(layerID(mention.Entity))
 			}
 		}
 	}
-	return p.noteAttributeUsers(ctx, codes)
+	return nil
+}
+
+// relisted returns the names of the linked products that gain or lose their own page, and so their links.
+func (p *projection) relisted(ctx context.Context, after map[identity]group) ([]reference, error) {
+	linked := map[string]identity{}
+	for id, g := range after {
+		if id.kind() == message.Products && g.stored() && slices.ContainsFunc(namesOf(id, g), func(name reference) bool {
+			return slices.ContainsFunc(p.mentions[name], func(mention dbgen.CatalogMention) bool { return mention.Role == roleLink })
+		}) {
+			linked[g[0].ref().ID] = id
+		}
+	}
+	if len(linked) == 0 {
+		return nil, nil
+	}
+	nodes, err := p.q.NodePresence(ctx, sortedKeys(linked))
+	if err != nil {
+		return nil, fmt.Errorf("read which products are listed: %w", err)
+	}
+	var names []reference
+	for _, node := range nodes {
+		if id := linked[node.ID]; node.Listed != p.combine(id.view(), after[id]).listed() {
+			names = append(names, namesOf(id, after[id])...)
+		}
+	}
+	return names, nil
 }
 
 // namesOf returns every way in which a message can name a group.
@@ -123,63 +138,82 @@ func namesOf(id identity, g group) []reference {
 	return names
 }
 
-func (p *projection) noteAttributeUsers(ctx context.Context, codes []string) error {
-	if len(codes) == 0 {
-		return nil
+// write stores the node of every stale group and deletes those that are gone. It takes the numbering lock last.
+func (p *projection) write(ctx context.Context) error {
+	if err := p.noteAllStale(ctx); err != nil {
+		return err
 	}
-	slices.Sort(codes)
-	users, err := p.q.CatalogLayersWithAttributes(ctx, slices.Compact(codes))
+	rows, err := render(ctx, p.cache, sortedKeys(p.stale))
 	if err != nil {
-		return fmt.Errorf("find the users of changed attributes: %w", err)
+		return err
 	}
-	for _, user := range users {
-		p.staleEntities.add(layerID(user))
+	if _, err := store.Upsert(ctx, p.tx, rows); err != nil {
+		return err
 	}
-	return nil
+	_, err = store.Delete(ctx, p.tx, sortedKeys(p.goneNodes))
+	return err
 }
 
-// write stores the node of every stale group and deletes those that are gone.
-func (p *projection) write(ctx context.Context) error {
-	for entities := range slices.Chunk(sortedKeys(p.staleEntities), chunkSize) {
-		p.trimCache()
-		if err := p.noteGroupsOf(ctx, entities); err != nil {
+func (p *projection) noteAllStale(ctx context.Context) error {
+	for {
+		if err := p.shareOutRelated(ctx); err != nil {
 			return err
 		}
-	}
-	for identities := range slices.Chunk(sortedKeys(p.stale), chunkSize) {
-		p.trimCache()
-		rows, err := render(ctx, p.cache, identities)
+		if err := p.noteGroupsOf(ctx, sortedKeys(p.staleEntities)); err != nil {
+			return err
+		}
+		clear(p.staleEntities)
+		misplaced, err := p.misplaced(ctx)
+		if err != nil || len(misplaced) == 0 {
+			return err
+		}
+		families, err := p.familiesOf(ctx, misplaced)
 		if err != nil {
 			return err
 		}
-		if _, err := store.Upsert(ctx, p.tx, rows); err != nil {
+		if err := p.regroupEntities(ctx, setOf(slices.Concat(families...)...)); err != nil {
 			return err
 		}
 	}
-	_, err := store.Delete(ctx, p.tx, sortedKeys(p.goneNodes))
-	return err
+}
+
+// misplaced returns the members of the stale groups that must gain or lose their node although no layer of theirs
+// changed: a parent whose variants decide that it exists, or a group that a change of settings has not reached yet.
+func (p *projection) misplaced(ctx context.Context) ([]layerID, error) {
+	unchecked := setOf(p.stale.without(p.regrouped)...)
+	if err := p.loadValues(ctx, unchecked); err != nil {
+		return nil, err
+	}
+	var entities []layerID
+	for id := range unchecked {
+		if g := p.groups[id]; g.stored() != p.shown(id, g) {
+			for _, m := range g {
+				entities = append(entities, m.layerID)
+			}
+		}
+	}
+	return entities, nil
 }
 
 // noteGroupsOf marks the groups of entities as stale. A variant has none, and stands for its two products.
 func (p *projection) noteGroupsOf(ctx context.Context, entities []layerID) error {
-	variants, grouped := set[layerID]{}, set[layerID]{}
+	var variants []layerID
+	grouped := set[layerID]{}
 	for _, e := range entities {
 		if e.kind() == message.Variants {
-			variants.add(e)
+			variants = append(variants, e)
 		} else {
 			grouped.add(e)
 		}
 	}
-	if err := p.loadLayers(ctx, variants); err != nil {
+	if err := p.loadLayers(ctx, setOf(variants...)); err != nil {
 		return err
 	}
-	family := newOutline()
-	for variant := range variants {
-		if err := family.add(p.layers[variant]); err != nil {
-			return err
-		}
+	relatives, err := p.named(variants, roleParent, roleChild)
+	if err != nil {
+		return err
 	}
-	grouped.add(family.relatives()...)
+	grouped.add(relatives...)
 
 	if err := p.loadMembers(ctx, grouped); err != nil {
 		return err

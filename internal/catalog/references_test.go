@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/model/catalogdoc"
@@ -64,4 +65,16 @@ func TestACategoryBelowADisabledOneLeavesTheMenu(t *testing.T) {
 	s.send("pim", message.Categories, `"id":1,"enabled":false`)
 	assert.Nil(t, s.category("men/tops").Parent)
 	assert.False(t, s.category("men/tops").IncludeInMenu)
+}
+
+func TestALinkLeadsOnlyToAProductWithAPage(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, lowPIM, highERP)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","links":[{"productSku":"lid"}]`, `"id":2,"sku":"lid"`)
+	s.send("erp", message.Products, `"id":2,"sku":"lid"`)
+	require.Len(t, s.product("mug").Links, 1)
+	s.send("erp", message.Products, `"id":2,"visibility":"none"`)
+	assert.Empty(t, s.product("mug").Links)
+	s.configure(lowPIM, "erp: {type: catalog, override: [name]}")
+	assert.Len(t, s.product("mug").Links, 1)
 }

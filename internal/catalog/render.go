@@ -26,11 +26,15 @@ type renderer struct {
 // A draft returns its document once the renderer has loaded what it asked for.
 type draft func() (any, error)
 
-func render(ctx context.Context, c *cache, identities []identity) ([]store.Row, error) {
-	r := &renderer{
+func newRenderer(c *cache) *renderer {
+	return &renderer{
 		cache: c, linked: set[viewReference]{}, parts: set[viewReference]{}, wantedAttributes: set[identity]{},
 		positions: map[layerID][]dbgen.CatalogPosition{}, attributes: map[identity]*attribute{},
 	}
+}
+
+func render(ctx context.Context, c *cache, identities []identity) ([]store.Row, error) {
+	r := newRenderer(c)
 	groups, err := r.loadOwn(ctx, identities)
 	if err != nil {
 		return nil, err
@@ -75,13 +79,11 @@ func (r *renderer) draft(g group) (draft, error) {
 
 // loadOwn returns the groups that have a node, with their values, variants and positions loaded.
 func (r *renderer) loadOwn(ctx context.Context, identities []identity) ([]group, error) {
-	all := set[identity]{}
-	all.add(identities...)
-	if err := r.loadValues(ctx, all); err != nil {
+	if err := r.loadValues(ctx, setOf(identities...)); err != nil {
 		return nil, err
 	}
 	var groups []group
-	products := set[reference]{}
+	products := set[layerID]{}
 	for _, id := range identities {
 		if !r.groups[id].stored() {
 			continue
@@ -89,27 +91,15 @@ func (r *renderer) loadOwn(ctx context.Context, identities []identity) ([]group,
 		groups = append(groups, r.groups[id])
 		for _, m := range r.groups[id] {
 			if id.kind() == message.Products {
-				products.add(reference(m.layerID))
+				products.add(m.layerID)
 			}
 		}
 	}
 
-	if err := r.loadMentions(ctx, products); err != nil {
+	if err := r.loadVariants(ctx, products); err != nil {
 		return nil, err
 	}
-	variants, positioned := set[layerID]{}, set[layerID]{}
-	for product := range products {
-		positioned.add(layerID(product))
-		for _, mention := range r.mentions[product] {
-			if mention.Role == roleParent || mention.Role == roleChild {
-				variants.add(layerID(mention.Entity))
-			}
-		}
-	}
-	if err := r.loadLayers(ctx, variants); err != nil {
-		return nil, err
-	}
-	err := fill(ctx, positioned, r.positions, r.q.CatalogPositionsOf, func(row dbgen.CatalogPosition) error {
+	err := fill(ctx, products, r.positions, r.q.CatalogPositionsOf, func(row dbgen.CatalogPosition) error {
 		r.positions[layerID(row.Product)] = append(r.positions[layerID(row.Product)], row)
 		return nil
 	})

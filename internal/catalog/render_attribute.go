@@ -73,6 +73,8 @@ func (r *renderer) describeAttribute(id identity) (*attribute, error) {
 // shows reports whether a source's values for the attribute may be read.
 func (a *attribute) shows(from sourceSettings) bool {
 	switch {
+	case slices.Contains(from.Override, "attributes."+a.Code):
+		return true
 	case a.marked:
 		return !a.privateIn.has(from.Name)
 	case from.needsMark(a.Code), a.deletedIn.has(from.Name) && !from.overrides():

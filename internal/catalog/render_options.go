@@ -128,12 +128,12 @@ func (d *productDraft) resolvePart(value *catalogdoc.OptionValue, part member) (
 			return offer{}, err
 		}
 	}
-	choice, err := d.offerOf(d.view, values)
+	choice, err := d.offerOf(values)
 	if err != nil || value.Price == nil {
 		return choice, err
 	}
 	fixed, err := decimal.NewFromString(value.Price.Amount)
-	choice.priced, choice.low, choice.high = true, price{fixed, fixed}, price{fixed, fixed}
+	choice.priced, choice.currency, choice.low, choice.high = true, value.Price.CurrencyCode, price{fixed, fixed}, price{fixed, fixed}
 	return choice, err
 }
 

@@ -45,7 +45,7 @@ func (r *renderer) draftProduct(g group) (draft, error) {
 	}
 	doc.SEO, doc.ExternalIDs = nilIfZero(seo), d.values.externalIDs()
 	doc.Visibility = cmp.Or(doc.Visibility, catalogdoc.VisibleBoth)
-	doc.Listed = doc.Visibility != catalogdoc.VisibleNone
+	doc.Listed = d.values.listed()
 	sortByPosition(doc.Images, func(image catalogdoc.Image) *int32 { return image.Position })
 	sortByPosition(doc.Videos, func(video catalogdoc.Video) *int32 { return video.Position })
 
@@ -67,7 +67,7 @@ func (d *productDraft) askForNamed() {
 		}
 	}
 	for _, link := range d.links {
-		d.linked.add(viewReference{link.reference(d.values.sourceOf("links")), d.view})
+		d.parts.add(viewReference{link.reference(d.values.sourceOf("links")), d.view})
 	}
 	for _, option := range d.options {
 		d.wantAttributes(d.view, option.Code)
@@ -99,7 +99,7 @@ func (d *productDraft) finish() (any, error) {
 		}
 	}
 
-	own, err := d.offerOf(d.view, d.values)
+	own, err := d.offerOf(d.values)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (d *productDraft) finish() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	selections, err := d.resolveOptions(own.currency)
+	selections, err := d.resolveOptions(d.surchargeCurrency(d.values, own.currency))
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,8 @@ func (d *productDraft) categoryPositions() map[identity]*int32 {
 
 func (d *productDraft) resolveLinks() {
 	for _, link := range d.links {
-		if target := d.resolve(link.reference(d.values.sourceOf("links")), d.view); target.stored {
+		target := d.resolve(link.reference(d.values.sourceOf("links")), d.view)
+		if target.stored && d.combine(d.view, d.groups[target.identity]).listed() {
 			d.doc.Links = append(d.doc.Links, catalogdoc.Link{Type: cmp.Or(link.Type, "related"), Position: link.Position, Product: target.ref()})
 		}
 	}

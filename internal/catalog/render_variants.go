@@ -18,9 +18,9 @@ type variantInput struct {
 }
 
 func (d *productDraft) findVariants(g group) error {
-	for _, m := range g {
+	for i, m := range g {
 		for _, mention := range d.mentions[reference(m.layerID)] {
-			if mention.Role != roleParent && mention.Role != roleChild {
+			if g.outbid(i) || (mention.Role != roleParent && mention.Role != roleChild) {
 				continue
 			}
 			values := d.combine(d.view, group{{layerID: layerID(mention.Entity)}})
@@ -88,7 +88,7 @@ func (d *productDraft) resolveVariants() ([]offer, error) {
 	for i, variant := range variants {
 		child := d.resolve(variant.child, d.view)
 		var err error
-		if offers[i], err = d.offerOf(d.view, d.combine(d.view, d.groups[child.identity])); err != nil {
+		if offers[i], err = d.offerOf(d.combine(d.view, d.groups[child.identity])); err != nil {
 			return nil, err
 		}
 		resolved := catalogdoc.Variant{Product: child.ref()}

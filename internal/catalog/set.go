@@ -7,6 +7,12 @@ import (
 
 type set[T comparable] map[T]struct{}
 
+func setOf[T comparable](items ...T) set[T] {
+	s := make(set[T], len(items))
+	s.add(items...)
+	return s
+}
+
 func (s set[T]) add(items ...T) {
 	for _, item := range items {
 		s[item] = struct{}{}
@@ -40,4 +46,12 @@ func uncached[K ~string, V any](names set[K], cache map[K]V) []string {
 		}
 	}
 	return missing
+}
+
+func convert[To, From ~string](names []From) []To {
+	converted := make([]To, len(names))
+	for i, name := range names {
+		converted[i] = To(name)
+	}
+	return converted
 }

@@ -34,6 +34,14 @@ func (s sourceSettings) sets(path string) bool {
 	return !s.overrides() || slices.Contains(s.Override, path) || slices.Contains(s.Override, object)
 }
 
+// uses also counts the fields that an override needs in order to meet its product, or to qualify one of its values.
+func (s sourceSettings) uses(path string) bool {
+	if path == currencyPath {
+		return slices.ContainsFunc(moneyPaths[:], s.sets)
+	}
+	return s.sets(path) || path == "sku" || path == "urlPath" || path == "code"
+}
+
 // settings holds every source that has a layer in the catalogue.
 type settings struct {
 	sources map[string]sourceSettings
@@ -43,6 +51,10 @@ type settings struct {
 	codes map[string][]string
 	// views are those that readers get.
 	views map[string]model.StoreView
+	// shopViews are those that a pulling source serves.
+	shopViews set[string]
+	// currencies lists those that each source's views are known to have.
+	currencies map[string][]string
 }
 
 func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
@@ -62,7 +74,10 @@ func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
 }
 
 func newSettings(sources map[string]sourceSettings) *settings {
-	all := &settings{sources: sources, ranks: map[string]int{}, codes: map[string][]string{}, views: map[string]model.StoreView{}}
+	all := &settings{
+		sources: sources, ranks: map[string]int{}, codes: map[string][]string{}, views: map[string]model.StoreView{},
+		shopViews: set[string]{}, currencies: map[string][]string{},
+	}
 	ranked := sortedKeys(sources)
 	slices.SortFunc(ranked, func(a, b string) int { return compareRanks(sources[a], sources[b]) })
 
@@ -73,6 +88,9 @@ func newSettings(sources map[string]sourceSettings) *settings {
 		for _, view := range s.StoreViews {
 			all.codes[name] = append(all.codes[name], view.Code)
 			known.add(view.Code)
+			if s.Enabled && s.Pulls {
+				all.shopViews.add(view.Code)
+			}
 			if s.Enabled && !s.overrides() {
 				higher := all.views[view.Code]
 				all.views[view.Code] = model.StoreView{
@@ -85,6 +103,12 @@ func newSettings(sources map[string]sourceSettings) *settings {
 		if s.overrides() && len(s.StoreViews) == 0 {
 			all.codes[name] = sortedKeys(known)
 		}
+		currencies := set[string]{}
+		for _, code := range all.codes[name] {
+			currencies.add(all.views[code].Currency)
+		}
+		delete(currencies, "")
+		all.currencies[name] = sortedKeys(currencies)
 	}
 	return all
 }
@@ -110,6 +134,15 @@ func trueFirst(a, b bool) int {
 	}
 }
 
+// entitiesPerStep allows for each entity having a node in every view of its source.
+func (s *settings) entitiesPerStep() int {
+	views := 1
+	for _, codes := range s.codes {
+		views = max(views, len(codes))
+	}
+	return max(1, nodesPerStep/views)
+}
+
 func (s *settings) of(e layerID) sourceSettings { return s.sources[e.source()] }
 
 func (s *settings) serves(sourceName, view string) bool {
@@ -122,10 +155,11 @@ func (s *settings) contributes(l *layer, view string) bool {
 }
 
 func (s *settings) compareSources(a, b layerID) int {
-	return cmp.Compare(s.ranks[a.source()], s.ranks[b.source()])
+	// Names keep the members of a source that is being forgotten, and so has no rank, apart from the others.
+	return cmp.Or(cmp.Compare(s.ranks[a.source()], s.ranks[b.source()]), strings.Compare(a.source(), b.source()))
 }
 
-// compareEntities puts the winner first. Within a source that is the greater
+// compareLayers puts the winner first. Within a source that is the greater
 // id, which is the newer when a product was made again under its old SKU.
 func (s *settings) compareLayers(a, b layerID) int {
 	return cmp.Or(s.compareSources(a, b), model.CompareIDs(b.id(), a.id()))

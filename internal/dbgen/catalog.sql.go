@@ -49,6 +49,53 @@ func (q *Queries) AddCatalogPositions(ctx context.Context, arg AddCatalogPositio
 	return err
 }
 
+const catalogClashes = `-- name: CatalogClashes :many
+WITH clashes AS (
+    SELECT DISTINCT split_part(m.entity, ':', 1) AS source, substr(m.identity, strpos(m.identity, ':=') + 2) AS sku,
+           array_agg(substr(m.entity, strpos(m.entity, ':') + length(':products:')) ORDER BY m.entity) AS ids
+    FROM catalog_members m
+    WHERE m.identity IN (SELECT identity FROM catalog_members WHERE starts_with(identity, 'products:') GROUP BY identity HAVING count(*) > 1)
+    GROUP BY split_part(m.entity, ':', 1), m.identity HAVING count(*) > 1
+), numbered AS (
+    SELECT source, sku, ids, row_number() OVER (PARTITION BY source ORDER BY sku) AS place, count(*) OVER (PARTITION BY source) AS total
+    FROM clashes
+)
+SELECT source::text, sku::text, ids::text[], total::bigint FROM numbered WHERE place <= $1::bigint ORDER BY source, sku
+`
+
+type CatalogClashesRow struct {
+	Source string
+	Sku    string
+	Ids    []string
+	Total  int64
+}
+
+// Each source's SKUs that several of its products have, with how many such SKUs it has in all.
+func (q *Queries) CatalogClashes(ctx context.Context, most int64) ([]CatalogClashesRow, error) {
+	rows, err := q.db.Query(ctx, catalogClashes, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CatalogClashesRow
+	for rows.Next() {
+		var i CatalogClashesRow
+		if err := rows.Scan(
+			&i.Source,
+			&i.Sku,
+			&i.Ids,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const catalogCounts = `-- name: CatalogCounts :many
 SELECT s.name AS source,
        (CASE e.kind WHEN 'products' THEN 'CatalogProduct' WHEN 'categories' THEN 'CatalogCategory' ELSE 'CatalogAttribute' END)::text AS type,
@@ -96,6 +143,35 @@ func (q *Queries) CatalogCounts(ctx context.Context) ([]CatalogCountsRow, error)
 	return items, nil
 }
 
+const catalogFieldsOf = `-- name: CatalogFieldsOf :many
+SELECT DISTINCT f.key::text
+FROM (SELECT state FROM catalog_layers WHERE entity > $1::text || ':' AND entity < $1::text || ';' LIMIT 10000) l,
+     json_each(l.state -> 'views') v, json_each(v.value -> 'fields') f
+WHERE f.value -> 'v' IS NOT NULL
+ORDER BY 1
+`
+
+// The paths that a source has values for. Status is polled, so it looks at a bounded number of layers.
+func (q *Queries) CatalogFieldsOf(ctx context.Context, name string) ([]string, error) {
+	rows, err := q.db.Query(ctx, catalogFieldsOf, name)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var f_key string
+		if err := rows.Scan(&f_key); err != nil {
+			return nil, err
+		}
+		items = append(items, f_key)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const catalogLayers = `-- name: CatalogLayers :many
 SELECT entity, state FROM catalog_layers WHERE entity = ANY($1::text[])
 `
@@ -125,47 +201,17 @@ func (q *Queries) CatalogLayers(ctx context.Context, entities []string) ([]Catal
 	return items, nil
 }
 
-const catalogLayersBetween = `-- name: CatalogLayersBetween :many
-SELECT entity, state FROM catalog_layers WHERE entity > $1 AND entity < $2 ORDER BY entity LIMIT $3
-`
-
-type CatalogLayersBetweenParams struct {
-	After  string
-	Before string
-	Most   int32
-}
-
-type CatalogLayersBetweenRow struct {
-	Entity string
-	State  []byte
-}
-
-func (q *Queries) CatalogLayersBetween(ctx context.Context, arg CatalogLayersBetweenParams) ([]CatalogLayersBetweenRow, error) {
-	rows, err := q.db.Query(ctx, catalogLayersBetween, arg.After, arg.Before, arg.Most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []CatalogLayersBetweenRow
-	for rows.Next() {
-		var i CatalogLayersBetweenRow
-		if err := rows.Scan(&i.Entity, &i.State); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const catalogLayersWithAttributes = `-- name: CatalogLayersWithAttributes :many
-SELECT entity FROM catalog_layers WHERE attribute_codes && $1::text[]
+SELECT entity FROM catalog_layers WHERE attribute_codes && $1::text[] LIMIT $2
 `
 
-func (q *Queries) CatalogLayersWithAttributes(ctx context.Context, codes []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, catalogLayersWithAttributes, codes)
+type CatalogLayersWithAttributesParams struct {
+	Codes []string
+	Most  int32
+}
+
+func (q *Queries) CatalogLayersWithAttributes(ctx context.Context, arg CatalogLayersWithAttributesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, catalogLayersWithAttributes, arg.Codes, arg.Most)
 	if err != nil {
 		return nil, err
 	}
@@ -268,6 +314,17 @@ func (q *Queries) CatalogMentionsOf(ctx context.Context, targets []string) ([]Ca
 	return items, nil
 }
 
+const catalogOwes = `-- name: CatalogOwes :one
+SELECT (min(entity) IS NOT NULL)::boolean FROM catalog_owed
+`
+
+func (q *Queries) CatalogOwes(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, catalogOwes)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const catalogPositionsOf = `-- name: CatalogPositionsOf :many
 SELECT product, category, store_view, position FROM catalog_positions WHERE product = ANY($1::text[])
 `
@@ -353,6 +410,15 @@ func (q *Queries) DeleteCatalogMentions(ctx context.Context, arg DeleteCatalogMe
 	return err
 }
 
+const deleteCatalogOwed = `-- name: DeleteCatalogOwed :exec
+DELETE FROM catalog_owed WHERE entity = ANY($1::text[])
+`
+
+func (q *Queries) DeleteCatalogOwed(ctx context.Context, entities []string) error {
+	_, err := q.db.Exec(ctx, deleteCatalogOwed, entities)
+	return err
+}
+
 const deleteCatalogPositions = `-- name: DeleteCatalogPositions :exec
 DELETE FROM catalog_positions
 WHERE (product, category, store_view) IN (SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]))
@@ -382,6 +448,39 @@ DELETE FROM catalog_sources s WHERE s.name = $1::text
 
 func (q *Queries) DeleteCatalogSource(ctx context.Context, name string) error {
 	_, err := q.db.Exec(ctx, deleteCatalogSource, name)
+	return err
+}
+
+const firstCatalogOwed = `-- name: FirstCatalogOwed :many
+SELECT entity FROM catalog_owed ORDER BY entity LIMIT $1
+`
+
+func (q *Queries) FirstCatalogOwed(ctx context.Context, most int32) ([]string, error) {
+	rows, err := q.db.Query(ctx, firstCatalogOwed, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var entity string
+		if err := rows.Scan(&entity); err != nil {
+			return nil, err
+		}
+		items = append(items, entity)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const limitCatalogLockWait = `-- name: LimitCatalogLockWait :exec
+SELECT set_config('lock_timeout', ($1::bigint)::text, true)
+`
+
+func (q *Queries) LimitCatalogLockWait(ctx context.Context, milliseconds int64) error {
+	_, err := q.db.Exec(ctx, limitCatalogLockWait, milliseconds)
 	return err
 }
 
@@ -417,6 +516,37 @@ func (q *Queries) NewCatalogNumbers(ctx context.Context, count int32) ([]int64, 
 		return nil, err
 	}
 	return items, nil
+}
+
+const oweCatalogEntities = `-- name: OweCatalogEntities :exec
+INSERT INTO catalog_owed (entity) SELECT unnest($1::text[]) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) OweCatalogEntities(ctx context.Context, entities []string) error {
+	_, err := q.db.Exec(ctx, oweCatalogEntities, entities)
+	return err
+}
+
+const oweCatalogLayersWithAttributes = `-- name: OweCatalogLayersWithAttributes :exec
+INSERT INTO catalog_owed (entity)
+SELECT entity FROM catalog_layers WHERE attribute_codes && $1::text[] ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) OweCatalogLayersWithAttributes(ctx context.Context, codes []string) error {
+	_, err := q.db.Exec(ctx, oweCatalogLayersWithAttributes, codes)
+	return err
+}
+
+const oweCatalogSource = `-- name: OweCatalogSource :exec
+INSERT INTO catalog_owed (entity)
+SELECT entity FROM catalog_layers
+WHERE entity > $1::text || ':' AND entity < $1::text || ':variants:' ON CONFLICT DO NOTHING
+`
+
+// A variant is projected with its products.
+func (q *Queries) OweCatalogSource(ctx context.Context, name string) error {
+	_, err := q.db.Exec(ctx, oweCatalogSource, name)
+	return err
 }
 
 const saveCatalogLayers = `-- name: SaveCatalogLayers :exec

@@ -90,6 +90,9 @@ func (s *Server) importStatus(c echo.Context, result catalog.Result, err error) 
 		return http.StatusBadRequest, err.Error()
 	case errors.Is(err, catalog.ErrForgotten):
 		return http.StatusConflict, err.Error()
+	case errors.Is(err, catalog.ErrBusy):
+		c.Response().Header().Set(echo.HeaderRetryAfter, "5")
+		return http.StatusServiceUnavailable, err.Error()
 	case err != nil:
 		return s.classify(err, c)
 	case len(result.Rejected) > 0:

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/dbgen"
 )
 
-// addCatalogCounts credits each source with the catalogue's nodes that it has a part in.
+// addCatalogCounts credits each source with the catalogue's nodes that it has a part in, and adds the catalogue's warnings.
 func addCatalogCounts(ctx context.Context, queries *dbgen.Queries, byName map[string]*SourceStatus) error {
 	counts, err := queries.CatalogCounts(ctx)
 	if err != nil {
@@ -22,6 +23,13 @@ func addCatalogCounts(ctx context.Context, queries *dbgen.Queries, byName map[st
 			status.Nodes[count.Type] = count.Nodes
 		}
 		status.UnmatchedOverrides += count.UnmatchedOverrides
+	}
+	warnings, err := catalog.Warnings(ctx, queries)
+	if err != nil {
+		return err
+	}
+	for name, status := range byName {
+		status.Warnings = append(status.Warnings, warnings[name]...)
 	}
 	return nil
 }

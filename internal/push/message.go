@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -45,42 +46,49 @@ func (m message) entity() (source.Entity, error) {
 
 // parse reads one message, an array of them or JSON Lines. One bad message refuses all.
 func parse(body []byte, now time.Time) ([]message, error) {
-	values, err := split(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	if err != nil {
-		return nil, err
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(body)) == 0 {
+		return nil, errors.New("the body is empty")
 	}
-	messages := make([]message, len(values))
+	var messages []message
 	var limits storable
-	for i, value := range values {
+	// Each value is checked before the next is read, so a body of rubbish costs no more than its first value.
+	for value, err := range split(body) {
+		if err != nil {
+			return nil, fmt.Errorf("the body is not JSON in UTF-8: %w", err)
+		}
+		var m message
 		if err = limits.check(value); err == nil {
-			messages[i], err = parseMessage(value, now)
+			m, err = parseMessage(value, now)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the message at index %d: %w; nothing was stored", i, err)
+			return nil, fmt.Errorf("the message at index %d: %w; nothing was stored", len(messages), err)
 		}
+		messages = append(messages, m)
 	}
 	return messages, nil
 }
 
-func split(body []byte) ([]json.RawMessage, error) {
-	if len(bytes.TrimSpace(body)) == 0 {
-		return nil, errors.New("the body is empty")
-	}
-	var values []json.RawMessage
-	for decoder := json.NewDecoder(bytes.NewReader(body)); ; {
-		var value json.RawMessage
-		err := decoder.Decode(&value)
-		if errors.Is(err, io.EOF) {
-			return values, nil
+// split yields the values of the body, and in place of an array its items. Its caller stops at an error.
+func split(body []byte) iter.Seq2[json.RawMessage, error] {
+	return func(yield func(json.RawMessage, error) bool) {
+		decoder := json.NewDecoder(bytes.NewReader(body))
+		for inArray := false; ; {
+			if !decoder.More() || (!inArray && body[decoder.InputOffset()] == '[') {
+				_, err := decoder.Token()
+				if errors.Is(err, io.EOF) && !inArray {
+					return
+				}
+				if inArray = !inArray; err != nil && !yield(nil, err) {
+					return
+				}
+				continue
+			}
+			var value json.RawMessage
+			if err := decoder.Decode(&value); !yield(value, err) {
+				return
+			}
 		}
-		items := []json.RawMessage{value}
-		if err == nil && value[0] == '[' {
-			err = json.Unmarshal(value, &items)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the body is not JSON in UTF-8: %w", err)
-		}
-		values = append(values, items...)
 	}
 }
 

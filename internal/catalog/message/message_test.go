@@ -1,6 +1,7 @@
 package message_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -20,7 +21,7 @@ var now = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 func decodeAll(body string) ([]message.Message, error) {
 	decoder := message.NewDecoder(message.Products)
 	var messages []message.Message
-	for raw, err := range message.Split(iotest.HalfReader(strings.NewReader(body))) {
+	for raw, err := range message.Split(context.Background(), iotest.HalfReader(strings.NewReader(body))) {
 		if err != nil {
 			return messages, err
 		}
@@ -105,7 +106,7 @@ func TestABrokenBodySaysWhere(t *testing.T) {
 		"sku,name\nmug,Mug\n":             {0, 1},
 		good + "\n\n{'id':2}\n" + good:    {1, 3},
 		good + "\n]":                      {1, 2},
-		good + ",\n" + good:               {1, 2},
+		good + ",\n" + good:               {1, 1},
 		"[\n" + good + "\n" + good + "]":  {1, 3},
 		"[\n" + good + ",\n]":             {1, 3},
 		"[\n" + good + "}":                {1, 2},

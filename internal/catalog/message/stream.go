@@ -1,12 +1,14 @@
 package message
 
 import (
-	"bytes"
+	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,19 +27,21 @@ func (e *BodyError) Error() string {
 
 func (e *BodyError) Unwrap() error { return e.Cause }
 
-// Split yields the messages of a JSON array or of JSON Lines, holding one at a
-// time. An error is a *BodyError and ends the sequence.
-func Split(body io.Reader) iter.Seq2[json.RawMessage, error] {
+var errCutShort = errors.New("the body ends too early")
+
+// Split yields the messages of a JSON array or of JSON Lines, holding one at a time. Of a message that is too large
+// it yields only enough for Decode to refuse it. An error is a *BodyError and ends the sequence.
+func Split(ctx context.Context, body io.Reader) iter.Seq2[json.RawMessage, error] {
 	return func(yield func(json.RawMessage, error) bool) {
-		lines := &lineCounter{reader: transform.NewReader(body, unicode.BOMOverride(transform.Nop))}
-		s := splitter{decoder: json.NewDecoder(lines)}
+		text := transform.NewReader(whileWanted{ctx, body}, unicode.BOMOverride(transform.Nop))
+		s := splitter{text: bufio.NewReader(text), line: 1}
 		for index := 0; ; index++ {
 			raw, err := s.next()
 			if errors.Is(err, io.EOF) {
 				return
 			}
 			if err != nil {
-				yield(nil, &BodyError{Index: index, Line: lines.lineBefore(s.decoder.Buffered()), Cause: explain(err)})
+				yield(nil, &BodyError{Index: index, Line: s.startLine, Cause: err})
 				return
 			}
 			if !yield(raw, nil) {
@@ -47,64 +51,133 @@ func Split(body io.Reader) iter.Seq2[json.RawMessage, error] {
 	}
 }
 
-type splitter struct {
-	decoder *json.Decoder
-	inArray bool
-}
-
-func (s *splitter) next() (json.RawMessage, error) {
-	for !s.decoder.More() || (!s.inArray && s.atArray()) {
-		if _, err := s.decoder.Token(); err != nil {
-			return nil, s.unlessCut(err)
-		}
-		s.inArray = !s.inArray
-	}
-	var raw json.RawMessage
-	err := s.decoder.Decode(&raw)
-	return raw, s.unlessCut(err)
-}
-
-// atArray relies on More having skipped to the next value.
-func (s *splitter) atArray() bool {
-	var first [1]byte
-	_, err := s.decoder.Buffered().Read(first[:])
-	return err == nil && first[0] == '['
-}
-
-func (s *splitter) unlessCut(err error) error {
-	if s.inArray && errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
-}
-
-func explain(err error) error {
-	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%w; the body must be a JSON array or JSON Lines: not compressed, in UTF-8 unless "+
-			"a byte-order mark says UTF-16, and with no such mark further on, as joining files leaves", err)
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the body ends too early")
-	}
-	return err
-}
-
-type lineCounter struct {
+type whileWanted struct {
+	ctx    context.Context
 	reader io.Reader
-	breaks int
 }
 
-func (c *lineCounter) Read(buffer []byte) (int, error) {
-	n, err := c.reader.Read(buffer)
-	c.breaks += bytes.Count(buffer[:n], []byte("\n"))
+func (r whileWanted) Read(buffer []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := r.reader.Read(buffer)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errCutShort
+	}
 	return n, err
 }
 
-// lineBefore returns the line on which the text that was read but not used begins.
-func (c *lineCounter) lineBefore(unused io.Reader) int {
-	rest, err := io.ReadAll(unused)
-	if err != nil {
-		return c.breaks + 1
+// A splitter finds where values end, and leaves their syntax to encoding/json. A json.Decoder would keep all the
+// white space between two values and scan it again at each read, and would keep a value of any size.
+type splitter struct {
+	text            *bufio.Reader
+	line, startLine int
+	inArray         bool
+}
+
+func (s *splitter) next() (json.RawMessage, error) {
+	// Inside an array a value has just been read, so a comma or the end must follow.
+	for wantsComma, mayClose := s.inArray, s.inArray; ; {
+		first, err := s.skipSpace()
+		switch {
+		case errors.Is(err, io.EOF) && s.inArray:
+			return nil, errCutShort
+		case err != nil:
+			return nil, err
+		case first == '[' && !s.inArray:
+			s.inArray, mayClose = true, true
+		case first == ']' && mayClose:
+			s.inArray, wantsComma, mayClose = false, false, false
+		case first == ',' && wantsComma:
+			wantsComma, mayClose = false, false
+		case wantsComma:
+			return nil, notJSON(fmt.Errorf("invalid character %q after an array's element", first))
+		default:
+			return s.value(first)
+		}
 	}
-	return c.breaks + 1 - bytes.Count(bytes.TrimLeft(rest, ", \t\r\n"), []byte("\n"))
+}
+
+func (s *splitter) skipSpace() (byte, error) {
+	for {
+		next, err := s.read()
+		if err != nil || (next != ' ' && next != '\n' && next != '\r' && next != '\t') {
+			s.startLine = s.line
+			return next, err
+		}
+	}
+}
+
+func (s *splitter) read() (byte, error) {
+	next, err := s.text.ReadByte()
+	if next == '\n' {
+		s.line++
+	}
+	return next, err
+}
+
+func (s *splitter) value(first byte) (json.RawMessage, error) {
+	raw := append(make([]byte, 0, 512), first)
+	var open nesting
+	for open.step(first); open.depth > 0 || open.inString || s.wordGoesOn(first); {
+		next, err := s.read()
+		if errors.Is(err, io.EOF) {
+			return nil, unclosed(raw)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if open.step(next); len(raw) <= maxMessageBytes {
+			raw = append(raw, next)
+		}
+	}
+	if len(raw) <= maxMessageBytes && !json.Valid(raw) {
+		return nil, notJSON(json.Unmarshal(raw, new(json.RawMessage)))
+	}
+	return raw, nil
+}
+
+// wordGoesOn reports whether the next byte belongs to a number, true, false or null.
+func (s *splitter) wordGoesOn(first byte) bool {
+	const ends = " \n\r\t,\"[]{}"
+	if strings.IndexByte(ends, first) >= 0 {
+		return false
+	}
+	next, err := s.text.Peek(1)
+	return err == nil && strings.IndexByte(ends, next[0]) < 0
+}
+
+// nesting follows the strings and brackets that are open.
+type nesting struct {
+	depth             int
+	inString, escaped bool
+}
+
+func (n *nesting) step(next byte) {
+	switch {
+	case n.escaped:
+		n.escaped = false
+	case n.inString:
+		n.inString, n.escaped = next != '"', next == '\\'
+	case next == '"':
+		n.inString = true
+	case next == '{' || next == '[':
+		n.depth++
+	case next == '}' || next == ']':
+		n.depth--
+	}
+}
+
+// unclosed tells a body that was cut from a line that lacks a brace or a quote, and so ran on to the end.
+func unclosed(raw []byte) error {
+	err := json.Unmarshal(raw, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && syntax.Offset < int64(len(raw)) {
+		return notJSON(err)
+	}
+	return errCutShort
+}
+
+func notJSON(cause error) error {
+	return fmt.Errorf("%w; the body must be a JSON array or JSON Lines: not compressed, in UTF-8 unless "+
+		"a byte-order mark says UTF-16, and with no such mark further on, as joining files leaves", cause)
 }

@@ -1,6 +1,7 @@
 // Package catalogdoc defines the documents of the catalogue's nodes. Field
-// names are those of the GraphQL schema, and a document names only nodes that
-// are stored, all in its own store view.
+// names are those of the GraphQL schema, and a document names only nodes of its
+// own store view. All are stored, except for the seconds in which the thousands
+// of documents that name a removed node are being rewritten.
 package catalogdoc
 
 import (

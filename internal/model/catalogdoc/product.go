@@ -37,7 +37,7 @@ type Product struct {
 	Price      *Price      `json:"price,omitempty"`
 	PriceRange *PriceRange `json:"priceRange,omitempty"`
 	Stock      *Stock      `json:"stock,omitempty"`
-	// AvailableForSale is true unless Stock says otherwise.
+	// AvailableForSale is true for a product with a price, unless Stock says otherwise.
 	AvailableForSale bool `json:"availableForSale"`
 
 	Images     []Image          `json:"images,omitempty"`

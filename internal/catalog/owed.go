@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/pause"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// familiesPerRead keeps a step from loading far more variants than it has room for.
+const familiesPerRead = 100
+
+// Settle projects what earlier commits have left owed, in short transactions, until nothing is.
+func (c *Catalog) Settle(ctx context.Context) error {
+	return c.settle(ctx, func(ctx context.Context, step func(pgx.Tx) error) error { return store.Write(ctx, c.pool, step) })
+}
+
+func (c *Catalog) settle(ctx context.Context, transact func(context.Context, func(pgx.Tx) error) error) error {
+	for {
+		owed, err := dbgen.New(c.pool).CatalogOwes(ctx)
+		if err != nil {
+			return fmt.Errorf("look for owed projections: %w", err)
+		}
+		if !owed {
+			return nil
+		}
+		err = transact(ctx, func(tx pgx.Tx) error {
+			current, err := lock(ctx, tx)
+			if err != nil {
+				return err
+			}
+			return projectOwed(ctx, tx, current)
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Run settles what a pulling source, or an instance that was killed, has left owed. It returns when ctx ends.
+func (c *Catalog) Run(ctx context.Context, log *slog.Logger) error {
+	const every, afterFailure = time.Second, 5 * time.Second
+	for wait := every; pause.For(ctx, wait) == nil; {
+		wait = every
+		if err := c.Settle(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("could not finish a change to the catalogue; trying again", "error", err)
+			wait = afterFailure
+		}
+	}
+	return ctx.Err()
+}
+
+// projectOwed does one step's worth.
+func projectOwed(ctx context.Context, tx pgx.Tx, current *settings) error {
+	p := newProjection(tx, current)
+	taken, err := p.takeOwed(ctx)
+	if err != nil {
+		return err
+	}
+	if err := p.regroupEntities(ctx, taken); err != nil {
+		return err
+	}
+	if err := p.write(ctx); err != nil {
+		return err
+	}
+	return writeStoreViews(ctx, tx, current)
+}
+
+// takeOwed removes whole families from the front of the queue until the step is full.
+func (p *projection) takeOwed(ctx context.Context) (set[layerID], error) {
+	room := p.settings.entitiesPerStep()
+	names, err := p.q.FirstCatalogOwed(ctx, int32(room))
+	if err != nil {
+		return nil, fmt.Errorf("read the owed projections: %w", err)
+	}
+	taken := set[layerID]{}
+	for some := range slices.Chunk(convert[layerID](names), familiesPerRead) {
+		if len(taken) >= room {
+			break
+		}
+		families, err := p.familiesOf(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for _, family := range families {
+			if len(taken) < room {
+				taken.add(family...)
+			}
+		}
+	}
+	if err := execIf(ctx, len(taken), p.q.DeleteCatalogOwed, convert[string](sortedKeys(taken))); err != nil {
+		return nil, fmt.Errorf("take the owed projections: %w", err)
+	}
+	return taken, nil
+}
+
+// shareOutRelated projects the related entities with this transaction if they are few, and otherwise owes them.
+func (p *projection) shareOutRelated(ctx context.Context) error {
+	defer clear(p.related)
+	defer clear(p.changedCodes)
+	room := p.settings.entitiesPerStep()
+	if codes := sortedKeys(p.changedCodes); len(codes) > 0 {
+		users, err := p.q.CatalogLayersWithAttributes(ctx, dbgen.CatalogLayersWithAttributesParams{Codes: codes, Most: int32(room + 1)})
+		if err == nil && len(users) > room {
+			err = p.q.OweCatalogLayersWithAttributes(ctx, codes)
+		}
+		if err != nil {
+			return fmt.Errorf("find the users of changed attributes: %w", err)
+		}
+		p.related.add(convert[layerID](users)...)
+	}
+	if len(p.related) <= room {
+		p.staleEntities.add(sortedKeys(p.related)...)
+		return nil
+	}
+	p.owes = true
+	if err := p.q.OweCatalogEntities(ctx, convert[string](sortedKeys(p.related))); err != nil {
+		return fmt.Errorf("owe projections: %w", err)
+	}
+	return nil
+}

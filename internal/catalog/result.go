@@ -1,0 +1,83 @@
+package catalog
+
+import (
+	"slices"
+)
+
+// A reply must not be many times the size of its request, so each of its lists ends somewhere.
+const (
+	maxListed = 10_000
+	maxNamed  = 200
+)
+
+const staleReason = "the source has already sent other values with a later modifiedAt; to set these again, send them with a current modifiedAt"
+
+// Result says what an import did with its messages or rows. Each is applied, ignored, stale or rejected.
+type Result struct {
+	Applied int `json:"applied"`
+	// Ignored messages said what was already stored.
+	Ignored int `json:"ignored"`
+	// Stale messages changed nothing because newer ones contradict them.
+	Stale       int         `json:"stale,omitempty"`
+	StaleReason string      `json:"staleReason,omitempty"`
+	Rejected    []Rejection `json:"rejected"`
+	// MoreRejected counts the rejections that there was no room to list.
+	MoreRejected int `json:"moreRejected,omitempty"`
+
+	// The rest is what was stored and yet cannot be read.
+
+	// Unmatched counts the overrides and descriptions that are waiting for their product or category.
+	Unmatched int `json:"unmatched,omitempty"`
+	// AmbiguousPrices counts the amounts without a currency for a product that sells in several.
+	AmbiguousPrices  int      `json:"ambiguousPrices,omitempty"`
+	HiddenAttributes []string `json:"hiddenAttributes,omitempty"`
+	// IgnoredFields are outside an override source's list.
+	IgnoredFields []string `json:"ignoredFields,omitempty"`
+	Clashes       []Clash  `json:"clashes,omitempty"`
+}
+
+// Rejection says why one message was not applied. Index counts from 0.
+type Rejection struct {
+	Index  int    `json:"index"`
+	ID     string `json:"id,omitempty"`
+	Reason string `json:"error"`
+}
+
+// A Clash is a SKU that several products of one source have. Only the winner is shown.
+type Clash struct {
+	SKU    string   `json:"sku"`
+	Winner string   `json:"winner"`
+	Losers []string `json:"losers"`
+}
+
+// Rejections counts the rejections, listed or not.
+func (r *Result) Rejections() int { return len(r.Rejected) + r.MoreRejected }
+
+func (r *Result) add(other Result) {
+	r.Applied += other.Applied
+	r.Ignored += other.Ignored
+	r.Unmatched += other.Unmatched
+	r.AmbiguousPrices += other.AmbiguousPrices
+	if r.Stale += other.Stale; r.Stale > 0 {
+		r.StaleReason = staleReason
+	}
+	r.MoreRejected += appendSome(&r.Rejected, other.Rejected, maxListed)
+	r.HiddenAttributes = union(r.HiddenAttributes, other.HiddenAttributes)
+	r.IgnoredFields = union(r.IgnoredFields, other.IgnoredFields)
+	for _, clash := range other.Clashes {
+		r.Clashes = slices.DeleteFunc(r.Clashes, func(known Clash) bool { return known.SKU == clash.SKU })
+		appendSome(&r.Clashes, []Clash{clash}, maxNamed)
+	}
+}
+
+// appendSome returns how many items there was no room for.
+func appendSome[Item any](list *[]Item, items []Item, most int) int {
+	listed := min(len(items), most-len(*list))
+	*list = append(*list, items[:listed]...)
+	return len(items) - listed
+}
+
+func union(a, b []string) []string {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+	return all[:min(len(all), maxNamed)]
+}
