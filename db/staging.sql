@@ -43,4 +43,3 @@ SET LOCAL work_mem = '64MB';
 -- The merge joins whole tables, so a small sample plans it as well as a large one.
 SET LOCAL default_statistics_target = 10;
 SET LOCAL cursor_tuple_fraction = 1;
-SET LOCAL statement_timeout = 0;

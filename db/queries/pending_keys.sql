@@ -39,17 +39,32 @@ SELECT kind, key, mark, cause, sweep, stock, webhook, hinted_at, rechecks, failu
 FROM pending_keys p
 WHERE p.source = @source AND due_at <= statement_timestamp()
   AND NOT (webhook AND rechecks = 0 AND stock = ANY(@debouncing::boolean[]))
-  AND NOT (stock AND mark < coalesce((SELECT s.stock_covered_mark FROM sources s WHERE s.name = @source AND s.failures = 0), 0))
+  AND NOT (stock AND mark < coalesce((SELECT s.covered_mark FROM sources s WHERE s.name = @source AND s.failures = 0), 0))
 ORDER BY sweep, stock, failures, due_at
 LIMIT @batch_size;
 
--- name: CoverStockBacklog :execrows
-UPDATE sources SET full_requested_at = clock_timestamp(), stock_covered_mark = nextval('pending_marks')
-WHERE name = @source AND run_started_at IS NULL AND stock_covered_mark IS NULL
-  AND EXISTS (SELECT FROM pending_keys p WHERE p.source = @source AND p.stock AND p.cause IS NOT NULL OFFSET @backlog::integer);
+-- name: CoverBacklog :one
+-- Covered stock keys wait for the sync. Covered edits may be urgent, so they are still read, behind newer ones.
+WITH backlog AS (
+    SELECT @stock_backlog::integer > 0 AND EXISTS (
+               SELECT FROM pending_keys p WHERE p.source = @source AND p.stock AND p.cause IS NOT NULL OFFSET @stock_backlog::integer) AS of_stock,
+           @edit_backlog::integer > 0 AND EXISTS (
+               SELECT FROM pending_keys p WHERE p.source = @source AND NOT p.sweep AND NOT p.stock AND p.webhook OFFSET @edit_backlog::integer) AS of_edits
+), covered AS (
+    UPDATE sources SET full_requested_at = clock_timestamp(), covered_mark = nextval('pending_marks')
+    FROM backlog b WHERE name = @source AND run_started_at IS NULL AND covered_mark IS NULL AND (b.of_stock OR b.of_edits)
+    RETURNING b.of_edits
+), demoted AS (
+    UPDATE pending_keys SET sweep = true
+    WHERE (source, kind, key) IN (
+        SELECT p.source, p.kind, p.key FROM pending_keys p WHERE p.source = @source AND p.webhook AND NOT p.sweep AND (SELECT of_edits FROM covered)
+        FOR NO KEY UPDATE SKIP LOCKED)
+)
+SELECT EXISTS (SELECT FROM covered);
 
--- name: DropCoveredStockKeys :exec
-DELETE FROM pending_keys p USING sources s WHERE s.name = @source AND p.source = s.name AND p.stock AND p.mark < s.stock_covered_mark;
+-- name: DropCoveredKeys :exec
+DELETE FROM pending_keys p USING sources s
+WHERE s.name = @source AND p.source = s.name AND (p.stock OR p.webhook) AND p.cause IS NOT NULL AND p.mark < s.covered_mark;
 
 -- name: SettleKeys :exec
 -- A key that was marked again during its look-up stays due, and its maximum wait starts afresh.

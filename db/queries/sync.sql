@@ -51,7 +51,7 @@ UPDATE sources SET run_changes = run_changes + @changes, phase = 'merging', prog
 -- What a first sync or a change of settings writes is not drift.
 WITH cleared AS (DELETE FROM looked_up WHERE source = @name)
 UPDATE sources
-SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, stock_covered_mark = NULL,
+SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, covered_mark = NULL,
     drift_repaired = CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     drift_total = drift_total + CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     reconfigured = false, withheld = false, failures = 0, last_error = '', last_error_at = NULL,

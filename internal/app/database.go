@@ -40,7 +40,10 @@ type Database struct {
 	// Pooled means that a pooler such as PgBouncer stands in between.
 	Pooled bool
 
-	private *localpg.Server
+	private     *localpg.Server
+	connections connections
+	// stopWatching is nil until the database has answered.
+	stopWatching func()
 }
 
 // OpenDatabase makes sure that the database answers, starting the private one if there is no database_url.
@@ -59,6 +62,9 @@ func OpenDatabase(ctx context.Context, cfg *config.Config, log *slog.Logger) (*D
 	probe := func() (struct{}, error) { return struct{}{}, d.probe(ctx) }
 	if _, err := backoff.Retry(ctx, probe, backoff.WithMaxElapsedTime(startupPatience)); err != nil {
 		return nil, errors.Join(fmt.Errorf("the database is not usable; check database_url and that Postgres is running: %w", err), d.Close())
+	}
+	if err := d.startWatching(ctx, log); err != nil {
+		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
@@ -124,6 +130,7 @@ func (d *Database) poolSettings(name string, size int32) (*pgxpool.Config, error
 	connection := settings.ConnConfig
 	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, connectTimeout)
 	connection.RuntimeParams["application_name"] = cmp.Or(connection.RuntimeParams["application_name"], name)
+	connection.DialFunc = d.connections.track(connection.DialFunc)
 	settings.PingTimeout = connection.ConnectTimeout
 	settings.MaxConnIdleTime = 5 * time.Minute
 	settings.MaxConnLifetimeJitter = 10 * time.Minute
@@ -151,6 +158,9 @@ func Unmigrated(err error) bool {
 
 // Close stops the private Postgres, unless another command is using it.
 func (d *Database) Close() error {
+	if d.stopWatching != nil {
+		d.stopWatching()
+	}
 	if d.private == nil {
 		return nil
 	}

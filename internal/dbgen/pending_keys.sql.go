@@ -10,23 +10,37 @@ import (
 	"time"
 )
 
-const coverStockBacklog = `-- name: CoverStockBacklog :execrows
-UPDATE sources SET full_requested_at = clock_timestamp(), stock_covered_mark = nextval('pending_marks')
-WHERE name = $1 AND run_started_at IS NULL AND stock_covered_mark IS NULL
-  AND EXISTS (SELECT FROM pending_keys p WHERE p.source = $1 AND p.stock AND p.cause IS NOT NULL OFFSET $2::integer)
+const coverBacklog = `-- name: CoverBacklog :one
+WITH backlog AS (
+    SELECT $1::integer > 0 AND EXISTS (
+               SELECT FROM pending_keys p WHERE p.source = $2 AND p.stock AND p.cause IS NOT NULL OFFSET $1::integer) AS of_stock,
+           $3::integer > 0 AND EXISTS (
+               SELECT FROM pending_keys p WHERE p.source = $2 AND NOT p.sweep AND NOT p.stock AND p.webhook OFFSET $3::integer) AS of_edits
+), covered AS (
+    UPDATE sources SET full_requested_at = clock_timestamp(), covered_mark = nextval('pending_marks')
+    FROM backlog b WHERE name = $2 AND run_started_at IS NULL AND covered_mark IS NULL AND (b.of_stock OR b.of_edits)
+    RETURNING b.of_edits
+), demoted AS (
+    UPDATE pending_keys SET sweep = true
+    WHERE (source, kind, key) IN (
+        SELECT p.source, p.kind, p.key FROM pending_keys p WHERE p.source = $2 AND p.webhook AND NOT p.sweep AND (SELECT of_edits FROM covered)
+        FOR NO KEY UPDATE SKIP LOCKED)
+)
+SELECT EXISTS (SELECT FROM covered)
 `
 
-type CoverStockBacklogParams struct {
-	Source  string
-	Backlog int32
+type CoverBacklogParams struct {
+	StockBacklog int32
+	Source       string
+	EditBacklog  int32
 }
 
-func (q *Queries) CoverStockBacklog(ctx context.Context, arg CoverStockBacklogParams) (int64, error) {
-	result, err := q.db.Exec(ctx, coverStockBacklog, arg.Source, arg.Backlog)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+// Covered stock keys wait for the sync. Covered edits may be urgent, so they are still read, behind newer ones.
+func (q *Queries) CoverBacklog(ctx context.Context, arg CoverBacklogParams) (bool, error) {
+	row := q.db.QueryRow(ctx, coverBacklog, arg.StockBacklog, arg.Source, arg.EditBacklog)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const debouncesLeft = `-- name: DebouncesLeft :many
@@ -70,12 +84,13 @@ func (q *Queries) DebouncesLeft(ctx context.Context, arg DebouncesLeftParams) ([
 	return items, nil
 }
 
-const dropCoveredStockKeys = `-- name: DropCoveredStockKeys :exec
-DELETE FROM pending_keys p USING sources s WHERE s.name = $1 AND p.source = s.name AND p.stock AND p.mark < s.stock_covered_mark
+const dropCoveredKeys = `-- name: DropCoveredKeys :exec
+DELETE FROM pending_keys p USING sources s
+WHERE s.name = $1 AND p.source = s.name AND (p.stock OR p.webhook) AND p.cause IS NOT NULL AND p.mark < s.covered_mark
 `
 
-func (q *Queries) DropCoveredStockKeys(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, dropCoveredStockKeys, source)
+func (q *Queries) DropCoveredKeys(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, dropCoveredKeys, source)
 	return err
 }
 
@@ -85,7 +100,7 @@ SELECT kind, key, mark, cause, sweep, stock, webhook, hinted_at, rechecks, failu
 FROM pending_keys p
 WHERE p.source = $1 AND due_at <= statement_timestamp()
   AND NOT (webhook AND rechecks = 0 AND stock = ANY($2::boolean[]))
-  AND NOT (stock AND mark < coalesce((SELECT s.stock_covered_mark FROM sources s WHERE s.name = $1 AND s.failures = 0), 0))
+  AND NOT (stock AND mark < coalesce((SELECT s.covered_mark FROM sources s WHERE s.name = $1 AND s.failures = 0), 0))
 ORDER BY sweep, stock, failures, due_at
 LIMIT $3
 `

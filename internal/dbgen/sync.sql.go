@@ -25,7 +25,7 @@ func (q *Queries) BeginFullSync(ctx context.Context, name string) error {
 
 const dueSyncs = `-- name: DueSyncs :many
 SELECT name, needs_full, requested_at FROM (
-    SELECT s.name, s.type, s.installation, s.pulls, s.paused, s.enabled, s.settings, s.reconfigured, s.withheld, s.locales, s.poll, s.reconcile, s.requested_at, s.full_requested_at, s.synced_at, s.full_synced_at, s.not_before, s.run_started_at, s.checkpoint, s.run_changes, s.phase, s.progress_done, s.progress_total, s.failures, s.last_error, s.last_error_at, s.warnings, s.drift_repaired, s.drift_total, s.stock_covered_mark, (
+    SELECT s.name, s.type, s.installation, s.pulls, s.paused, s.enabled, s.settings, s.reconfigured, s.withheld, s.locales, s.poll, s.reconcile, s.requested_at, s.full_requested_at, s.synced_at, s.full_synced_at, s.not_before, s.run_started_at, s.checkpoint, s.run_changes, s.phase, s.progress_done, s.progress_total, s.failures, s.last_error, s.last_error_at, s.warnings, s.drift_repaired, s.drift_total, s.covered_mark, (
         reconfigured OR full_synced_at IS NULL OR synced_at < now() - interval '30 days'
         OR full_requested_at IS NOT NULL OR full_synced_at + reconcile <= now()
     ) IS TRUE AS needs_full
@@ -101,7 +101,7 @@ func (q *Queries) FinishDelta(ctx context.Context, arg FinishDeltaParams) error 
 const finishFullSync = `-- name: FinishFullSync :one
 WITH cleared AS (DELETE FROM looked_up WHERE source = $1)
 UPDATE sources
-SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, stock_covered_mark = NULL,
+SET synced_at = run_started_at, full_synced_at = run_started_at, run_started_at = NULL, checkpoint = NULL, covered_mark = NULL,
     drift_repaired = CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     drift_total = drift_total + CASE WHEN reconfigured OR full_synced_at IS NULL THEN 0 ELSE run_changes END,
     reconfigured = false, withheld = false, failures = 0, last_error = '', last_error_at = NULL,

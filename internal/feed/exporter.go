@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -45,17 +46,16 @@ func (x *Exporter) Export(ctx context.Context, request Request, compressed bool,
 	var entries int64
 	err := x.log.View(ctx, func(snapshot *Snapshot) error {
 		document, err := startExport(ctx, snapshot, request)
-		if err == nil {
-			entries, err = document.entries(ctx)
-		}
-		switch {
-		case err != nil || !document.fitsOnePage():
+		if err != nil || !document.fitsOnePage() {
 			return err
-		case compressed:
-			return document.compressTo(ctx, &short)
-		default:
-			return document.writeTo(ctx, &short)
 		}
+		if entries, err = document.entries(ctx); err != nil {
+			return err
+		}
+		if compressed {
+			return document.compressTo(ctx, &short)
+		}
+		return document.writeTo(ctx, &short)
 	})
 	if err != nil {
 		return err
@@ -63,10 +63,11 @@ func (x *Exporter) Export(ctx context.Context, request Request, compressed bool,
 	if short.Len() > 0 {
 		return send(&short, entries)
 	}
-	return x.exportLong(ctx, request, compressed, func(document io.Reader) error { return send(document, entries) })
+	return x.exportLong(ctx, request, compressed, send)
 }
 
-func (x *Exporter) exportLong(ctx context.Context, request Request, compressed bool, send func(io.Reader) error) (err error) {
+// exportLong counts the entries only once it is admitted, since that reads as many rows as the document has.
+func (x *Exporter) exportLong(ctx context.Context, request Request, compressed bool, send func(io.Reader, int64) error) (err error) {
 	if !x.spools.TryAcquire(1) {
 		return ErrBusy
 	}
@@ -76,7 +77,8 @@ func (x *Exporter) exportLong(ctx context.Context, request Request, compressed b
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, exportTimeout)
-	go func() { file.finish(x.fill(ctx, request, file)) }()
+	var entries atomic.Int64
+	go func() { file.finish(x.fill(ctx, request, file, &entries)) }()
 	defer func() {
 		cancel()
 		err = errors.Join(err, file.remove())
@@ -86,16 +88,17 @@ func (x *Exporter) exportLong(ctx context.Context, request Request, compressed b
 		return err
 	}
 	if compressed {
-		return send(file)
+		return send(file, entries.Load())
 	}
 	plain, err := gzip.NewReader(file)
 	if err != nil {
 		return err
 	}
-	return send(plain)
+	return send(plain, entries.Load())
 }
 
-func (x *Exporter) fill(ctx context.Context, request Request, file io.Writer) error {
+// fill sets entries before it writes anything.
+func (x *Exporter) fill(ctx context.Context, request Request, file io.Writer, entries *atomic.Int64) error {
 	if err := x.snapshots.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -105,6 +108,11 @@ func (x *Exporter) fill(ctx context.Context, request Request, file io.Writer) er
 		if err != nil {
 			return err
 		}
+		count, err := document.entries(ctx)
+		if err != nil {
+			return err
+		}
+		entries.Store(count)
 		return document.compressTo(ctx, file)
 	})
 }

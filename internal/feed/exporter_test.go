@@ -6,8 +6,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -67,9 +70,25 @@ func TestPagesOfLargeDocumentsAreShortButRepliesAreNot(t *testing.T) {
 	assert.Equal(t, []string{"s:Note::12", "-s:Note::1"}, feedtest.Sync(t, server, "cursor="+first.Cursor).IDs())
 }
 
+// countTracer counts the statements that count a download's entries.
+type countTracer struct{ atomic.Int64 }
+
+func (c *countTracer) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQueryStartData) context.Context {
+	if strings.Contains(query.SQL, "FeedCount") {
+		c.Add(1)
+	}
+	return ctx
+}
+
+func (*countTracer) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
+
 func TestStalledReadersHoldNoConnectionAndStillGetOneSnapshot(t *testing.T) {
 	t.Parallel()
-	pool := pgtest.New(t)
+	settings, counts := pgtest.New(t).Config(), &countTracer{}
+	settings.ConnConfig.Tracer = counts
+	pool, err := pgxpool.NewWithConfig(t.Context(), settings)
+	require.NoError(t, err)
+	defer pool.Close()
 	feedtest.Fill(t, pool, 600, 32)
 	want := feedtest.Stored(t, pool)
 	exporter := feed.NewExporter(feed.NewLog(pool, config.Default()))
@@ -101,6 +120,7 @@ func TestStalledReadersHoldNoConnectionAndStillGetOneSnapshot(t *testing.T) {
 	}
 	require.ErrorIs(t, exporter.Export(t.Context(), feed.Request{}, true, discard), feed.ErrBusy)
 	require.NoError(t, exporter.Export(t.Context(), feed.Request{Limit: 500}, true, discard), "a page is never refused")
+	assert.EqualValues(t, readers, counts.Load(), "a download was counted before it was admitted")
 	close(resume)
 	for range readers {
 		require.NoError(t, <-finished)

@@ -85,6 +85,16 @@ func TestAnUnchangedReadIsRepeatedThreeTimes(t *testing.T) {
 	assert.Equal(t, before, value[int64](server, `SELECT max(seq) FROM commits`))
 }
 
+func TestAKeyThatTheSourceCallsSettledIsReadOnce(t *testing.T) {
+	t.Parallel()
+	shop := newUpstream(map[string]string{"1": "same"})
+	shop.amend = func(keys []source.Key, changes *source.Changes) { changes.Settled = keys }
+	server := synced(t, only(shop))
+	server.webhook("1")
+	server.untilSQL(`NOT EXISTS (SELECT FROM pending_keys)`)
+	assert.Equal(t, 1, read(shop, func() int { return shop.lookups["1"] }))
+}
+
 func TestALaggingReadIsCaughtByTheRecheck(t *testing.T) {
 	t.Parallel()
 	shop := newUpstream(map[string]string{"1": "old"})

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	dispatchEvery = time.Second
+	dispatchEvery   = time.Second
+	dispatchTimeout = 10 * time.Second
 	// insertGap keeps a burst of webhooks from inserting a job each before the first has started.
 	insertGap = 200 * time.Millisecond
 )
@@ -24,8 +25,13 @@ func (e *Engine) dispatch(ctx context.Context, client *river.Client[pgx.Tx]) {
 	ticker := time.NewTicker(dispatchEvery)
 	defer ticker.Stop()
 	failing := false
-	for {
+	for recoveredAt := (time.Time{}); ; {
+		var recoveryErr error
+		if time.Since(recoveredAt) >= recoverEvery {
+			recoveryErr, recoveredAt = e.recoverStalledWork(ctx), time.Now()
+		}
 		owed, err := e.owedWork(ctx)
+		err = errors.Join(recoveryErr, err)
 		for _, job := range owed {
 			if e.wakeUps.claimInsert(job) {
 				_, insertErr := client.Insert(ctx, job, nil)
@@ -47,7 +53,7 @@ func (e *Engine) dispatch(ctx context.Context, client *river.Client[pgx.Tx]) {
 }
 
 func (e *Engine) owedWork(ctx context.Context) ([]wakeUp, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, dispatchTimeout)
 	defer cancel()
 	queries := dbgen.New(e.config.Pool)
 	var owed []wakeUp

@@ -12,6 +12,9 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
+// A longer wait would be taken for the work of a clock that was ahead.
+const longestStepWait = 5 * time.Minute
+
 // fullStep runs one step of a full sync: one of the source's, or after its last, one of the merge.
 func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource) (stepResult, error) {
 	merge, queued, err := store.NewMirror(tx, src.puller).QueuedMerge(ctx)
@@ -51,7 +54,8 @@ func (e *Engine) sourceStep(ctx context.Context, tx pgx.Tx, src *managed, stored
 	}
 
 	err := dbgen.New(tx).SaveStep(ctx, dbgen.SaveStepParams{
-		Name: src.info.Name, Run: stored.RunStartedAt, Checkpoint: step.Checkpoint, Changes: current.changes, WaitSeconds: step.Wait.Seconds(),
+		Name: src.info.Name, Run: stored.RunStartedAt, Checkpoint: step.Checkpoint, Changes: current.changes,
+		WaitSeconds: min(step.Wait, longestStepWait).Seconds(),
 	})
 	switch {
 	case err != nil:

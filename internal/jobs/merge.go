@@ -110,7 +110,7 @@ func (m *managed) closeRun(ctx context.Context, tx pgx.Tx, stored storedSource) 
 	if err := queries.LockNumbering(ctx); err != nil {
 		return 0, err
 	}
-	if err := queries.DropCoveredStockKeys(ctx, m.info.Name); err != nil {
+	if err := queries.DropCoveredKeys(ctx, m.info.Name); err != nil {
 		return 0, err
 	}
 	if changes, err = queries.FinishFullSync(ctx, m.info.Name); err != nil {

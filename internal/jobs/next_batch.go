@@ -57,17 +57,19 @@ func (e *Engine) nextBatch(ctx context.Context, tx pgx.Tx, src *managed) ([]dbge
 
 // rearrangeKeys does what must precede the choice of a batch, and reports whether it changed anything.
 func (e *Engine) rearrangeKeys(ctx context.Context, tx pgx.Tx, src *managed) (bool, error) {
-	if parsed, err := src.parseTypedKeys(ctx, tx); err != nil || parsed || src.info.StockBacklog == 0 {
+	if parsed, err := src.parseTypedKeys(ctx, tx); err != nil || parsed || src.info.StockBacklog+src.info.EditBacklog == 0 {
 		return parsed, err
 	}
-	covered, err := dbgen.New(tx).CoverStockBacklog(ctx, dbgen.CoverStockBacklogParams{Source: src.info.Name, Backlog: int32(src.info.StockBacklog)})
+	covered, err := dbgen.New(tx).CoverBacklog(ctx, dbgen.CoverBacklogParams{
+		Source: src.info.Name, StockBacklog: int32(src.info.StockBacklog), EditBacklog: int32(src.info.EditBacklog),
+	})
 	if err != nil {
-		return false, fmt.Errorf("count the stock keys: %w", err)
+		return false, fmt.Errorf("measure the backlog: %w", err)
 	}
-	if covered > 0 {
-		src.log.Info("a full sync takes the place of a large backlog of stock changes")
+	if covered {
+		src.log.Info("a full sync takes the place of a large backlog of look-ups")
 	}
-	return covered > 0, nil
+	return covered, nil
 }
 
 // parseTypedKeys turns what operators gave udl_refresh into keys.

@@ -2,6 +2,8 @@ package jobs_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -105,4 +107,25 @@ func TestALargeStockBacklogBecomesAFullSync(t *testing.T) {
 	assert.Equal(t, "sold again", server.titles()["stock0"])
 	assert.Equal(t, 1, read(shop, func() int { return len(shop.lookups) }))
 	assert.Zero(t, server.status().PendingKeys)
+}
+
+func TestALargeBacklogOfEditsGoesBehindNewOnesUntilAFullSyncReplacesIt(t *testing.T) {
+	t.Parallel()
+	shop := &budgeted{upstream: newUpstream(map[string]string{})}
+	shop.info.EditBacklog = 20
+	server := synced(t, only(shop))
+	shop.spareIn.Store(int64(time.Hour))
+	bulk := manyTitles(21, "edited in bulk")
+	shop.with(func() { shop.titles, shop.holdFull = maps.Clone(bulk), true })
+	server.webhook(strings.Join(slices.Collect(maps.Keys(bulk)), " "))
+	server.untilSQL(`SELECT phase = 'exporting' FROM sync_status`)
+
+	shop.set("urgent", "new")
+	server.webhook("urgent")
+	server.untilTitles(map[string]string{"urgent": "new"})
+	shop.with(func() { shop.holdFull = false })
+	server.untilSQL(`SELECT state = 'idle' FROM sync_status`)
+	shop.spareIn.Store(0)
+	assert.Len(t, server.await().titles(), 22)
+	assert.Equal(t, 1, read(shop.upstream, func() int { return len(shop.lookups) }))
 }

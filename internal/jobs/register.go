@@ -68,7 +68,7 @@ func (m *managed) current(ctx context.Context, tx pgx.Tx) (storedSource, error) 
 
 // lock takes the source's lock and then does as current.
 func (m *managed) lock(ctx context.Context, tx pgx.Tx) (storedSource, error) {
-	if err := store.Lock(ctx, tx, func(q *dbgen.Queries) error { return q.LockSource(ctx, m.info.Name) }); err != nil {
+	if err := dbgen.New(tx).LockSource(ctx, m.info.Name); err != nil {
 		return storedSource{}, fmt.Errorf("lock source %s: %w", m.info.Name, err)
 	}
 	return m.current(ctx, tx)

@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -35,6 +36,7 @@ func (m *managed) settle(ctx context.Context, tx pgx.Tx, batch []dbgen.DueKeysRo
 			problem = storableText(err.Error())
 			failures = append(failures, err)
 		}
+		settled := slices.Contains(changes.Settled, key)
 		if alias, ok := changes.Aliases[key]; ok {
 			key = alias
 		}
@@ -42,7 +44,7 @@ func (m *managed) settle(ctx context.Context, tx pgx.Tx, batch []dbgen.DueKeysRo
 		params.Keys = append(params.Keys, pending.Key)
 		params.Marks = append(params.Marks, pending.Mark)
 		params.Errors = append(params.Errors, problem)
-		recheck := recheckIn(pending, result.entities[key], updatedAt[key])
+		recheck := recheckIn(pending, settled || result.entities[key], updatedAt[key])
 		params.RecheckSeconds = append(params.RecheckSeconds, recheck.Seconds())
 		// A delta's key is read again only when the read is known to be old. A webhook's may just be a precaution.
 		knownToLag := recheck > 0 && !pending.Webhook

@@ -61,6 +61,8 @@ type Changes struct {
 	// Failed lists the keys of a look-up that could not be read. They are
 	// retried with back-off while the rest commits.
 	Failed map[Key]error
+	// Settled lists the keys of a look-up that need no recheck, although nothing changed.
+	Settled []Key
 	// Aliases maps a key that was asked for to the entity that answers it, such
 	// as a stock item to its product.
 	Aliases map[Key]Key

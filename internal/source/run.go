@@ -57,7 +57,7 @@ type Part struct {
 // Step is the outcome of one call of Full.
 type Step struct {
 	Done bool
-	// Wait is the time until the next step.
+	// Wait is the time until the next step, five minutes at most.
 	Wait time.Duration
 	// Checkpoint is saved unless it is nil, also when the step returns an error.
 	Checkpoint json.RawMessage

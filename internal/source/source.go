@@ -40,8 +40,10 @@ type Info struct {
 	BatchSize int
 	// StockBatchSize is the same for keys marked as Stock. Zero means BatchSize.
 	StockBatchSize int
-	// With more than StockBacklog such keys waiting, a full sync takes their place. Zero means never.
+	// With more than StockBacklog such keys waiting, or more than EditBacklog
+	// other keys from webhooks, a full sync takes their place. Zero means never.
 	StockBacklog int
+	EditBacklog  int
 	// OnDemandTypes are stored only while another node refers to them. Each
 	// such node must be an entity of its own.
 	OnDemandTypes []string

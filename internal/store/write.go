@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -17,35 +18,36 @@ import (
 	"github.com/udl-go/udl/internal/dbgen"
 )
 
-const (
-	lockNotAvailable = "55P03"
-	deadlockDetected = "40P01"
-)
+const deadlockDetected = "40P01"
 
-// A transaction stays open across upstream reads, which a host's idle limit would cut.
+// A transaction stays open across upstream reads, which a host's limits would cut. It waits for a lock
+// for as long as it takes, since starting again would repeat those reads. The lock marks it as ours.
 const beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED;
-SET LOCAL lock_timeout = '10s'; SET LOCAL idle_in_transaction_session_timeout = '30min'; SET LOCAL jit = off`
+SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30min'; SET LOCAL jit = off;
+SELECT pg_advisory_xact_lock_shared(7695480, %d)`
 
-// Write runs write in a transaction. After a lock time-out or a deadlock it
-// runs it again from the start, until ctx ends.
+// Write runs write in a transaction, and again from the start after a deadlock, until ctx ends.
+// If this process freezes meanwhile, another ends the transaction.
 func Write(ctx context.Context, pool *pgxpool.Pool, write func(tx pgx.Tx) error) error {
 	for {
-		err := pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginWrite}, write)
-		if !lostLockRace(err) || ctx.Err() != nil {
+		err := writeOnce(ctx, pool, write)
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || ctx.Err() != nil {
 			return err
 		}
 	}
 }
 
-// Lock runs take until it gets its lock. Unlike the retry of Write, it keeps
-// the work that the transaction has done.
-func Lock(ctx context.Context, tx pgx.Tx, take func(q *dbgen.Queries) error) error {
-	for {
-		err := pgx.BeginFunc(ctx, tx, func(savepoint pgx.Tx) error { return take(dbgen.New(savepoint)) })
-		if !lostLockRace(err) || ctx.Err() != nil {
-			return err
-		}
-	}
+func writeOnce(ctx context.Context, pool *pgxpool.Pool, write func(tx pgx.Tx) error) error {
+	token := rand.Int32()
+	return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: fmt.Sprintf(beginWrite, token)}, func(tx pgx.Tx) error {
+		defer keepBeating(ctx, pool, token)()
+		return write(tx)
+	})
+}
+
+// Lock runs take in tx.
+func Lock(_ context.Context, tx pgx.Tx, take func(q *dbgen.Queries) error) error {
+	return take(dbgen.New(tx))
 }
 
 // LockSource makes tx the only writer of the named source until it ends.
@@ -54,9 +56,4 @@ func LockSource(ctx context.Context, tx pgx.Tx, name string) error {
 		return fmt.Errorf("lock source %s: %w", name, err)
 	}
 	return nil
-}
-
-func lostLockRace(err error) bool {
-	var pgErr *pgconn.PgError
-	return errors.As(err, &pgErr) && (pgErr.Code == lockNotAvailable || pgErr.Code == deadlockDetected)
 }

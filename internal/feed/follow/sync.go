@@ -52,7 +52,7 @@ type catchUp struct {
 }
 
 func (c *catchUp) do(ctx context.Context) error {
-	if err := store.Lock(ctx, c.tx, func(q *dbgen.Queries) error { return q.LockFollower(ctx) }); err != nil {
+	if err := c.queries.LockFollower(ctx); err != nil {
 		return err
 	}
 	if err := refuseOwnSources(ctx, c.queries); err != nil {
@@ -165,7 +165,7 @@ func (c *catchUp) report(phase string, total int64) {
 }
 
 func (c *catchUp) apply(ctx context.Context) error {
-	if err := store.Lock(ctx, c.tx, func(q *dbgen.Queries) error { return q.LockNumbering(ctx) }); err != nil {
+	if err := c.queries.LockNumbering(ctx); err != nil {
 		return err
 	}
 	state, err := c.queries.FollowerState(ctx)

@@ -1,6 +1,7 @@
 package outbound
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -107,10 +108,16 @@ func (p *decider) callOnce(ctx context.Context, backlog dbgen.OutboundBacklogRow
 	if err != nil {
 		return err
 	}
-	if p.waitingSince == nil {
-		p.waitingSince = &first
+	// Commit times only grow, so after the clock was ahead they stay in the future. The wait then runs from when it was noticed.
+	if first.After(p.state.Now) {
+		first = p.state.Now
 	}
-	if p.wait, err = p.timeToWait(ctx, last); err != nil || p.wait > 0 {
+	p.waitingSince = cmp.Or(p.waitingSince, &first)
+	quietSince := last
+	if last.After(p.state.Now) {
+		quietSince = *p.waitingSince
+	}
+	if p.wait, err = p.timeToWait(ctx, quietSince); err != nil || p.wait > 0 {
 		return err
 	}
 

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,6 +24,8 @@ type DatabaseProxy struct {
 	running sync.WaitGroup
 	// flowing is write-locked while the proxy is frozen.
 	flowing sync.RWMutex
+	// epoch counts the calls of Silence.
+	epoch atomic.Int64
 }
 
 // NewDatabaseProxy starts a proxy that lasts as long as the test.
@@ -51,6 +54,9 @@ func (p *DatabaseProxy) Freeze() (thaw func()) {
 	p.t.Cleanup(thaw)
 	return thaw
 }
+
+// Silence makes the open connections pass nothing on for good, not even that one end has closed. New ones work, as after a failover.
+func (p *DatabaseProxy) Silence() { p.epoch.Add(1) }
 
 // Restore undoes Cut.
 func (p *DatabaseProxy) Restore() {
@@ -81,24 +87,32 @@ func (p *DatabaseProxy) relay(ctx context.Context, client net.Conn) {
 	defer func() { _ = database.Close() }()
 	ctx, ended := context.WithCancel(ctx)
 	defer ended()
+	epoch := p.epoch.Load()
+	silenced := func() bool { return p.epoch.Load() != epoch }
 	for _, pair := range [][2]net.Conn{{client, database}, {database, client}} {
 		p.running.Go(func() {
-			_, _ = io.Copy(pair[0], gatedReader{from: pair[1], gate: &p.flowing})
-			ended()
+			_, _ = io.Copy(pair[0], gatedReader{from: pair[1], gate: &p.flowing, silenced: silenced})
+			if !silenced() {
+				ended()
+			}
 		})
 	}
 	<-ctx.Done()
 }
 
-// gatedReader holds back what it has read for as long as the gate is write-locked.
+// gatedReader holds back what it has read for as long as the gate is write-locked, and ends once it is silenced.
 type gatedReader struct {
-	from io.Reader
-	gate *sync.RWMutex
+	from     io.Reader
+	gate     *sync.RWMutex
+	silenced func() bool
 }
 
 func (r gatedReader) Read(buffer []byte) (int, error) {
 	count, err := r.from.Read(buffer)
 	r.gate.RLock()
 	defer r.gate.RUnlock()
+	if r.silenced() {
+		return 0, io.EOF
+	}
 	return count, err
 }
