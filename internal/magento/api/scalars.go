@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // the release and on where the value came from. These types take each form.
 
 // Text is a scalar as text, or a list of them joined by commas, as Magento
-// stores one. Null and objects are empty.
+// stores one. Null, objects and lists within a list are empty.
 type Text string
 
 // UnmarshalJSON takes any JSON value.
@@ -22,11 +23,14 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	case '"':
 		return json.Unmarshal(data, (*string)(t))
 	case '[':
-		var items []Text
+		var items []json.RawMessage
 		err := json.Unmarshal(data, &items)
 		parts := make([]string, len(items))
 		for i, item := range items {
-			parts[i] = string(item)
+			// Following nested lists would read the whole value again at each level.
+			if item[0] != '[' {
+				err = errors.Join(err, (*Text)(&parts[i]).UnmarshalJSON(item))
+			}
 		}
 		*t = Text(strings.Join(parts, ","))
 		return err
