@@ -36,6 +36,8 @@ func (c *Connector) Check(ctx context.Context) []source.Finding {
 	check.collections(ctx)
 	check.deltaFeeds(ctx)
 	if !c.storefront() {
+		check.publication(ctx)
+		check.definitions(ctx)
 		for _, kind := range opened.exportKinds() {
 			check.export(ctx, kind)
 		}
@@ -113,6 +115,26 @@ func (c *checker) collections(ctx context.Context) {
 		err = firstFailure(c.readCollections(ctx, ids[:min(1, len(ids))]))
 	}
 	c.report("collections", "readable", err)
+}
+
+func (c *checker) publication(ctx context.Context) {
+	_, err := c.sample(ctx, pages{query: c.queries.ProductVisibilities()})
+	if err == nil && c.queries.PublishDates {
+		_, err = c.sample(ctx, pages{query: c.queries.ChannelDates(), values: variables{"id": c.shop.Publication}})
+	}
+	detail := "decided by the channel"
+	if c.shop.Country != "" {
+		detail += " and the catalogs for " + c.shop.Country
+	}
+	c.report("publication", detail, err)
+}
+
+func (c *checker) definitions(ctx context.Context) {
+	public, err := c.readDefinitions(ctx)
+	if len(public) > 0 {
+		_, err = c.sample(ctx, c.ownersFeed(public[0]).pages)
+	}
+	c.report("metafield definitions", fmt.Sprintf("%d are public", len(public)), err)
 }
 
 func (c *checker) deltaFeeds(ctx context.Context) {

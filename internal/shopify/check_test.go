@@ -66,6 +66,10 @@ func TestCheckTellsWhatIsOptionalFromWhatIsBroken(t *testing.T) {
 		assert.Contains(t, warnings, cause)
 	}
 
+	shop.Fail(shopsim.Fault{Field: "bulkOperationRunQuery", Code: "ACCESS_DENIED"})
+	_, failures, _ = check(t, sourceYAML(shop, adminKeys))
+	assert.Contains(t, failures, `"Allow bulk queries"`)
+
 	shop.RevokeScopes("read_products")
 	_, failures, _ = check(t, sourceYAML(shop, adminKeys))
 	assert.Contains(t, failures, "read_products")

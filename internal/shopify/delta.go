@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"maps"
 	"time"
 
 	"github.com/udl-go/udl/internal/source"
@@ -17,6 +17,10 @@ const (
 	stateWatermark = "watermark"
 	// stateShop is the shop as the last full sync described it.
 	stateShop = "shop"
+	// stateDomain is the myshopify.com name that the shop's webhooks carry.
+	stateDomain = "domain"
+	// statePublic holds the publicNames that the stored metafields are known to be among.
+	statePublic = "public_metafields"
 	// stateSeen maps what the next overlap will list again to its time.
 	stateSeen       = "seen"
 	stateProcessing = "processing:"
@@ -28,6 +32,8 @@ const (
 	overlap = 5 * time.Minute
 	// Past maxDelta entities an export is quicker, and spends no points.
 	maxDelta = 2000
+	// More removals than this at once go behind edits, which would otherwise wait for them.
+	maxUrgentRemovals = 200
 )
 
 var errTooMany = errors.New("too many changes for a delta")
@@ -41,9 +47,17 @@ type delta struct {
 	// seen is what the last delta dealt with, and nowSeen what this one will pass on.
 	seen, nowSeen map[string]int64
 	marks         map[source.Key]time.Time
-	changes       source.Changes
+	// removals take what is hidden out of the mirror. They cost next to nothing, so they never wait for an export.
+	removals []source.Key
+	// appeared holds the products that the channel lists and the mirror lacks.
+	appeared []string
+	// opened holds the definitions that have become public.
+	opened  []definition
+	changes source.Changes
 	// membersSwept counts the members of the collections that the sweep has compared.
 	membersSwept int
+	// namedFiles holds the files that the swept metafields name.
+	namedFiles map[string]bool
 }
 
 // Delta marks what changed since the watermark. On any error nothing is saved,
@@ -62,9 +76,21 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 	if !usable {
 		return source.Changes{NeedsFull: true}, nil
 	}
-	warnings := append(opened.warnings(), opened.keepSubscribed(ctx)...)
-	if err := d.find(ctx); errors.Is(err, errTooMany) {
-		return source.Changes{NeedsFull: true, Warnings: warnings}, nil
+	d.changes.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
+	if err := d.findHidden(ctx); err != nil {
+		return source.Changes{}, err
+	}
+	for _, key := range d.removals {
+		d.changes.Marks = append(d.changes.Marks, source.Hint{Key: key, Sweep: len(d.removals) > maxUrgentRemovals})
+	}
+	// Only a full sync brings every document to a new currency, channel, country, set of scopes or format.
+	onlyRemovals := d.changes
+	onlyRemovals.NeedsFull, onlyRemovals.State = true, maps.Clone(d.changes.State)
+	if state[stateShop] != fmt.Sprint(opened.shop) {
+		return onlyRemovals, nil
+	}
+	if err := d.findChanged(ctx); errors.Is(err, errTooMany) {
+		return onlyRemovals, nil
 	} else if err != nil {
 		return source.Changes{}, err
 	}
@@ -72,131 +98,57 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 	seen, err := json.Marshal(d.nowSeen)
 	d.changes.State[stateSeen] = string(seen)
 	d.changes.State[stateWatermark] = timestamp(opened.shopTime)
-	d.changes.Warnings = append(warnings, d.changes.Warnings...)
+	d.changes.State[statePublic] = publicNames(d.queries.Public).encode()
 	for key, at := range d.marks {
 		d.changes.Marks = append(d.changes.Marks, source.Hint{Key: key, At: at, Sweep: true})
 	}
 	return d.changes, err
 }
 
-// newDelta finds no usable position when the currency, channel or scopes have changed.
+// newDelta finds no usable position before the first full sync.
 func newDelta(opened session, mirror source.Mirror, state map[string]string) (d *delta, usable bool) {
 	d = &delta{
 		session: opened, mirror: mirror, state: state,
-		nowSeen: map[string]int64{}, marks: map[source.Key]time.Time{},
-		changes: source.Changes{State: map[string]string{}},
+		nowSeen: map[string]int64{}, marks: map[source.Key]time.Time{}, namedFiles: map[string]bool{},
+		changes: source.Changes{State: map[string]string{stateDomain: opened.domain}},
 	}
 	watermark, err := time.Parse(time.RFC3339, state[stateWatermark])
-	if err != nil || state[stateShop] != fmt.Sprint(opened.shop) {
+	if err != nil {
 		return d, false
 	}
 	d.since = timestamp(watermark.Add(-overlap))
 	return d, state[stateSeen] == "" || json.Unmarshal([]byte(state[stateSeen]), &d.seen) == nil
 }
 
-func (d *delta) find(ctx context.Context) error {
-	for _, feed := range d.feeds(d.since) {
+// findHidden looks, in the whole shop, for what must no longer be served.
+func (d *delta) findHidden(ctx context.Context) error {
+	if d.storefront() {
+		// There the sweep covers the whole shop.
+		return nil
+	}
+	return runStages(ctx, d.compareDefinitions, d.compareVisibility)
+}
+
+func (d *delta) findChanged(ctx context.Context) error {
+	feeds := d.feeds(d.since)
+	for _, each := range d.opened {
+		feeds = append(feeds, d.ownersFeed(each))
+	}
+	for _, feed := range feeds {
 		if err := d.follow(ctx, feed); err != nil {
 			return err
 		}
 	}
-	for _, stage := range []func(context.Context) error{d.findStock, d.keepStoredFiles, d.sweepProducts, d.sweepCollections} {
+	return runStages(ctx, d.findStock, d.markAppeared, d.keepStoredFiles, d.sweepProducts, d.sweepCollections, d.confirmNamedFiles)
+}
+
+func runStages(ctx context.Context, stages ...func(context.Context) error) error {
+	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// feed is a list of what changed in one resource.
-type feed struct {
-	name string
-	pages
-}
-
-// updatedSince quotes the time, or Shopify would drop the time of day. No feed
-// filters on status or publication, which would miss whatever leaves the set.
-func updatedSince(since string) variables { return variables{"search": "updated_at:>='" + since + "'"} }
-
-func (s session) feeds(since string) []feed {
-	var feeds []feed
-	add := func(condition bool, name, query string, values variables) {
-		if condition {
-			feeds = append(feeds, feed{name, pages{query: query, values: values}})
-		}
-	}
-	admin := !s.storefront()
-	add(true, "changed products", s.queries.ChangedProducts(), updatedSince(since))
-	add(true, "changed collections", s.queries.ChangedCollections(), updatedSince(since))
-	add(admin, "changed variants", s.queries.ChangedVariants(), updatedSince(since))
-	add(admin && s.shop.Files, "changed files", s.queries.ChangedFiles(), updatedSince(since))
-	add(s.queries.Inventory, "changed inventory items", s.queries.ChangedItems(), updatedSince(since))
-	for _, subject := range []string{"PRODUCT", "COLLECTION"} {
-		add(admin, "deleted "+strings.ToLower(subject)+"s", s.queries.Deletions(),
-			variables{"search": "action:destroy AND subject_type:" + subject + " AND created_at:>='" + since + "'"})
-	}
-	return feeds
-}
-
-func (s session) stockFeed(place location, since string) feed {
-	values := updatedSince(since)
-	values["id"] = place.ID
-	return feed{"changed stock at " + place.Name, pages{query: s.queries.ChangedLevels(), values: values}}
-}
-
-// change is an entry of any feed.
-type change struct {
-	stamped
-	ofProduct
-	SubjectID string
-	Variants  connection[ofProduct]
-	Item      struct{ Variants connection[ofProduct] }
-}
-
-// entities returns the gids of what must be looked up.
-func (c change) entities() []string {
-	gids := []string{c.SubjectID, c.Product.ID}
-	for _, owner := range append(c.Variants.Nodes, c.Item.Variants.Nodes...) {
-		gids = append(gids, owner.Product.ID)
-	}
-	if kind := keyOf(c.ID).Kind; kind != kindVariant && kind != kindItem {
-		gids = append(gids, c.ID)
-	}
-	return gids
-}
-
-func (d *delta) follow(ctx context.Context, listed feed) error {
-	err := eachPage(ctx, d.session, listed.pages, func(page connection[change]) error {
-		for _, entry := range page.Nodes {
-			d.note(entry)
-		}
-		if len(d.marks) > maxDelta {
-			return errTooMany
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("list the %s: %w", listed.name, err)
-	}
-	return nil
-}
-
-// note marks an entry unless the last delta did. Times are whole seconds, so an
-// entry counts as dealt with only if its second was over before this delta began.
-func (d *delta) note(entry change) {
-	second := entry.UpdatedAt.Unix()
-	if age := d.shopTime.Sub(entry.UpdatedAt); age > time.Second && age <= overlap+time.Second {
-		d.nowSeen[entry.ID] = second
-	}
-	if d.seen[entry.ID] == second {
-		return
-	}
-	for _, gid := range entry.entities() {
-		d.mark(keyOf(gid))
-	}
-	if _, marked := d.marks[keyOf(entry.ID)]; marked && keyOf(entry.ID).Kind != kindFile {
-		d.marks[keyOf(entry.ID)] = entry.UpdatedAt
-	}
 }
 
 func (d *delta) mark(key source.Key) {
@@ -205,56 +157,9 @@ func (d *delta) mark(key source.Key) {
 	}
 }
 
-// findStock compares the locations, and lists each one's changed levels.
-func (d *delta) findStock(ctx context.Context) error {
-	locations, err := d.readLocations(ctx)
-	if err != nil {
-		return fmt.Errorf("list the locations: %w", err)
-	}
-	ids := make([]string, len(locations))
-	for i, each := range locations {
-		ids[i] = each.ID
-	}
-	stored, err := d.storedDocuments(ctx, d.mirror, ids)
-	if err != nil {
-		return err
-	}
-	for _, each := range locations {
-		entity, err := d.locationEntity(each)
-		if err != nil {
-			return err
-		}
-		if !equalApartFrom(stored[each.ID], entity.Nodes[0].Data) {
-			d.mark(entity.Key)
-		}
-		if d.queries.Inventory {
-			if err := d.follow(ctx, d.stockFeed(each, d.since)); err != nil {
-				return err
-			}
-		}
-	}
-	return d.markUnlisted(ctx, kindLocation, ids)
-}
-
-// keepStoredFiles adds the files that were still being processed, and drops those that nothing refers to.
-func (d *delta) keepStoredFiles(ctx context.Context) error {
-	for name := range d.state {
-		if gid, ok := strings.CutPrefix(name, stateProcessing); ok {
-			d.mark(keyOf(gid))
-			d.changes.State[name] = ""
-		}
-	}
-	var files []string
-	for key := range d.marks {
-		if key.Kind == kindFile && !d.config.IncludeUnpublished {
-			files = append(files, key.ID)
-		}
-	}
-	stored, err := d.storedDocuments(ctx, d.mirror, files)
-	for _, id := range files {
-		if stored[id] == nil {
-			delete(d.marks, keyOf(id))
-		}
-	}
-	return err
+// warnOf reports a failed comparison as a warning. These are a poll's heaviest
+// queries, and their failure must not hold back what the feeds find.
+func (d *delta) warnOf(ctx context.Context, consequence string, err error) error {
+	d.changes.Warnings = append(d.changes.Warnings, consequence+": "+err.Error())
+	return ctx.Err()
 }

@@ -3,6 +3,7 @@ package shopify
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -10,85 +11,70 @@ import (
 	"github.com/udl-go/udl/internal/shopify/shopql"
 )
 
-// Publication, membership and the removal of a variant move no timestamp, so
+// Membership, metafields and the removal or publication of a variant move no timestamp, so
 // each delta also compares outlines with the mirror. It stops after this many
 // pages of each kind, or the page that brings it past this many members, and the
 // next delta goes on from there. That bounds a large shop's cost for a poll.
 const (
 	pagesPerSweep      = 20
 	membersPerSweep    = 25_000
+	filesPerSweep      = 1000
 	collectionsPerPage = 50
 )
 
-type productOutline struct {
-	ID, Status string
-	Published  bool
-	Media      connection[identified]
-	Variants   connection[struct {
-		ID                          string
-		Published, AvailableForSale bool
-	}]
-}
-
-type collectionOutline struct {
-	ID        string
-	Published bool
-	Products  connection[identified]
-}
-
-func (o productOutline) gid() string    { return o.ID }
-func (o collectionOutline) gid() string { return o.ID }
-
 func (d *delta) sweepProducts(ctx context.Context) error {
 	outlines := pages{query: d.queries.ProductOutlines(), size: shopql.MaxPage}
-	return sweep(ctx, d, kindProduct, outlines, func(outline productOutline, stored []byte) (bool, error) {
-		published := d.productPublished(outline.Status, outline.Published)
-		if stored == nil || !d.stores(published) {
-			return (stored != nil) == d.stores(published), nil
+	return sweep(ctx, d, kindProduct, outlines, func(outline productOutline, stored documents) (bool, error) {
+		if d.stores(d.productPublished(outline.visibility)) {
+			if err := outline.Variants.complete(ctx, d.session, d.queries.VariantOutlines, outline.ID); err != nil {
+				return false, err
+			}
 		}
-		if err := outline.Variants.complete(ctx, d.session, d.queries.VariantOutlines, outline.ID); err != nil {
-			return false, err
-		}
-		return d.matchesOutline(stored, outline, published), nil
+		return d.matchesProduct(outline, stored), nil
 	})
-}
-
-func (d *delta) matchesOutline(stored []byte, outline productOutline, published bool) bool {
-	var variants []string
-	available := false
-	for _, each := range outline.Variants.Nodes {
-		if d.stores(d.published(each.Published)) {
-			variants = append(variants, each.ID)
-			available = available || each.AvailableForSale
-		}
-	}
-	return gjson.GetBytes(stored, "published").Bool() == published &&
-		(d.storefront() || gjson.GetBytes(stored, "status").Str == outline.Status) &&
-		gjson.GetBytes(stored, "availableForSale").Bool() == available &&
-		slices.Equal(storedRefs(stored, "variants"), variants) &&
-		slices.Equal(storedRefs(stored, "media"), gidsOf(distinctRefs(outline.Media.Nodes)))
 }
 
 func (d *delta) sweepCollections(ctx context.Context) error {
 	outlines := pages{query: d.queries.CollectionOutlines(), size: collectionsPerPage}
-	return sweep(ctx, d, kindCollection, outlines, func(outline collectionOutline, stored []byte) (bool, error) {
-		published := d.published(outline.Published)
-		if stored == nil || !d.stores(published) {
-			return (stored != nil) == d.stores(published), nil
+	return sweep(ctx, d, kindCollection, outlines, func(outline collectionOutline, stored documents) (bool, error) {
+		document, published := stored[outline.ID], d.published(outline.Published)
+		if document == nil || !d.stores(published) {
+			return (document != nil) == d.stores(published), nil
 		}
 		if err := outline.Products.complete(ctx, d.session, d.queries.CollectionMembers, outline.ID); err != nil {
 			return false, err
 		}
 		d.membersSwept += len(outline.Products.Nodes)
-		return gjson.GetBytes(stored, "published").Bool() == published &&
-			slices.Equal(storedRefs(stored, "products"), gidsOf(distinctRefs(outline.Products.Nodes))), nil
+		return d.matchesMetafields(outline.metafields, shopql.OfCollection, document) &&
+			gjson.GetBytes(document, "published").Bool() == published &&
+			slices.Equal(storedRefs(document, "products"), gidsOf(distinctRefs(outline.Products.Nodes))), nil
 	})
 }
 
-// sweep marks each entity whose outline does not match its stored document,
-// which is nil if there is none.
+// confirmNamedFiles finds the deleted files that only a metafield names. Each costs a point,
+// so where there are many it takes some at random.
+func (d *delta) confirmNamedFiles(ctx context.Context) error {
+	if !d.shop.Files {
+		return nil
+	}
+	named := slices.Collect(maps.Keys(d.namedFiles))
+	stored, err := d.storedDocuments(ctx, d.mirror, named[:min(len(named), filesPerSweep)])
+	if err != nil {
+		return err
+	}
+	gone, _, err := d.stillThere(ctx, slices.Collect(maps.Keys(stored)))
+	if err != nil {
+		return d.warnOf(ctx, "confirming the files that metafields name failed", err)
+	}
+	for _, id := range gone {
+		d.mark(keyOf(id))
+	}
+	return nil
+}
+
+// sweep marks each entity whose outline does not match what is stored.
 func sweep[T interface{ gid() string }](
-	ctx context.Context, d *delta, kind string, outlines pages, matches func(T, []byte) (bool, error),
+	ctx context.Context, d *delta, kind string, outlines pages, matches func(T, documents) (bool, error),
 ) error {
 	outlines.after = d.state[stateSweep+kind]
 	var listed []string
@@ -97,12 +83,12 @@ func sweep[T interface{ gid() string }](
 		for _, outline := range page.Nodes {
 			listed = append(listed, outline.gid())
 		}
-		stored, err := d.storedDocuments(ctx, d.mirror, listed[len(listed)-len(page.Nodes):])
+		stored, err := d.storedWithVariants(ctx, d.mirror, listed[len(listed)-len(page.Nodes):])
 		if err != nil {
 			return err
 		}
 		for _, outline := range page.Nodes {
-			same, err := matches(outline, stored[outline.gid()])
+			same, err := matches(outline, stored)
 			if err != nil && !concernsContent(err) {
 				return err
 			}
@@ -126,12 +112,10 @@ func sweep[T interface{ gid() string }](
 	}
 	d.changes.State[stateSweep+kind] = resumeAt
 	switch {
-	case err != nil && (d.storefront() || ctx.Err() != nil):
+	case err != nil && d.storefront():
 		return fmt.Errorf("sweep each %s: %w", kind, d.explainCap(err, len(listed)))
 	case err != nil:
-		// These are a poll's heaviest queries, and their failure must not hold back what the feeds found.
-		d.changes.Warnings = append(d.changes.Warnings,
-			fmt.Sprintf("the sweep of each %s failed, so changes that move no timestamp may wait for the reconcile: %v", kind, err))
+		return d.warnOf(ctx, "the sweep of each "+kind+" failed, so changes that move no timestamp may wait for the reconcile", err)
 	case outlines.after == "" && resumeAt == "":
 		return d.markUnlisted(ctx, kind, listed)
 	}

@@ -2,6 +2,7 @@ package shopify_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -33,8 +34,8 @@ func TestDeltaOfAnUnchangedShopLooksNothingUp(t *testing.T) {
 	shop := generatedShop(t, 40)
 	m := atRest(t, shop)
 	m.delta()
-	assert.Empty(t, shop.Requests("nodes"))
-	assert.False(t, slices.ContainsFunc(shop.Requests(), func(r shopsim.Request) bool { return r.Operation == "Products" || r.Code != "" }))
+	assert.Empty(t, operations(shop, "Products", "ProductsByID", "ProductOutlinesByID", "CollectionsByID", "FilesByID", "LocationsByID"))
+	assert.False(t, slices.ContainsFunc(shop.Requests(), func(r shopsim.Request) bool { return r.Code != "" }))
 }
 
 func TestDeltaRemovesAVariantThatLeftNoTrace(t *testing.T) {
@@ -213,4 +214,29 @@ func TestSweepOfALargeShopGoesOnWhereTheLastDeltaStopped(t *testing.T) {
 	assert.Empty(t, m.members(last))
 	m.delta()
 	assert.Equal(t, []string{"Member"}, m.members(last))
+}
+
+func TestPagesThatTimeOutAreReadInSmallerOnes(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]shopsim.Fault{"in the body": {Code: "TIMEOUT"}, "at the gateway": {Status: http.StatusGatewayTimeout}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shop := newShop(t)
+			products, _ := titled(shop, "A", "B", "C")
+			m := atRest(t, shop)
+			fault.Times, fault.Match = shopsim.Forever, func(r shopsim.Request) bool {
+				ids, _ := r.Variables["ids"].([]any)
+				return len(ids) > 1 || r.Operation == "ChangedProducts" && fmt.Sprint(r.Variables["first"]) == "250"
+			}
+			shop.Fail(fault)
+			for _, product := range products {
+				retitle(t, shop, product, "Edited")
+			}
+
+			m.delta()
+
+			m.requireFaithful()
+			assert.Len(t, operations(shop, "ChangedProducts"), 2, "the same page is not tried twice")
+		})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/udl-go/udl/internal/shopify/api"
 	"github.com/udl-go/udl/internal/shopify/shopql"
 	"github.com/udl-go/udl/internal/source"
 )
@@ -45,6 +46,9 @@ type mutationResult struct {
 		UserErrors    []struct{ Code, Message string }
 	}
 }
+
+const allowBulkAdvice = `an app made in a Partner account also needs "Allow bulk queries" under API access requests, ` +
+	"which lapses after 31 days without one"
 
 var errSlotsFull = errors.New("all of the app's bulk operation slots are in use")
 
@@ -96,7 +100,7 @@ func (e *exporter) react(ctx context.Context, each *export) error {
 		return e.split(ctx, each)
 	case latest.ErrorCode == "ACCESS_DENIED":
 		e.place.Exports = nil
-		return fmt.Errorf("the export of %s was denied; check the app's access scopes with `udl check`", each.Kind)
+		return fmt.Errorf("the export of %s was denied; check the app's access scopes with `udl check`; %s", each.Kind, allowBulkAdvice)
 	default:
 		return e.startAgain(each, fmt.Errorf("the export of %s ended as %s and is started again",
 			each.Kind, strings.TrimSpace(latest.Status+" "+latest.ErrorCode)))
@@ -194,14 +198,16 @@ func (e *exporter) adoptOrCancel(ctx context.Context) error {
 
 func (s session) startExport(ctx context.Context, query string) (operation, error) {
 	var data mutationResult
-	if err := s.do(ctx, s.queries.StartExport(), variables{"query": query}, &data); err != nil {
+	if err := s.do(ctx, s.queries.StartExport(), variables{"query": query}, &data); api.HasCode(err, api.CodeAccessDenied) {
+		return operation{}, fmt.Errorf("%w; %s", err, allowBulkAdvice)
+	} else if err != nil {
 		return operation{}, err
 	}
 	switch refusals := data.Result.UserErrors; {
 	case len(refusals) > 0 && refusals[0].Code == "OPERATION_IN_PROGRESS":
 		return operation{}, errSlotsFull
 	case len(refusals) > 0:
-		return operation{}, fmt.Errorf("refused by Shopify: %s", refusals[0].Message)
+		return operation{}, fmt.Errorf("refused by Shopify: %s; %s", refusals[0].Message, allowBulkAdvice)
 	case data.Result.BulkOperation == nil:
 		return operation{}, errors.New("the reply names no operation")
 	}

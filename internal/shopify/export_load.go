@@ -38,6 +38,7 @@ type loader struct {
 	*exporter
 	out       *handover
 	locations map[string]bool
+	dates     channelDates
 	// doubtful lists the gids whose lines could not be trusted.
 	doubtful            []string
 	downloaded, grouped int64
@@ -45,10 +46,8 @@ type loader struct {
 
 func (e *exporter) load(ctx context.Context) (source.Changes, error) {
 	load := &loader{exporter: e, out: newHandover(e.session, e.run), locations: map[string]bool{}}
-	for _, stage := range []func(context.Context) error{load.stage, load.putLocations, load.putGroups, load.reread, load.putFiles} {
-		if err := stage(ctx); err != nil {
-			return source.Changes{}, err
-		}
+	if err := runStages(ctx, load.readDates, load.stage, load.putLocations, load.putGroups, load.reread, load.putFiles); err != nil {
+		return source.Changes{}, err
 	}
 	return load.out.finish(ctx, e.began())
 }
@@ -149,7 +148,7 @@ func (l *loader) putGroup(root string, lines [][]byte) bool {
 		return err == nil && l.out.collection(whole) == nil
 	}
 	whole, err := assembleProduct(lines)
-	return err == nil && whole.consistent(l.locations) && l.out.product(whole) == nil
+	return err == nil && whole.consistent(l.locations) && l.date(whole) && l.out.product(whole) == nil
 }
 
 func (l *loader) reread(ctx context.Context) error {

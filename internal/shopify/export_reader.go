@@ -3,6 +3,7 @@ package shopify
 import (
 	"bufio"
 	"bytes"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -49,7 +50,8 @@ func readExport(file io.Reader, promised int64) iter.Seq2[source.Part, error] {
 
 // placeLine reads only the ids. The line is decoded once, when its group is whole.
 func placeLine(line []byte) (source.Part, error) {
-	if !gjson.ValidBytes(line) {
+	// The standard check limits the depth, which the quicker decoders below do not.
+	if !stdjson.Valid(line) {
 		return source.Part{}, errors.New("is not JSON")
 	}
 	part := source.Part{Parent: gjson.GetBytes(line, "__parentId").Str, Body: bytes.Clone(line)}

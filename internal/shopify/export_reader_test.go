@@ -91,6 +91,12 @@ func TestExportCutAnywhereIsAnError(t *testing.T) {
 	}
 }
 
+func TestALineNestedWithoutEndIsAnError(t *testing.T) {
+	t.Parallel()
+	_, err := bodies(strings.Repeat("[", 20<<20), 1)
+	require.ErrorContains(t, err, "line 1 is not JSON")
+}
+
 func FuzzExportReader(f *testing.F) {
 	f.Add(oneProduct)
 	f.Add(`{"id":"gid://shopify/Collection/1","published":true}` + "\r\n\n" + `{"id":"gid://shopify/Product/2","__parentId":"gid://shopify/Collection/1"}`)

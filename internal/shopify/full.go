@@ -21,6 +21,8 @@ const (
 type checkpoint struct {
 	Shop    shop      `json:"shop"`
 	Exports []*export `json:"exports"`
+	// Public holds the metafields that were public before the exports began.
+	Public publicNames `json:"public"`
 	// Serial is the last number given to an export, and never repeats in a run.
 	Serial   int           `json:"serial"`
 	Wait     time.Duration `json:"wait"`
@@ -62,9 +64,14 @@ func (c *Connector) Full(ctx context.Context, run source.Run) (source.Step, erro
 func (c *Connector) stepExports(ctx context.Context, run source.Run, place *checkpoint) (source.Step, error) {
 	var step source.Step
 	if len(place.Exports) == 0 || place.Failed {
-		if err := c.chooseExports(ctx, place); err != nil {
+		opened, err := c.open(ctx)
+		if err != nil {
 			return step, err
 		}
+		if err := opened.chooseExports(ctx, place); err != nil {
+			return step, err
+		}
+		step.Changes.State = map[string]string{stateDomain: opened.domain}
 	}
 	if place.PollAt.IsZero() {
 		place.PollAt = time.Now().Add(c.config.Poll)
@@ -86,21 +93,25 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 		return step, err
 	}
 	changes.Warnings = place.Warnings
+	changes.State[statePublic] = place.Public.encode()
 	return source.Step{Done: true, Changes: changes}, nil
 }
 
 // chooseExports keeps the exports that there are, unless the currency, channel or scopes have changed.
-func (c *Connector) chooseExports(ctx context.Context, place *checkpoint) error {
-	opened, err := c.open(ctx)
-	if err != nil || len(place.Exports) > 0 && opened.shop == place.Shop {
+func (s session) chooseExports(ctx context.Context, place *checkpoint) error {
+	if len(place.Exports) > 0 && s.shop == place.Shop {
+		return nil
+	}
+	definitions, err := s.readDefinitions(ctx)
+	if err != nil {
 		return err
 	}
-	place.Shop, place.Exports = opened.shop, nil
-	for _, kind := range opened.exportKinds() {
+	place.Shop, place.Public, place.Exports = s.shop, namesOf(definitions), nil
+	for _, kind := range s.exportKinds() {
 		place.add(kind, idRange{})
 	}
 	// Subscribing first means that edits made during the export are heard of.
-	place.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
+	place.Warnings = append(s.warnings(), s.keepSubscribed(ctx)...)
 	return nil
 }
 
@@ -108,10 +119,7 @@ func (c *Connector) chooseExports(ctx context.Context, place *checkpoint) error 
 // slot or keep failing. What is too much for a delta is left to them.
 func (c *Connector) pollMeanwhile(ctx context.Context, mirror source.Mirror) (source.Step, error) {
 	changes, err := c.Delta(ctx, mirror)
-	if err != nil || changes.NeedsFull || len(changes.Marks) > maxDelta {
-		return source.Step{}, err
-	}
-	return source.Step{Changes: source.Changes{Marks: changes.Marks, State: changes.State}}, nil
+	return source.Step{Changes: source.Changes{Marks: changes.Marks, State: changes.State}}, err
 }
 
 func (s session) exportKinds() []shopql.Export {

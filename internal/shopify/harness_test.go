@@ -3,6 +3,7 @@ package shopify_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -220,4 +221,16 @@ func sizes(count int) []*shopsim.Variant {
 
 func shirt(shop *shopsim.Shop, variants int) *shopsim.Product {
 	return shop.CreateProduct(shopsim.Product{Title: "Shirt", Options: []string{"Size"}, Variants: sizes(variants)})
+}
+
+// operations returns the shop's requests that have one of these names.
+func operations(shop *shopsim.Shop, names ...string) []shopsim.Request {
+	return slices.DeleteFunc(shop.Requests(), func(r shopsim.Request) bool { return !slices.Contains(names, r.Operation) })
+}
+
+func points(requests []shopsim.Request) (spent int) {
+	for _, request := range requests {
+		spent += request.Cost
+	}
+	return spent
 }

@@ -19,8 +19,10 @@ const (
 	// A variant or an inventory item is answered by its product.
 	kindVariant = "variant"
 	kindItem    = "inventory_item"
-	// A delisted product is one that the Storefront API has stopped listing.
+	// A delisted product is a stored one that a listing did not show.
 	kindDelisted = "delisted"
+	// A private key names a product or collection that holds a metafield that is no longer public.
+	kindPrivate = "private"
 )
 
 const gidPrefix = "gid://shopify/"

@@ -48,9 +48,9 @@ func (l *lookup) accept(key source.Key) {
 	case !gidPattern.MatchString(key.ID):
 		// Only a hand edit stores an entity that Shopify cannot have.
 		l.add(source.Entity{Key: key})
-	case key.Kind == kindDelisted:
+	case key.Kind == kindDelisted || key.Kind == kindPrivate:
 		l.ask(key)
-		l.answerWith(key, key.ID)
+		l.changes.Aliases[key] = keyOf(key.ID)
 	case l.mayRead(key.Kind) || key.Kind == kindFile:
 		l.ask(key)
 	}
@@ -71,14 +71,13 @@ func (l *lookup) answerWith(key source.Key, productID string) {
 func (l *lookup) ids(kind string) []string { return slices.Sorted(maps.Keys(l.asked[kind])) }
 
 func (l *lookup) run(ctx context.Context) error {
-	stages := []func(context.Context) error{
+	err := runStages(ctx,
+		// Of two answers for one entity the later wins, so edits of stored documents come before reads.
+		l.removePrivateMetafields, l.confirmDelisted,
 		l.findOwners, l.lookUpFiles, l.lookUpLocations, l.lookUpProducts, l.lookUpCollections,
-		l.fetchNewFiles, l.markSharers, l.compareWithStored,
-	}
-	for _, stage := range stages {
-		if err := stage(ctx); err != nil {
-			return err
-		}
+		l.fetchNewFiles, l.markSharers, l.compareWithStored)
+	if err != nil {
+		return err
 	}
 	for key, answer := range l.changes.Aliases {
 		if err := l.changes.Failed[answer]; err != nil {
@@ -128,29 +127,6 @@ func (l *lookup) findOwners(ctx context.Context) error {
 
 func (l *lookup) documents(ctx context.Context, gids []string) (map[string][]byte, error) {
 	return l.storedDocuments(ctx, l.mirror, gids)
-}
-
-// storedDocuments returns documents by gid, as they were before Resolve.
-func (c *Connector) storedDocuments(ctx context.Context, mirror source.Mirror, gids []string) (map[string][]byte, error) {
-	documents := map[string][]byte{}
-	if len(gids) == 0 {
-		return documents, nil
-	}
-	stored, err := mirror.Documents(ctx, c.nodeIDs(gids), true)
-	for _, gid := range gids {
-		if document, ok := stored[c.nodeID(gid)]; ok {
-			documents[gid] = document
-		}
-	}
-	return documents, err
-}
-
-func (c *Connector) nodeIDs(gids []string) []string {
-	ids := make([]string, len(gids))
-	for i, gid := range gids {
-		ids[i] = c.nodeID(gid)
-	}
-	return ids
 }
 
 // settle records the answer for each id: its entity, its absence or its failure.

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -91,14 +89,4 @@ func (l *lookup) changedFiles(ctx context.Context) ([]string, error) {
 		}
 	}
 	return changed, err
-}
-
-// storedRefs returns the gids in a document's list of references. A stored
-// document may have been edited by hand, so it is read without trusting its shape.
-func storedRefs(document []byte, field string) []string {
-	var gids []string
-	for _, gid := range gjson.GetBytes(document, field+".#.shopifyId").Array() {
-		gids = append(gids, gid.Str)
-	}
-	return gids
 }

@@ -186,9 +186,6 @@ func TestThirtyEditsFitTheStandardPlansBudgetWithoutWaiting(t *testing.T) {
 
 	m.refresh(ids...)
 
-	spent := 0
-	for _, request := range shop.Requests() {
-		spent += request.Cost
-	}
-	assert.Less(t, spent, shopsim.StandardBudget().Maximum/2)
+	assert.Less(t, points(shop.Requests()), shopsim.StandardBudget().Maximum/2)
+	t.Log(points(shop.Requests()), "points")
 }

@@ -15,6 +15,19 @@ import (
 // public returns the metafields that a storefront may read. One without a
 // definition is private.
 func (m *metafields) public() []shopdoc.Metafield {
+	return m.documents(func(read *metafield) bool { return read.Definition.public() })
+}
+
+// among is public for an outline, whose metafields come without their definitions.
+func (m *metafields) among(names []string) []shopdoc.Metafield {
+	return m.documents(func(read *metafield) bool {
+		// Shopify answers a metafield that was asked for by key with the namespace in that key.
+		read.Key = strings.TrimPrefix(read.Key, read.Namespace+".")
+		return slices.Contains(names, read.Namespace+"."+read.Key)
+	})
+}
+
+func (m *metafields) documents(isPublic func(*metafield) bool) []shopdoc.Metafield {
 	documents := []shopdoc.Metafield{}
 	add := func(read *metafield) {
 		document := shopdoc.Metafield{Namespace: read.Namespace, Key: read.Key, Type: read.Type, Value: read.Value}
@@ -23,9 +36,9 @@ func (m *metafields) public() []shopdoc.Metafield {
 			documents = append(documents, document)
 		}
 	}
-	for i, read := range m.Metafields.Nodes {
-		if read.Definition.Access.Storefront == "PUBLIC_READ" {
-			add(&m.Metafields.Nodes[i])
+	for _, read := range m.Metafields.Nodes {
+		if isPublic(&read) {
+			add(&read)
 		}
 	}
 	for _, read := range m.NamedMetafields {

@@ -32,7 +32,7 @@ type pages struct {
 	query  string
 	values variables
 	after  string
-	// size is the largest page unless set. It is halved while Shopify finds a page too costly.
+	// size is the largest page unless set. It is halved while a page costs too much or times out.
 	size int
 }
 
@@ -49,9 +49,9 @@ func eachPage[T any](ctx context.Context, s session, p pages, visit func(connect
 			Page  connection[T]
 			Owner *struct{ Page connection[T] }
 		}
-		err := s.do(ctx, p.query, values, &data)
+		err := s.doSized(ctx, p.query, values, size, &data)
 		switch {
-		case api.HasCode(err, api.CodeTooCostly) && size > 1:
+		case api.TooHeavy(err) && size > 1:
 			size /= 2
 			continue
 		case err != nil:
@@ -114,8 +114,8 @@ func (a answers[T]) fail(id string, err error) {
 func (a answers[T]) read(ctx context.Context, s session, query string, ids []string, size int) error {
 	for batch := range slices.Chunk(ids, size) {
 		var data struct{ Nodes []json.RawMessage }
-		err := s.do(ctx, query, variables{"ids": batch}, &data)
-		if api.HasCode(err, api.CodeTooCostly) && len(batch) > 1 {
+		err := s.doSized(ctx, query, variables{"ids": batch}, len(batch), &data)
+		if api.TooHeavy(err) && len(batch) > 1 {
 			if err := a.read(ctx, s, query, batch, (len(batch)+1)/2); err != nil {
 				return err
 			}

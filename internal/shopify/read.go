@@ -77,7 +77,7 @@ func completeAll[T any](read answers[T], complete func(*T) error) error {
 }
 
 func (s session) completeProduct(ctx context.Context, read *product) error {
-	if !s.stores(s.productPublished(read.Status, read.Published)) {
+	if !s.stores(s.productPublished(read.visibility)) {
 		return nil
 	}
 	if err := read.Media.complete(ctx, s, s.queries.ProductMedia, read.ID); err != nil {
@@ -87,6 +87,9 @@ func (s session) completeProduct(ctx context.Context, read *product) error {
 		return err
 	}
 	if err := read.Collections.complete(ctx, s, s.queries.ProductCollections, read.ID); err != nil {
+		return err
+	}
+	if err := read.ResourcePublications.complete(ctx, s, s.queries.ProductPublications, read.ID); err != nil {
 		return err
 	}
 	return s.completeVariants(ctx, read)

@@ -2,9 +2,7 @@ package shopify
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/udl-go/udl/internal/shopify/api"
@@ -12,15 +10,22 @@ import (
 	"github.com/udl-go/udl/internal/source"
 )
 
+// documentFormat is raised when a release stores things differently, so that an upgraded mirror syncs in full.
+const documentFormat = 2
+
 // shop is what must be known before anything is read. When it changes, every
 // document may change.
 type shop struct {
+	Format      int    `json:"format"`
 	Currency    string `json:"currency"`
 	Publication string `json:"publication"`
+	// Country is the default one, if a market's catalog may leave products out.
+	Country string `json:"country"`
 	// Whether the credentials may read each optional part.
-	Inventory bool `json:"inventory"`
-	Locations bool `json:"locations"`
-	Files     bool `json:"files"`
+	Inventory    bool `json:"inventory"`
+	Locations    bool `json:"locations"`
+	Files        bool `json:"files"`
+	Publications bool `json:"publications"`
 }
 
 // session reads the shop as it was described at one moment.
@@ -29,17 +34,23 @@ type session struct {
 	shop    shop
 	queries shopql.Admin
 	// shopTime is Shopify's clock when the session was opened.
-	shopTime   time.Time
-	background bool
+	shopTime time.Time
+	// domain is the shop's own myshopify.com name. The Storefront API does not give it.
+	domain string
+	// countryGuessed means that Country is that of the merchant's address.
+	countryGuessed bool
+	background     bool
 }
 
 func (c *Connector) sessionFor(described shop) session {
 	dialect := shopql.Dialect{
-		Storefront:  c.storefront(),
-		Publication: described.Publication,
-		Metafields:  c.config.Metafields,
-		Inventory:   described.Inventory && !c.storefront(),
-		Quantities:  described.Inventory && c.config.StockQuantities,
+		Storefront:   c.storefront(),
+		Publication:  described.Publication,
+		Country:      described.Country,
+		PublishDates: described.Publications,
+		Metafields:   c.config.Metafields,
+		Inventory:    described.Inventory && !c.storefront(),
+		Quantities:   described.Inventory && c.config.StockQuantities,
 	}
 	dialect.Levels = dialect.Quantities && described.Locations
 	return session{Connector: c, shop: described, queries: shopql.Admin{Dialect: dialect}}
@@ -51,12 +62,10 @@ func (c *Connector) open(ctx context.Context) (session, error) {
 	if c.storefront() {
 		describe = c.describeStorefront
 	}
-	described, shopTime, err := describe(ctx)
+	opened, err := describe(ctx)
 	if err != nil {
 		return session{}, err
 	}
-	opened := c.sessionFor(described)
-	opened.shopTime = shopTime
 	c.lastOpened.Store(&opened)
 	return opened, nil
 }
@@ -74,42 +83,6 @@ func (c *Connector) resume(ctx context.Context, mirror source.Mirror) (session, 
 	return c.open(ctx)
 }
 
-func (c *Connector) describeAdmin(ctx context.Context) (shop, time.Time, error) {
-	type scope struct{ Handle string }
-	var data struct {
-		Shop                   struct{ CurrencyCode string }
-		CurrentAppInstallation struct{ AccessScopes []scope }
-	}
-	now, err := c.client.Do(ctx, api.Request{Query: shopql.Admin{}.Shop()}, &data)
-	if err != nil {
-		return shop{}, now, err
-	}
-	mayRead := func(resource string) bool {
-		return slices.ContainsFunc(data.CurrentAppInstallation.AccessScopes, func(s scope) bool {
-			return s.Handle == "read_"+resource || s.Handle == "write_"+resource
-		})
-	}
-	if !mayRead("products") {
-		return shop{}, now, errors.New("the app lacks the read_products scope; add it, then release and reinstall the app")
-	}
-	publication, err := c.choosePublication(ctx, mayRead("publications"))
-	return shop{
-		Currency:    data.Shop.CurrencyCode,
-		Publication: publication,
-		Inventory:   mayRead("inventory"),
-		Locations:   mayRead("locations"),
-		Files:       mayRead("files"),
-	}, now, err
-}
-
-func (c *Connector) describeStorefront(ctx context.Context) (shop, time.Time, error) {
-	now, err := c.client.Do(ctx, api.Request{Query: shopql.Storefront{}.QuantityProbe()}, &struct{}{})
-	if api.HasCode(err, api.CodeAccessDenied) {
-		return shop{Files: true}, now, nil
-	}
-	return shop{Files: true, Inventory: true}, now, err
-}
-
 // warnings says what the mirror lacks. It is never nil, so it replaces the last report.
 func (s session) warnings() []string {
 	warnings := []string{}
@@ -124,6 +97,10 @@ func (s session) warnings() []string {
 	} else {
 		add(!s.shop.Inventory, "the app lacks the read_inventory scope, so stock quantities and weights are left out")
 		add(!s.shop.Locations, "the app lacks the read_locations scope, so locations and stock by location are left out")
+		add(!s.shop.Publications, "the app lacks the read_publications scope, so a product that a market's catalog leaves out "+
+			"is served, and publishedAt is the Online Store's")
+		add(s.countryGuessed, "the app lacks the read_markets scope, so the products served are those sold in "+s.shop.Country+
+			", the country of the shop's address, and not those of its backup region")
 		add(!s.shop.Files, "the app lacks the read_files scope, so files other than product media are left out")
 	}
 	served := s.client.ServedVersion()
@@ -135,6 +112,11 @@ func (s session) warnings() []string {
 type variables = map[string]any
 
 func (s session) do(ctx context.Context, query string, values variables, out any) error {
-	_, err := s.client.Do(ctx, api.Request{Query: query, Variables: values, Background: s.background}, out)
+	return s.doSized(ctx, query, values, 1, out)
+}
+
+// doSized is for a caller that asks for size entries, and will ask for fewer if they are api.TooHeavy.
+func (s session) doSized(ctx context.Context, query string, values variables, size int, out any) error {
+	_, err := s.client.Do(ctx, api.Request{Query: query, Variables: values, Background: s.background, Divisible: size > 1}, out)
 	return err
 }

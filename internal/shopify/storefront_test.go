@@ -43,7 +43,7 @@ func TestStorefrontModeStoresWhatAdminModeDoes(t *testing.T) {
 	storefront, admin := storefrontMirror(t, shop).ready(), synced(t, shop)
 
 	// The Storefront API lacks these, and gives a variant without an image its product's.
-	const inBothAPIs = `SELECT id || (data - '{inventoryLevels,sortOrder,mimeType}'::text[] - CASE WHEN data ? 'product' THEN 'image' ELSE '' END)
+	const inBothAPIs = `SELECT id || (data - '{inventoryLevels,inventoryTracked,inventoryPolicy,sortOrder,mimeType}'::text[] - CASE WHEN data ? 'product' THEN 'image' ELSE '' END)
 		FROM nodes WHERE type LIKE 'Shopify%' AND type <> 'ShopifyLocation' ORDER BY id`
 	assert.Equal(t, admin.texts(inBothAPIs), storefront.texts(inBothAPIs))
 

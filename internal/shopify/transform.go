@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/udl-go/udl/internal/model"
@@ -21,8 +22,14 @@ const (
 func (c *Connector) published(flag bool) bool { return flag || c.storefront() }
 
 // productPublished needs the status too, since a draft can be "published".
-func (c *Connector) productPublished(status string, flag bool) bool {
-	return c.storefront() || flag && (status == statusActive || status == statusUnlisted)
+func (c *Connector) productPublished(read visibility) bool {
+	return c.storefront() ||
+		read.Published && (read.Status == statusActive || read.Status == statusUnlisted) && (read.InCountry == nil || *read.InCountry)
+}
+
+// productShown adds that a product is hidden when all of its variants are.
+func (c *Connector) productShown(read visibility, variants []variant) bool {
+	return c.productPublished(read) && slices.ContainsFunc(variants, func(v variant) bool { return c.published(v.Published) })
 }
 
 // stores reports whether something belongs in the mirror.
@@ -70,9 +77,13 @@ func (c *Connector) collectionEntity(read *collection) (source.Entity, error) {
 	if read.Image != nil {
 		document.Image = withAlt(read.Image, read.Image.AltText)
 	}
-	entity, err := c.singleEntity(read.ID, document, append(referencesIn(document.Metafields), document.Products...))
+	entity, err := c.encodeCollection(&document)
 	entity.UpdatedAt = read.UpdatedAt
 	return entity, err
+}
+
+func (c *Connector) encodeCollection(document *shopdoc.Collection) (source.Entity, error) {
+	return c.singleEntity(document.ShopifyID, document, append(referencesIn(document.Metafields), document.Products...))
 }
 
 // distinctRefs drops the repeats that a reordering between two pages leaves.

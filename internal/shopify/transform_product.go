@@ -2,13 +2,10 @@ package shopify
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/shopspring/decimal"
 
-	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/source"
 )
@@ -25,20 +22,24 @@ func (s session) productEntity(read *product) (source.Entity, error) {
 		return entity, err
 	}
 	summarise(&document, read.Options, variants)
+	entity.Nodes, err = s.productNodes(&document, variants)
+	return entity, err
+}
 
-	node, err := s.node(read.ID, &document, referencesIn(document.Metafields))
+func (c *Connector) productNodes(document *shopdoc.Product, variants []shopdoc.Variant) ([]source.Node, error) {
+	node, err := c.node(document.ShopifyID, document, referencesIn(document.Metafields))
 	if err != nil {
-		return entity, err
+		return nil, err
 	}
-	entity.Nodes = append(make([]source.Node, 0, 1+len(variants)), node)
+	nodes := append(make([]source.Node, 0, 1+len(variants)), node)
 	for i := range variants {
-		node, err := s.node(variants[i].ShopifyID, &variants[i], referencesIn(variants[i].Metafields))
+		node, err := c.node(variants[i].ShopifyID, &variants[i], referencesIn(variants[i].Metafields))
 		if err != nil {
-			return entity, err
+			return nil, err
 		}
-		entity.Nodes = append(entity.Nodes, node)
+		nodes = append(nodes, node)
 	}
-	return entity, nil
+	return nodes, nil
 }
 
 func (s session) productDocument(read *product) shopdoc.Product {
@@ -52,7 +53,7 @@ func (s session) productDocument(read *product) shopdoc.Product {
 		ProductType:     read.ProductType,
 		Tags:            append([]string{}, read.Tags...),
 		Status:          cmp.Or(read.Status, statusActive),
-		Published:       s.productPublished(read.Status, read.Published),
+		Published:       s.productShown(read.visibility, read.Variants.Nodes),
 		CreatedAt:       timestamp(read.CreatedAt),
 		UpdatedAt:       timestamp(read.UpdatedAt),
 		OnlineStoreURL:  read.OnlineStoreURL,
@@ -66,8 +67,8 @@ func (s session) productDocument(read *product) shopdoc.Product {
 	if read.Status == statusUnlisted {
 		document.Listed = new(false)
 	}
-	if read.PublishedAt != nil {
-		document.PublishedAt = new(timestamp(*read.PublishedAt))
+	if at := read.publishedOn(s.shop.Publication); at != nil && document.Published {
+		document.PublishedAt = new(timestamp(*at))
 	}
 	for _, medium := range read.Media.Nodes {
 		document.Media = append(document.Media, shopdoc.NewRef(medium.ID))
@@ -79,104 +80,14 @@ func (s session) productDocument(read *product) shopdoc.Product {
 	return document
 }
 
-func (s session) variantDocuments(read *product, parent *shopdoc.Product) ([]shopdoc.Variant, error) {
-	// The Storefront API sends no positions, and its variants are already in order.
-	slices.SortStableFunc(read.Variants.Nodes, func(a, b variant) int { return cmp.Compare(a.Position, b.Position) })
-	documents := make([]shopdoc.Variant, 0, len(read.Variants.Nodes))
-	seen := make(map[string]bool, len(read.Variants.Nodes))
-	position := int32(0)
-	for i := range read.Variants.Nodes {
-		each := &read.Variants.Nodes[i]
-		published := parent.Published && s.published(each.Published)
-		if !s.stores(published) || seen[each.ID] {
-			continue
-		}
-		seen[each.ID] = true
-		document, err := s.variantDocument(each, read.Media.Nodes)
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", each.ID, err)
-		}
-		position++
-		document.Position, document.Product = position, shopdoc.NewRef(read.ID)
-		document.Published, document.Listed = published, parent.Listed
-		documents = append(documents, document)
-	}
-	return documents, nil
-}
-
-func (s session) variantDocument(read *variant, media []file) (shopdoc.Variant, error) {
-	price, err := s.money(read.Price)
-	if err != nil {
-		return shopdoc.Variant{}, err
-	}
-	document := shopdoc.Variant{
-		ShopifyID:         read.ID,
-		Title:             read.Title,
-		SKU:               nonEmpty(read.SKU),
-		Barcode:           nonEmpty(read.Barcode),
-		Price:             price,
-		AvailableForSale:  read.AvailableForSale,
-		Taxable:           read.Taxable,
-		RequiresShipping:  cmp.Or(read.InventoryItem.RequiresShipping, read.RequiresShipping),
-		SelectedOptions:   append([]shopdoc.SelectedOption{}, read.SelectedOptions...),
-		Image:             read.image(media),
-		Metafields:        read.public(),
-		InventoryQuantity: read.InventoryQuantity,
-	}
-	weight := cmp.Or(read.InventoryItem.Measurement.Weight, shopdoc.Weight{Value: read.Weight, Unit: read.WeightUnit})
-	if weight.Value != 0 {
-		document.Weight = &weight
-	}
-	if s.queries.Levels {
-		document.InventoryLevels = levelDocuments(read.InventoryItem.InventoryLevels.Nodes)
-	}
-	if read.CompareAtPrice != nil {
-		price, err = s.money(*read.CompareAtPrice)
-		document.CompareAtPrice = &price
-	}
-	return document, err
-}
-
-// image finds the variant's image among its product's media.
-func (v *variant) image(media []file) *shopdoc.Image {
-	if v.Image != nil {
-		return withAlt(v.Image, v.Image.AltText)
-	}
-	for i := range media {
-		if len(v.Media.Nodes) > 0 && media[i].ID == v.Media.Nodes[0].ID {
-			return media[i].image()
+// publishedOn returns when the product was put on a channel. Without dates by channel it has only one to give.
+func (p *product) publishedOn(publication string) *time.Time {
+	for _, each := range p.ResourcePublications.Nodes {
+		if each.Publication.ID == publication {
+			return &each.PublishDate
 		}
 	}
-	return nil
-}
-
-func levelDocuments(levels []level) []shopdoc.InventoryLevel {
-	documents := make([]shopdoc.InventoryLevel, 0, len(levels))
-	for _, each := range levels {
-		if len(each.Quantities) > 0 {
-			documents = append(documents, shopdoc.InventoryLevel{
-				Location:  shopdoc.NewRef(each.Location.ID),
-				Available: each.Quantities[0].Quantity,
-			})
-		}
-	}
-	slices.SortFunc(documents, func(a, b shopdoc.InventoryLevel) int {
-		return model.CompareIDs(a.Location.ShopifyID, b.Location.ShopifyID)
-	})
-	return documents
-}
-
-// money gives both APIs one spelling: the Storefront API writes 12.5 for the Admin API's 12.50.
-func (s session) money(read money) (shopdoc.Money, error) {
-	whole, fraction, _ := strings.Cut(read.Amount, ".")
-	if whole == "" || strings.Trim(strings.TrimPrefix(whole, "-")+fraction, "0123456789") != "" {
-		return shopdoc.Money{}, fmt.Errorf("the price %q is not a decimal number", read.Amount)
-	}
-	fraction = strings.TrimRight(fraction, "0")
-	return shopdoc.Money{
-		Amount:       whole + "." + fraction + strings.Repeat("0", max(0, 2-len(fraction))),
-		CurrencyCode: cmp.Or(read.CurrencyCode, s.shop.Currency),
-	}, nil
+	return p.PublishedAt
 }
 
 // summarise fills in what a product says about its variants. Shopify's own

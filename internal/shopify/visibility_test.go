@@ -128,7 +128,7 @@ func TestWithoutStockQuantitiesASaleWritesNothingUntilItSellsOut(t *testing.T) {
 	variant := product.Variants[0]
 	shop.Advance(overlapAndMore)
 	m := startWith(t, shop, quickDebounce+sourceYAML(shop, adminKeys, "stock_quantities: false")).ready().listening()
-	assert.NotContains(t, strings.Join(m.documents(), ""), "inventory")
+	assert.NotContains(t, strings.Join(m.documents("inventoryTracked", "inventoryPolicy"), ""), "inventory")
 	version := m.version()
 
 	require.NoError(t, shop.Sell(variant.ID, 1))

@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,12 +23,6 @@ func (c *Connector) Handlers() map[string]source.Handler {
 }
 
 func (c *Connector) verify(delivery source.Delivery) error {
-	// One app's secret signs the deliveries of every shop that it is installed on.
-	// They name the myshopify.com domain, which a Storefront config need not use.
-	shop := delivery.Header.Get("X-Shopify-Shop-Domain")
-	if strings.HasSuffix(c.config.StoreDomain, ".myshopify.com") && !strings.EqualFold(shop, c.config.StoreDomain) {
-		return errors.New("X-Shopify-Shop-Domain does not name the configured shop")
-	}
 	for _, secret := range c.config.WebhookSecret.Reveal() {
 		digest := hmac.New(sha256.New, []byte(secret))
 		digest.Write(delivery.Body)
@@ -39,9 +34,27 @@ func (c *Connector) verify(delivery source.Delivery) error {
 	return errors.New("X-Shopify-Hmac-Sha256 matches no webhook_secret")
 }
 
+// checkShop is needed because one app's secret signs the deliveries of every shop that it is
+// installed on. They name the shop's first myshopify.com domain, which the config need not use.
+// Where that is not known, a delivery about another shop costs no more than a look-up.
+func (c *Connector) checkShop(ctx context.Context, mirror source.Mirror, delivery source.Delivery) error {
+	named := delivery.Header.Get("X-Shopify-Shop-Domain")
+	if strings.EqualFold(named, c.config.StoreDomain) {
+		return nil
+	}
+	saved, err := mirror.Values(ctx, []string{stateDomain})
+	if own := saved[stateDomain]; own != "" && !strings.EqualFold(named, own) {
+		return fmt.Errorf("%w: X-Shopify-Shop-Domain does not name %s", source.ErrUnverified, own)
+	}
+	return err
+}
+
 // receive takes only an id from the body. The topic is not signed, and
 // deliveries come late, twice and out of order, so the truth is read from the API.
-func (c *Connector) receive(_ context.Context, _ source.Mirror, delivery source.Delivery) (source.Changes, error) {
+func (c *Connector) receive(ctx context.Context, mirror source.Mirror, delivery source.Delivery) (source.Changes, error) {
+	if err := c.checkShop(ctx, mirror, delivery); err != nil {
+		return source.Changes{}, err
+	}
 	topic := delivery.Header.Get("X-Shopify-Topic")
 	resource, action, _ := strings.Cut(topic, "/")
 	if resource == "bulk_operations" {
@@ -51,11 +64,12 @@ func (c *Connector) receive(_ context.Context, _ source.Mirror, delivery source.
 	if subject == "" {
 		return source.Changes{}, nil
 	}
-	if !gjson.ValidBytes(delivery.Body) {
+	// This also limits the depth. gjson's own check recurses until the stack is used up.
+	if !json.Valid(delivery.Body) {
 		return source.Changes{}, fmt.Errorf("%w: the body is not JSON", source.ErrBadDelivery)
 	}
 	id := gjson.GetBytes(delivery.Body, field)
-	// The removal of a publication need not say of what. The next sweep finds it.
+	// The removal of a publication need not say of what. The next poll finds it.
 	if strings.HasSuffix(resource, "_publications") && id.Type == gjson.Null {
 		return source.Changes{}, nil
 	}

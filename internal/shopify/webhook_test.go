@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -54,6 +55,20 @@ func TestOnlyDeliveriesSignedForThisShopAreAccepted(t *testing.T) {
 	m.requireFaithful()
 }
 
+func TestDeliveriesAreMatchedAgainstTheShopsOwnDomain(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t)
+	product := shirt(shop, 1)
+	m := startWith(t, shop, quickDebounce+strings.Replace(sourceYAML(shop, adminKeys), shop.Domain(), "renamed.myshopify.com", 1)).ready()
+	m.Restart()
+	m.listening()
+
+	webhook := aboutProduct(shop, "products/update", product)
+	assert.Equal(t, http.StatusAccepted, m.deliver(webhook))
+	webhook.Header.Set("X-Shopify-Shop-Domain", "other.myshopify.com")
+	assert.Equal(t, http.StatusUnauthorized, m.deliver(webhook))
+}
+
 func TestUnknownTopicIsAcknowledgedAndABodyWithoutAnIDIsRefused(t *testing.T) {
 	t.Parallel()
 	shop := newShop(t)
@@ -61,8 +76,8 @@ func TestUnknownTopicIsAcknowledgedAndABodyWithoutAnIDIsRefused(t *testing.T) {
 
 	assert.Equal(t, http.StatusAccepted, m.deliver(shop.SignWebhook("orders/create", []byte(`{"id":1}`))))
 	assert.Equal(t, http.StatusAccepted, m.deliver(shop.SignWebhook("product_publications/delete", []byte(`{"id":null}`))))
-	for _, body := range []string{``, `{"id":1`, `{}`, `{"id":null}`, `{"id":1.5}`, `{"id":"1 OR id:2"}`} {
-		assert.Equal(t, http.StatusBadRequest, m.deliver(shop.SignWebhook("products/update", []byte(body))), body)
+	for _, body := range []string{``, `{"id":1`, `{}`, `{"id":null}`, `{"id":1.5}`, `{"id":"1 OR id:2"}`, strings.Repeat("[", 9<<20)} {
+		assert.Equal(t, http.StatusBadRequest, m.deliver(shop.SignWebhook("products/update", []byte(body))), "%.20s", body)
 	}
 	assert.Empty(t, m.texts(`SELECT key FROM pending_keys`))
 }

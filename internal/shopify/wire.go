@@ -20,11 +20,20 @@ type stamped struct {
 	UpdatedAt time.Time
 }
 
+// visibility is what decides whether a product is shown, its variants aside.
+type visibility struct {
+	Status    string
+	Published bool
+	// InCountry is nil unless a market's catalog may leave products out.
+	InCountry *bool
+}
+
 type product struct {
 	stamped
+	visibility
 	Handle, Title, Description, DescriptionHTML string
-	Vendor, ProductType, Status                 string
-	Published, IsGiftCard                       bool
+	Vendor, ProductType                         string
+	IsGiftCard                                  bool
 	Tags                                        []string
 	CreatedAt                                   time.Time
 	PublishedAt                                 *time.Time
@@ -36,7 +45,14 @@ type product struct {
 	Media                                       connection[file]
 	Variants                                    connection[variant]
 	Collections                                 connection[membership]
+	ResourcePublications                        connection[channelDate]
 	metafields
+}
+
+// channelDate says when a product was put on a channel. A reply names one of the two.
+type channelDate struct {
+	PublishDate              time.Time
+	Publication, Publishable identified
 }
 
 type option struct {
@@ -51,7 +67,7 @@ type membership struct {
 
 type variant struct {
 	ID, Title                            string
-	SKU, Barcode                         *string
+	SKU, Barcode, InventoryPolicy        *string
 	Position                             int
 	Published, AvailableForSale, Taxable bool
 	Price                                money
@@ -64,17 +80,18 @@ type variant struct {
 	metafields
 
 	// The Storefront API has these on the variant itself.
-	Image            *shopdoc.Image
-	RequiresShipping *bool
-	Weight           float64
-	WeightUnit       string
+	Image               *shopdoc.Image
+	RequiresShipping    *bool
+	Weight              float64
+	WeightUnit          string
+	CurrentlyNotInStock bool
 }
 
 type inventoryItem struct {
-	ID               string
-	RequiresShipping *bool
-	Measurement      struct{ Weight shopdoc.Weight }
-	InventoryLevels  connection[level]
+	ID                        string
+	Tracked, RequiresShipping *bool
+	Measurement               struct{ Weight shopdoc.Weight }
+	InventoryLevels           connection[level]
 }
 
 type level struct {
@@ -115,8 +132,15 @@ type metafields struct {
 
 type metafield struct {
 	Namespace, Key, Type, Value string
-	Definition                  struct{ Access struct{ Storefront string } }
+	Definition                  access
 }
+
+// access is the part of a metafield's definition that says who may read it.
+type access struct {
+	Access struct{ Storefront string }
+}
+
+func (a access) public() bool { return a.Access.Storefront == "PUBLIC_READ" }
 
 // money is a bare decimal string in the Admin API and an object in the Storefront API.
 type money shopdoc.Money

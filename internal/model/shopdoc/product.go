@@ -20,7 +20,8 @@ type Product struct {
 	CreatedAt string `json:"createdAt"`
 	// UpdatedAt is Shopify's time as of the last change to what is stored, stock
 	// quantities aside. Following every touch would turn each sale into a rebuild.
-	UpdatedAt        string    `json:"updatedAt"`
+	UpdatedAt string `json:"updatedAt"`
+	// PublishedAt is when the product was put on the mirrored channel.
 	PublishedAt      *string   `json:"publishedAt"`
 	OnlineStoreURL   *string   `json:"onlineStoreUrl"`
 	IsGiftCard       bool      `json:"isGiftCard"`
@@ -80,8 +81,13 @@ type Variant struct {
 	Metafields []Metafield `json:"metafields"`
 	Product    Ref         `json:"product"`
 
+	// InventoryTracked and InventoryPolicy, DENY or CONTINUE, are nil where the credentials cannot read them.
+	InventoryTracked *bool   `json:"inventoryTracked"`
+	InventoryPolicy  *string `json:"inventoryPolicy"`
+
 	// A change of stock quantity alone touches these two fields and no other,
-	// on any node. They are absent without stock_quantities or the scope.
+	// on any node. They are absent without stock_quantities or the scope,
+	// and on an untracked variant, for which Shopify's figures mean nothing.
 	InventoryQuantity *int32           `json:"inventoryQuantity,omitempty"`
 	InventoryLevels   []InventoryLevel `json:"inventoryLevels,omitzero"`
 }

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -29,6 +28,8 @@ const (
 	maxFaults    = 4
 	maxThrottles = 30
 	maxRetryWait = 30 * time.Second
+	// Shopify gives the strictest limits to automated traffic that does not name itself.
+	userAgent = "UDL"
 )
 
 // Options has one of ClientID with ClientSecret, AdminToken and StorefrontToken.
@@ -48,17 +49,21 @@ type Client struct {
 	grant         grant
 	pacer         pacer
 	servedVersion atomic.Pointer[string]
+	// privateToken says which kind the Storefront token is taken for.
+	privateToken atomic.Bool
 }
 
 // New returns a client. It sends nothing yet.
 func New(options Options) *Client {
-	return &Client{
+	client := &Client{
 		options: options,
 		http: &http.Client{
 			// A redirect would carry the token's header to another host.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
+	client.privateToken.Store(looksPrivate(options.StorefrontToken))
+	return client
 }
 
 // Request is one GraphQL operation.
@@ -68,6 +73,8 @@ type Request struct {
 	// Background leaves half of the budget to other requests, so that a sweep
 	// never delays a webhook's look-up.
 	Background bool `json:"-"`
+	// Divisible means that the caller can ask for less, so a time-out is not retried as it is.
+	Divisible bool `json:"-"`
 }
 
 // ServedVersion is the API version named by the latest reply, if any.
@@ -107,18 +114,17 @@ func (c *Client) sendWithRetries(ctx context.Context, request Request) (reply, e
 	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = 100*time.Millisecond, 2, 2*time.Second
 	faults, throttles, renewed := 0, 0, false
 	for {
-		token, err := c.token(ctx)
+		used, err := c.credential(ctx)
 		var answer reply
 		if err == nil {
-			answer, err = c.send(ctx, request, token)
+			answer, err = c.send(ctx, request, used)
 		}
 		var refusal *StatusError
 		errors.As(err, &refusal)
 		switch {
-		case err == nil || ctx.Err() != nil:
+		case err == nil || ctx.Err() != nil || request.Divisible && TooHeavy(err):
 			return answer, err
-		case refusal != nil && refusal.Status == http.StatusUnauthorized && c.options.ClientID != "" && !renewed:
-			c.grant.forget(token)
+		case refusal != nil && !renewed && c.replaceCredential(used, refusal.Status):
 			renewed = true
 			continue
 		case HasCode(err, codeThrottled) && throttles < maxThrottles:
@@ -141,7 +147,7 @@ func (c *Client) sendWithRetries(ctx context.Context, request Request) (reply, e
 	}
 }
 
-func (c *Client) send(ctx context.Context, request Request, token string) (answer reply, err error) {
+func (c *Client) send(ctx context.Context, request Request, used credential) (answer reply, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return answer, fmt.Errorf("encode a request to Shopify: %w", err)
@@ -152,10 +158,9 @@ func (c *Client) send(ctx context.Context, request Request, token string) (answe
 	}
 	defer func() { settle(answer.Extensions.Cost) }()
 
-	path, tokenHeader := c.endpoint()
 	header := http.Header{"Content-Type": {"application/json"}}
-	header.Set(tokenHeader, token)
-	response, content, err := c.post(ctx, path, header, body)
+	header.Set(used.header, used.token)
+	response, content, err := c.post(ctx, c.path(), header, body)
 	if err != nil {
 		return answer, err
 	}
@@ -191,16 +196,12 @@ func (r reply) err() error {
 	return nil
 }
 
-func (c *Client) endpoint() (path, tokenHeader string) {
-	path = "/api/" + c.options.Version + "/graphql.json"
-	switch token := c.options.StorefrontToken; {
-	case token == "":
-		return "/admin" + path, "X-Shopify-Access-Token"
-	case strings.HasPrefix(token, "shp"):
-		return path, "Shopify-Storefront-Private-Token"
-	default:
-		return path, "X-Shopify-Storefront-Access-Token"
+func (c *Client) path() string {
+	path := "/api/" + c.options.Version + "/graphql.json"
+	if c.options.StorefrontToken == "" {
+		return "/admin" + path
 	}
+	return path
 }
 
 type responseHead struct {
@@ -225,6 +226,7 @@ func (c *Client) post(ctx context.Context, path string, header http.Header, body
 	}
 	request.Header = header
 	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", userAgent)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return responseHead{}, nil, &networkError{withoutURL(err)}

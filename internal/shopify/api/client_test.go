@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -62,7 +63,7 @@ func TestPassingFaultsAreRetried(t *testing.T) {
 func TestRefusalsSayWhatToDoAndAreNotRetried(t *testing.T) {
 	t.Parallel()
 	for status, advice := range map[int]string{
-		400: "api_version", 401: "check the credentials", 402: "frozen", 403: "scopes", 404: "store_domain", 423: "locked",
+		400: "api_version", 401: "pasted token", 402: "frozen", 403: "scopes", 404: "store_domain", 423: "locked",
 	} {
 		shop := shopsim.New(t, shopsim.Options{})
 		shop.Fail(shopsim.Fault{Status: status})
@@ -139,9 +140,9 @@ func TestGrantedTokenIsSharedAndRenewedWhenRefused(t *testing.T) {
 func TestRefusedGrantNamesTheCauseAndNotTheSecret(t *testing.T) {
 	t.Parallel()
 	for advice, url := range map[string]string{
-		"client_secret":           shopsim.New(t, shopsim.Options{}).URL(),
-		"different organisations": answering(t, http.StatusBadRequest, "<p>Oauth error shop_not_permitted</p>"),
-		"no such shop":            answering(t, http.StatusNotFound, ""),
+		"client_secret":       shopsim.New(t, shopsim.Options{}).URL(),
+		"Apps Developer role": answering(t, http.StatusBadRequest, "<p>Oauth error shop_not_permitted</p>"),
+		"no such shop":        answering(t, http.StatusNotFound, ""),
 	} {
 		err := send(t, grantClient(url, "mistyped"), shopQuery)
 		require.ErrorContains(t, err, advice)
@@ -168,6 +169,31 @@ func TestEachKindOfStorefrontTokenGoesInItsOwnHeader(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, 2031, now.Year())
 	}
+	assert.Len(t, shop.Requests(), 2)
+}
+
+func TestAPrivateTokenThatLooksPublicIsFoundOutOnce(t *testing.T) {
+	t.Parallel()
+	var refused atomic.Int32
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Shopify-Storefront-Private-Token") == "" {
+			refused.Add(1)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, err := io.WriteString(w, `{"data":{}}`)
+		assert.NoError(t, err)
+	})
+	client := api.New(api.Options{BaseURL: url, Version: shopsim.APIVersion, StorefrontToken: "0123abcd"})
+	require.NoError(t, send(t, client, shopQuery))
+	require.NoError(t, send(t, client, shopQuery))
+	assert.EqualValues(t, 1, refused.Load())
+}
+
+func TestRequestsNameTheProgram(t *testing.T) {
+	t.Parallel()
+	shop := shopsim.New(t, shopsim.Options{})
+	require.NoError(t, send(t, adminClient(shop.URL()), shopQuery))
+	assert.Equal(t, "UDL", shop.Requests()[0].UserAgent)
 }
 
 func TestFailedDownloadKeepsTheSignedAddressToItself(t *testing.T) {

@@ -21,6 +21,7 @@ func (c *Client) Download(ctx context.Context, address string) (io.ReadCloser, e
 		cancel()
 		return nil, errors.New("the export's address is not a URL")
 	}
+	request.Header.Set("User-Agent", userAgent)
 	watchdog := time.AfterFunc(requestTimeout, cancel)
 	response, err := http.DefaultClient.Do(request) //nolint:bodyclose // The download closes it.
 	watchdog.Stop()

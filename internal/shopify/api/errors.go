@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -72,7 +73,8 @@ func (e *StatusError) Error() string {
 func (e *StatusError) advice() string {
 	switch e.Status {
 	case http.StatusUnauthorized:
-		return "the access token is wrong or revoked; check the credentials, and that the app is still installed on the shop"
+		return "the access token is wrong, revoked or expired; check the credentials, and that the app is still installed on the shop. " +
+			"A pasted token may last only a day or an hour: give client_id and client_secret, and it is renewed"
 	case http.StatusPaymentRequired:
 		return "the shop is frozen; its owner must pay the outstanding bill in Shopify's admin"
 	case http.StatusForbidden:
@@ -102,6 +104,15 @@ type networkError struct {
 
 func (e *networkError) Error() string { return "no answer from Shopify: " + e.cause.Error() }
 func (e *networkError) Unwrap() error { return e.cause }
+
+// TooHeavy reports whether asking for less may succeed where this request did not.
+func TooHeavy(err error) bool {
+	refusal, refused := errors.AsType[*StatusError](err)
+	unanswered, silent := errors.AsType[*networkError](err)
+	return HasCode(err, CodeTooCostly) || HasCode(err, codeTimeout) ||
+		refused && (refusal.Status == http.StatusGatewayTimeout || refusal.Status == http.StatusRequestTimeout) ||
+		silent && errors.Is(unanswered, context.DeadlineExceeded)
+}
 
 // transient reports whether the same request may succeed in a moment.
 func transient(err error) bool {

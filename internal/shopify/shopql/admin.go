@@ -3,9 +3,59 @@ package shopql
 // Admin adds the operations that only the Admin API has.
 type Admin struct{ Dialect }
 
-// Shop reads the shop's currency and the app's scopes.
+// Shop reads the shop's domain, currency and country, and the app's scopes.
 func (a Admin) Shop() string {
-	return `query Shop { shop { currencyCode } currentAppInstallation { accessScopes { handle } } }`
+	return words(`query Shop { shop { myshopifyDomain currencyCode shopAddress { countryCodeV2 } }
+		currentAppInstallation { accessScopes { handle } } }`)
+}
+
+// BackupRegion reads the country whose market serves buyers from anywhere else.
+func (a Admin) BackupRegion() string {
+	return words(`query BackupRegion { backupRegion {
+		... on MarketRegionCountry { code } ... on MarketRegionSubdivision { country { code } } } }`)
+}
+
+// MarketCatalogs lists the markets' catalogs. One without a publication hides nothing.
+func (a Admin) MarketCatalogs() string {
+	return list("MarketCatalogs", "catalogs", "type: MARKET", "status publication { id }")
+}
+
+// ProductVisibilities lists whether each product is shown, at 13 points a page.
+func (a Admin) ProductVisibilities() string {
+	return list("ProductVisibilities", "products", "sortKey: ID", a.productVisibility())
+}
+
+// ProductVisibilitiesByID reads whether products are shown.
+func (a Admin) ProductVisibilitiesByID() string {
+	return byID("ProductVisibilitiesByID", "... on Product { "+a.productVisibility()+" }")
+}
+
+// CollectionVisibilities lists whether each collection is shown.
+func (a Admin) CollectionVisibilities() string {
+	return list("CollectionVisibilities", "collections", "sortKey: ID", "id "+a.published())
+}
+
+// ChannelDates lists when each product was put on the channel with $id.
+func (a Admin) ChannelDates() string {
+	return children("ChannelDates", "publication", "productPublicationsV3", "", "publishDate publishable { ... on Product { id } }")
+}
+
+// ProductPublications continues the channels that a product is on.
+func (a Admin) ProductPublications() string {
+	return children("ProductPublications", "product", "resourcePublications", "", publicationFields)
+}
+
+// Definitions lists the metafield definitions of the type $owner.
+func (a Admin) Definitions() string {
+	return "query Definitions($owner: MetafieldOwnerType!, $first: Int!, $after: String) { " +
+		page("metafieldDefinitions", "ownerType: $owner", "namespace key access { storefront }") + " }"
+}
+
+// DefinitionOwners lists what has a value for the definition that $definition names.
+func (a Admin) DefinitionOwners() string {
+	const owner = "owner { ... on Product { id } ... on Collection { id } ... on ProductVariant { product { id } } }"
+	return "query DefinitionOwners($definition: MetafieldDefinitionIdentifierInput!, $first: Int!, $after: String) { " +
+		"owner: metafieldDefinition(identifier: $definition) { " + page("metafields", "", owner) + " } }"
 }
 
 // Publications lists the sales channels.

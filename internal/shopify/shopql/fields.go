@@ -16,12 +16,28 @@ type Dialect struct {
 	Storefront bool
 	// Publication is the sales channel's gid.
 	Publication string
+	// Country, if set, selects whether a product is in that country's catalog.
+	Country string
+	// PublishDates selects when a product was put on each channel, in place of the Online Store's date.
+	PublishDates bool
+	// Public lists the metafields that an outline selects, as namespace.key by owner type.
+	Public map[Owner][]string
 	// Inventory selects inventory items, Quantities a variant's total stock and
 	// Levels its stock by location.
 	Inventory, Quantities, Levels bool
 	// Metafields lists the namespace.key pairs to ask the Storefront API for.
 	Metafields []string
 }
+
+// Owner is a type that has metafields, as Shopify's definitions name it.
+type Owner string
+
+// The owners whose metafields are mirrored.
+const (
+	OfProduct    Owner = "PRODUCT"
+	OfVariant    Owner = "PRODUCTVARIANT"
+	OfCollection Owner = "COLLECTION"
+)
 
 // A connection costs its node's cost times floor(2 ln first). Each of these is
 // the largest page at its price.
@@ -32,12 +48,13 @@ const (
 )
 
 const (
-	pageInfo        = `pageInfo { hasNextPage endCursor }`
-	imageFields     = `url altText width height`
-	locationFields  = `id name isActive fulfillsOnlineOrders`
-	metafieldFields = `id namespace key type value definition { access { storefront } }`
-	quantities      = `quantities(names: ["available"]) { quantity }`
-	levelFields     = `location { ` + locationFields + ` } ` + quantities
+	pageInfo          = `pageInfo { hasNextPage endCursor }`
+	imageFields       = `url altText width height`
+	locationFields    = `id name isActive fulfillsOnlineOrders`
+	metafieldFields   = `id namespace key type value definition { access { storefront } }`
+	quantities        = `quantities(names: ["available"]) { quantity }`
+	publicationFields = `publishDate publication { id }`
+	levelFields       = `location { ` + locationFields + ` } ` + quantities
 )
 
 func when(condition bool, text string) string {
@@ -86,26 +103,39 @@ func (d Dialect) published() string {
 	return when(!d.Storefront, fmt.Sprintf("published: publishedOnPublication(publicationId: %q)", d.Publication))
 }
 
+// productVisibility selects what decides whether a product is shown, its variants aside.
+func (d Dialect) productVisibility() string {
+	return words("id", when(!d.Storefront, "status"), d.published(),
+		when(d.Country != "", "inCountry: publishedInContext(context: {country: "+d.Country+"})"))
+}
+
 func (d Dialect) productScalars() string {
-	return words(`id handle title description descriptionHtml vendor productType tags
-		createdAt updatedAt publishedAt onlineStoreUrl isGiftCard category { id name }
-		seo { title description } options { name optionValues { name } }`,
-		when(!d.Storefront, "status"), d.published())
+	return words(d.productVisibility(), `handle title description descriptionHtml vendor productType tags
+		createdAt updatedAt onlineStoreUrl isGiftCard category { id name }
+		seo { title description } options { name optionValues { name } }`, when(!d.PublishDates, "publishedAt"))
+}
+
+// variantOffer selects a variant's price and stock, which cost no points.
+func (d Dialect) variantOffer() string {
+	const shared = `id title sku barcode availableForSale`
+	if d.Storefront {
+		return words(shared, `price { amount currencyCode } compareAtPrice { amount currencyCode }`,
+			when(d.Quantities, "inventoryQuantity: quantityAvailable currentlyNotInStock"))
+	}
+	return words(shared, "price compareAtPrice", d.published(), when(d.Quantities, "inventoryQuantity"))
 }
 
 func (d Dialect) variantScalars() string {
-	const shared = `id title sku barcode taxable availableForSale selectedOptions { name value }`
+	shared := d.variantOffer() + ` taxable selectedOptions { name value }`
 	if d.Storefront {
-		return words(shared, `price { amount currencyCode } compareAtPrice { amount currencyCode }
-			requiresShipping weight weightUnit image {`, imageFields, `}`,
-			when(d.Quantities, "inventoryQuantity: quantityAvailable"))
+		return words(shared, `requiresShipping weight weightUnit image {`, imageFields, `}`)
 	}
-	return words(shared, "position price compareAtPrice", d.published(), when(d.Quantities, "inventoryQuantity"))
+	return words(shared, "position inventoryPolicy")
 }
 
 func (d Dialect) inventoryItem(levels string) string {
 	return when(d.Inventory, words(
-		"inventoryItem { id requiresShipping measurement { weight { value unit } }", when(d.Levels, levels), "}"))
+		"inventoryItem { id tracked requiresShipping measurement { weight { value unit } }", when(d.Levels, levels), "}"))
 }
 
 func (d Dialect) collectionScalars() string {
@@ -155,11 +185,10 @@ func (d Dialect) productFields() string {
 	return words(d.productScalars(), d.metafields(mediumPage),
 		nested("media", mediumPage, d.fileFields(false)),
 		nested("collections", mediumPage, d.membershipFields()),
+		when(d.PublishDates, nested("resourcePublications", firstPage, publicationFields)),
 		nested("variants", firstPage, d.variantFields(smallPage)))
 }
 
 func (d Dialect) collectionFields() string {
 	return words(d.collectionScalars(), d.metafields(mediumPage), nested("products", MaxPage, "id"))
 }
-
-func (d Dialect) variantOutline() string { return words("id availableForSale", d.published()) }

@@ -10,6 +10,10 @@ import (
 func Operations() (admin, storefront []string) {
 	for _, all := range []bool{true, false} {
 		dialect := Dialect{Publication: "gid://shopify/Publication/1", Inventory: all, Quantities: all, Levels: all}
+		if all {
+			dialect.Country, dialect.PublishDates = "US", true
+			dialect.Public = map[Owner][]string{OfProduct: {"custom.care"}, OfVariant: {"custom.fit"}, OfCollection: {"custom.hero"}}
+		}
 		withAdmin := Admin{dialect}
 		admin = append(admin, plainOperations(withAdmin)...)
 		for _, export := range []Export{ExportProducts, ExportVariants, ExportCollections, ExportFiles} {

@@ -60,24 +60,6 @@ func (d Dialect) ChangedCollections() string {
 	return list("ChangedCollections", "collections", byUpdate, "id updatedAt")
 }
 
-// ProductOutlines lists what can change about a product without moving its timestamp.
-func (d Dialect) ProductOutlines() string {
-	return list("ProductOutlines", "products", "sortKey: ID", words(
-		"id", when(!d.Storefront, "status"), d.published(),
-		nested("variants", MaxPage, d.variantOutline()), nested("media", MaxPage, "id")))
-}
-
-// VariantOutlines continues the variants of a product's outline.
-func (d Dialect) VariantOutlines() string {
-	return children("VariantOutlines", "product", "variants", "", d.variantOutline())
-}
-
-// CollectionOutlines lists collections with their members.
-func (d Dialect) CollectionOutlines() string {
-	return list("CollectionOutlines", "collections", "sortKey: ID",
-		words("id", d.published(), nested("products", MaxPage, "id")))
-}
-
 // Products lists the whole products that match $search.
 func (d Dialect) Products() string {
 	return list("Products", "products", "query: $search, sortKey: ID", d.productFields())

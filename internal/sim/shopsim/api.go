@@ -61,6 +61,7 @@ func (s *Shop) serveGraphQL(w http.ResponseWriter, r *http.Request, schema *exec
 	c := call{header: r.Header, Request: Request{
 		Storefront: schema == s.storefront,
 		Version:    r.PathValue("version"),
+		UserAgent:  r.UserAgent(),
 		Query:      body.Query,
 		Variables:  body.Variables,
 	}}

@@ -12,7 +12,7 @@ import (
 // AllScopes lists every access scope that the shop checks.
 func AllScopes() []string {
 	return []string{
-		"read_products", "read_inventory", "read_locations", "read_files", "read_publications",
+		"read_products", "read_inventory", "read_locations", "read_files", "read_publications", "read_markets",
 		"unauthenticated_read_product_inventory",
 	}
 }

@@ -57,8 +57,9 @@ type catalog struct {
 	files       table[*File]
 	locations   table[*Location]
 	events      table[*event]
-	// memberships caches what is worked out from collections, until the next edit.
+	// These cache what is worked out from collections and publications, until the next edit.
 	memberships map[ID]*membership
+	onChannel   [channelCount][]*Product
 }
 
 func (c *catalog) snapshot() *catalog {
@@ -114,7 +115,7 @@ type revision struct {
 // write stores a row through set and, while reads lag, remembers the old one.
 func write[T row](s *Shop, set func(*catalog, ID, T), id ID, old, item T) {
 	set(s.catalog, id, item)
-	s.catalog.memberships = nil
+	s.catalog.memberships, s.catalog.onChannel = nil, [channelCount][]*Product{}
 	if lag := max(s.searchLag, s.readLag); lag > 0 {
 		s.history = append(s.revisionsWithin(lag), revision{s.now(), func(c *catalog) { set(c, id, old) }})
 	}

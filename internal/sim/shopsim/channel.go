@@ -1,6 +1,10 @@
 package shopsim
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+	"time"
+)
 
 // Channel is a sales channel, or several joined with |.
 type Channel uint8
@@ -13,6 +17,8 @@ const (
 
 	AllChannels = OnlineStore | Headless | PointOfSale
 )
+
+const channelCount = 3
 
 func channels() []Channel { return []Channel{OnlineStore, Headless, PointOfSale} }
 
@@ -39,13 +45,16 @@ func channelOf(publicationGID string) Channel {
 	return 1 << (id - 1)
 }
 
+// readableOn answers for a buyer in the BackupCountry.
 func (p *Product) readableOn(channel Channel) bool {
-	return p.HiddenFrom&channel == 0 && (p.Status == Active || p.Status == Unlisted)
+	return p.HiddenFrom&channel == 0 && (p.Status == Active || p.Status == Unlisted) && p.soldIn(BackupCountry) &&
+		slices.ContainsFunc(p.Variants, func(v *Variant) bool { return v.HiddenFrom&channel == 0 })
 }
 
-func (p *Product) listedOn(channel Channel) bool {
-	return p.HiddenFrom&channel == 0 && p.Status == Active
-}
+func (p *Product) listedOn(channel Channel) bool { return p.Status == Active && p.readableOn(channel) }
+
+// PublishedAt is when the product was last put on a single channel.
+func (p *Product) PublishedAt(channel Channel) time.Time { return p.publishedAt[channel.number()-1] }
 
 // variantsOn returns the variants that a channel shows, or all for no channel.
 func (p *Product) variantsOn(channel Channel) []*Variant {

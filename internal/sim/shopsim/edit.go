@@ -85,9 +85,10 @@ func slug(title string) string {
 
 // settleMetafields gives metafields their ids and times, and lets a later one
 // replace an earlier one of the same name. It reports whether any differ from old.
-func (e *edit) settleMetafields(old []Metafield, metafields *[]Metafield) bool {
+func (e *edit) settleMetafields(on owner, old []Metafield, metafields *[]Metafield) bool {
 	var settled []Metafield
 	for _, metafield := range *metafields {
+		metafield.owner = on
 		metafield.Namespace = cmp.Or(metafield.Namespace, "custom")
 		metafield.Type = cmp.Or(metafield.Type, "single_line_text_field")
 		sameName := func(other Metafield) bool {

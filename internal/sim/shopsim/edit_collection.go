@@ -40,7 +40,7 @@ func (s *Shop) DeleteCollection(id ID, options ...EditOption) error {
 func (e *edit) createCollection(collection *Collection) *Collection {
 	collection.ID, collection.UpdatedAt = e.nextID(), e.at
 	e.completeCollection(&Collection{}, collection)
-	e.settleMetafields(nil, &collection.Metafields)
+	e.settleMetafields(owner{"Collection", collection.ID}, nil, &collection.Metafields)
 	write(e.Shop, (*catalog).setCollection, collection.ID, nil, collection)
 	e.trace("create", collection.GID())
 	e.announce("collections/create", func() record { return collectionPayload(collection) })
@@ -58,7 +58,7 @@ func (e *edit) updateCollection(id ID, change func(*Collection)) error {
 	collection.ID = id
 	e.completeCollection(old, collection)
 
-	announced := e.settleMetafields(old.Metafields, &collection.Metafields) || !slices.Equal(old.Products, collection.Products)
+	announced := e.settleMetafields(owner{"Collection", collection.ID}, old.Metafields, &collection.Metafields) || !slices.Equal(old.Products, collection.Products)
 	if !sameCollectionFields(old, collection) {
 		e.touch(&collection.UpdatedAt)
 		announced = true

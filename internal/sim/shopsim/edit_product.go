@@ -60,7 +60,7 @@ func (e *edit) createProduct(product *Product) *Product {
 	product.ID = e.nextID()
 	product.CreatedAt, product.UpdatedAt = e.at, e.at
 	e.completeProduct(&Product{}, product)
-	e.settleMetafields(nil, &product.Metafields)
+	e.settleMetafields(owner{"Product", product.ID}, nil, &product.Metafields)
 	for _, variant := range product.Variants {
 		e.settleVariant(nil, variant)
 	}
@@ -81,7 +81,7 @@ func (e *edit) updateProduct(id ID, change func(*Product)) error {
 	product.ID = id
 	e.completeProduct(old, product)
 
-	announced := e.settleMetafields(old.Metafields, &product.Metafields)
+	announced := e.settleMetafields(owner{"Product", product.ID}, old.Metafields, &product.Metafields)
 	announced = announced || !slices.Equal(old.Media, product.Media) || e.ordered
 	if !sameOwnFields(old, product) {
 		e.touch(&product.UpdatedAt)
@@ -111,6 +111,11 @@ func (e *edit) deleteProduct(id ID) error {
 func (e *edit) completeProduct(old, product *Product) {
 	product.Status = cmp.Or(product.Status, Active)
 	product.Handle = e.claimHandle("Product", product.ID, old.Handle, cmp.Or(product.Handle, slug(product.Title)))
+	for i, channel := range channels() {
+		if old.ID == 0 || old.HiddenFrom&channel != 0 {
+			product.publishedAt[i] = e.at
+		}
+	}
 	if len(product.Options) == 0 {
 		product.Options = []string{"Title"}
 	}

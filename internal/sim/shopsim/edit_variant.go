@@ -102,12 +102,12 @@ func (e *edit) settleVariant(old, variant *Variant) bool {
 		for i := range variant.Stock {
 			variant.Stock[i].UpdatedAt = e.at
 		}
-		e.settleMetafields(nil, &variant.Metafields)
+		e.settleMetafields(owner{"ProductVariant", variant.ID}, nil, &variant.Metafields)
 		e.announce("inventory_items/create", func() record { return itemPayload(variant) })
 		return true
 	}
 	variant.InventoryItemID = old.InventoryItemID
-	e.settleMetafields(old.Metafields, &variant.Metafields)
+	e.settleMetafields(owner{"ProductVariant", variant.ID}, old.Metafields, &variant.Metafields)
 	e.settleStock(old, variant)
 	if !sameItem(old, variant) {
 		e.touch(&variant.ItemUpdatedAt)

@@ -30,9 +30,9 @@ type ExpectedProduct struct {
 type ExpectedVariant struct {
 	Product, Title, SKU, Price, CompareAtPrice string
 	AvailableForSale                           bool
-	Quantity                                   int
-	// Stock is keyed by location.
-	Stock map[string]int
+	// Quantity is zero and Stock, which is keyed by location, empty for an untracked variant.
+	Quantity int
+	Stock    map[string]int
 	// Image is a URL, or empty.
 	Image      string
 	Metafields []ExpectedMetafield
@@ -110,11 +110,14 @@ func (x expecter) addProduct(p *Product) {
 func (x expecter) addVariant(p *Product, v *Variant) {
 	expected := ExpectedVariant{
 		Product: p.GID(), Title: v.Title(), SKU: v.SKU, Price: v.Price, CompareAtPrice: v.CompareAtPrice,
-		AvailableForSale: v.AvailableForSale(), Quantity: v.Quantity(), Stock: map[string]int{},
+		AvailableForSale: v.AvailableForSale(), Stock: map[string]int{},
 		Metafields: x.metafields(v.Metafields),
 	}
-	for _, stock := range v.Stock {
-		expected.Stock[gid("Location", stock.Location)] = stock.Available
+	if !v.Untracked {
+		expected.Quantity = v.Quantity()
+		for _, stock := range v.Stock {
+			expected.Stock[gid("Location", stock.Location)] = stock.Available
+		}
 	}
 	if image := x.firstPicture(v.Image); image != nil {
 		expected.Image = x.shop.absolute(image.URL)

@@ -62,6 +62,8 @@ type Product struct {
 	Tags       []string
 	Status     Status
 	HiddenFrom Channel
+	// NotSoldIn lists the countries whose market's catalog leaves the product out.
+	NotSoldIn  []string
 	IsGiftCard bool
 	SEO        SEO
 	// Options names the options. Each variant has a value for each.
@@ -71,6 +73,9 @@ type Product struct {
 	Media                []ID
 	Metafields           []Metafield
 	CreatedAt, UpdatedAt time.Time
+
+	// publishedAt holds when the product was last put on each channel.
+	publishedAt [channelCount]time.Time
 }
 
 // Variant is a variant together with its inventory item.
@@ -120,6 +125,8 @@ type Metafield struct {
 	Type, Value          string
 	Access               Access
 	CreatedAt, UpdatedAt time.Time
+
+	owner owner
 }
 
 // Collection holds the products that match its Rule or, with none, its Products.
@@ -241,6 +248,7 @@ func (v *Variant) AvailableForSale() bool {
 func (p *Product) clone() *Product {
 	copied := *p
 	copied.Tags, copied.Options = slices.Clone(p.Tags), slices.Clone(p.Options)
+	copied.NotSoldIn = slices.Clone(p.NotSoldIn)
 	copied.Media, copied.Metafields = slices.Clone(p.Media), slices.Clone(p.Metafields)
 	copied.Variants = make([]*Variant, len(p.Variants))
 	for i, variant := range p.Variants {

@@ -77,11 +77,7 @@ func (m merchant) newProduct() *Product {
 
 func (m merchant) changeProduct(changes []change[*Product]) (string, error) {
 	id, chosen := m.anyProduct().ID, pick(m.random, changes)
-	return chosen.name + " product " + id.String(), m.updateProduct(id, func(p *Product) {
-		chosen.apply(p)
-		// What Shopify shows of a product with no published variant is not known.
-		p.Variants[0].HiddenFrom = 0
-	})
+	return chosen.name + " product " + id.String(), m.updateProduct(id, chosen.apply)
 }
 
 func (m merchant) productChanges() []change[*Product] {
@@ -125,6 +121,7 @@ func (m merchant) variantChanges() []change[*Product] {
 		{"change the channels of a variant of", ofVariant(func(v *Variant) { v.HiddenFrom = m.anyHiding() })},
 		{"change a variant metafield of", ofVariant(func(v *Variant) { v.Metafields = m.changeMetafields(v.Metafields) })},
 		{"restock a variant of", ofVariant(func(v *Variant) { v.setStock(pick(m.random, m.catalog.locations).ID, m.random.IntN(40)) })},
+		{"start or stop tracking a variant of", ofVariant(func(v *Variant) { v.Untracked = !v.Untracked })},
 		{"sell out a variant of", ofVariant(func(v *Variant) { v.Stock = []Stock{{}} })},
 	}
 }
@@ -141,7 +138,7 @@ func (m merchant) changeMetafields(metafields []Metafield) []Metafield {
 		return append(metafields, Metafield{Key: "manual", Type: "file_reference", Value: manual.GID()})
 	}
 	access := pick(m.random, []Access{Public, Public, Private, Undefined})
-	return append(metafields, Metafield{Key: "note", Value: m.word("Note "), Access: access})
+	return append(metafields, Metafield{Key: "note_" + strconv.Itoa(int(access)), Value: m.word("Note "), Access: access})
 }
 
 func (m merchant) changeFile() (string, error) {

@@ -9,15 +9,10 @@ import (
 )
 
 func metafieldResolvers() resolvers {
-	definitions := map[Access]any{
-		Public:  record{"access": record{"storefront": "PUBLIC_READ"}},
-		Private: record{"access": record{"storefront": "NONE"}},
-	}
 	return resolvers{
 		"HasMetafields.metafield":  with(namedMetafield),
 		"HasMetafields.metafields": with(listMetafields),
 		"Metafield.id":             from(func(m *Metafield) string { return gid("Metafield", m.ID) }),
-		"Metafield.definition":     from(func(m *Metafield) any { return definitions[m.Access] }),
 		"Metafield.jsonValue": from(func(m *Metafield) any {
 			if (m.isList() || !strings.HasSuffix(m.Type, "text_field")) && json.Valid([]byte(m.Value)) {
 				return json.RawMessage(m.Value)
@@ -70,8 +65,13 @@ func listMetafields(_ *view, owner any, a args) any {
 		if namespace != "" && metafield.Namespace != namespace {
 			continue
 		}
-		if len(keys) == 0 || slices.Contains(keys, metafield.name()) {
+		if len(keys) == 0 {
 			wanted = append(wanted, metafield)
+		} else if slices.Contains(keys, metafield.name()) {
+			// A metafield that is asked for by key answers with its namespace in that key.
+			renamed := *metafield
+			renamed.Key = metafield.name()
+			wanted = append(wanted, &renamed)
 		}
 	}
 	return executor.Slice(wanted)

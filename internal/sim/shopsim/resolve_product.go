@@ -36,7 +36,7 @@ func productResolvers() resolvers {
 			if !p.readableOn(cmp.Or(v.channel, OnlineStore)) {
 				return nil
 			}
-			return p.CreatedAt
+			return p.PublishedAt(cmp.Or(v.channel, OnlineStore))
 		}),
 		"Product.onlineStoreUrl": with(func(v *view, p *Product, _ args) any {
 			if !p.readableOn(OnlineStore) {

@@ -24,13 +24,6 @@ func rootResolvers() resolvers {
 			scopes := mapped(v.scopes, func(scope string) record { return record{"handle": scope} })
 			return record{"id": gid("AppInstallation", 1), "accessScopes": scopes}
 		}),
-		"QueryRoot.publications": root(func(_ *view, a args) any {
-			if kind := a.String("catalogType"); kind != "" && kind != "APP" {
-				return executor.Slice([]record{})
-			}
-			return executor.Slice(mapped(channels(), publicationRecord))
-		}),
-		"Publishable.publishedOnPublication": with(publishedOnPublication),
 	}
 }
 
@@ -113,7 +106,7 @@ func (v *view) adminNode(globalID string) any {
 		return record{"__typename": typename, "id": globalID}
 	case "Publication":
 		if channel := channelOf(globalID); channel != 0 {
-			return publicationRecord(channel)
+			return &publication{channel}
 		}
 	}
 	return nil
@@ -148,25 +141,6 @@ func (v *view) collection(id ID) *Collection {
 	return nil
 }
 
-// publishedOnPublication gives each thing's own state. A draft reads as
-// published, and so does its variant: a client must check the status as well.
-func publishedOnPublication(_ *view, parent any, a args) any {
-	channel := channelOf(a.String("publicationId"))
-	if channel == 0 {
-		return executor.Errorf("NOT_FOUND", "Invalid publication id.")
-	}
-	var hiddenFrom Channel
-	switch owner := parent.(type) {
-	case *Product:
-		hiddenFrom = owner.HiddenFrom
-	case *Variant:
-		hiddenFrom = owner.HiddenFrom
-	case *Collection:
-		hiddenFrom = owner.HiddenFrom
-	}
-	return hiddenFrom&channel == 0
-}
-
 func (v *view) shopRecord() record {
 	options := v.shop.options
 	return record{
@@ -176,6 +150,7 @@ func (v *view) shopRecord() record {
 		"url":             "https://" + options.Domain,
 		"primaryDomain":   record{"host": options.Domain, "url": "https://" + options.Domain},
 		"currencyCode":    options.Currency,
+		"shopAddress":     record{"countryCodeV2": options.AddressCountry},
 		"ianaTimezone":    "America/New_York",
 		"paymentSettings": record{"currencyCode": options.Currency},
 	}
@@ -183,18 +158,4 @@ func (v *view) shopRecord() record {
 
 func apiVersionRecord(handle string) record {
 	return record{"handle": handle, "displayName": handle, "supported": slices.Contains(supportedVersions(), handle)}
-}
-
-func publicationRecord(channel Channel) record {
-	number := channel.number()
-	return record{
-		"__typename": "Publication",
-		"id":         channel.PublicationGID(),
-		"catalog": record{
-			"__typename": "AppCatalog",
-			"id":         gid("AppCatalog", number),
-			"title":      "Channel Catalog " + number.String() + " for " + channel.Name(),
-		},
-		"channels": executor.Slice([]record{{"id": gid("Channel", number), "handle": channel.handle(), "name": channel.Name()}}),
-	}
 }

@@ -30,7 +30,7 @@ func TestEveryFieldResolves(t *testing.T) {
 	for api, run := range map[string]func(string, object) response{"admin": shop.admin, "storefront": shop.storefront} {
 		schema := loadSchema(t, api)
 		for _, field := range schema.Definitions.ForName("QueryRoot").Fields {
-			if field.Arguments.ForName("id") != nil {
+			if field.Arguments.ForName("id") != nil || field.Arguments.ForName("identifier") != nil {
 				continue
 			}
 			variables := ""
@@ -61,6 +61,7 @@ func loadSchema(t *testing.T, api string) *ast.SchemaDocument {
 func selectField(schema *ast.SchemaDocument, field *ast.FieldDefinition, depth int) string {
 	samples := map[string]string{
 		"id": `"gid://shopify/Product/1"`, "ids": "$ids", "publicationId": `"` + shopsim.Headless.PublicationGID() + `"`,
+		"context": `{country: DE}`, "ownerType": "PRODUCT",
 		"key": `"care"`, "names": `["available"]`, "identifiers": `[{namespace: "custom", key: "care"}]`,
 	}
 	var arguments []string

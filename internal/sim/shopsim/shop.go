@@ -29,8 +29,8 @@ const (
 	AdminToken             = "shpat_simulated"
 	ClientID               = "simulated-client"
 	ClientSecret           = "simulated-secret" // also signs webhooks
-	StorefrontToken        = "simulated-storefront"
-	StorefrontPrivateToken = "shpat_simulated_storefront"
+	StorefrontToken        = "51a0c0ffee51a0c0ffee51a0c0ffee00"
+	StorefrontPrivateToken = "shfpt_simulated"
 )
 
 // Options configure a shop. The zero value is an empty shop with a budget that
@@ -42,6 +42,8 @@ type Options struct {
 	Domain string
 	// Currency defaults to "USD".
 	Currency string
+	// AddressCountry is where the merchant is, which need not be the BackupCountry that it defaults to.
+	AddressCountry string
 	// ImageBaseURL replaces the shop's own address in the URLs of its images.
 	ImageBaseURL string
 	// Scopes defaults to AllScopes.
@@ -62,6 +64,7 @@ func (o Options) withDefaults() Options {
 	o.Addr = cmp.Or(o.Addr, "127.0.0.1:0")
 	o.Domain = cmp.Or(o.Domain, "simulated.myshopify.com")
 	o.Currency = cmp.Or(o.Currency, "USD")
+	o.AddressCountry = cmp.Or(o.AddressCountry, BackupCountry)
 	o.TokenLifetime = cmp.Or(o.TokenLifetime, 24*time.Hour-time.Second)
 	o.StorefrontChannel = cmp.Or(o.StorefrontChannel, Headless)
 	o.StorefrontPageLimit = cmp.Or(o.StorefrontPageLimit, 25_000)

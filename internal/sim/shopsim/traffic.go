@@ -18,6 +18,7 @@ const Forever = -1
 type Request struct {
 	Storefront bool
 	Version    string
+	UserAgent  string
 	Operation  string
 	Query      string
 	Variables  map[string]any

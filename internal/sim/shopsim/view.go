@@ -30,7 +30,8 @@ func (s *Shop) loadSchemas() (err error) {
 	all := resolvers{}
 	for _, part := range []resolvers{
 		rootResolvers(), listResolvers(), productResolvers(), variantResolvers(), collectionResolvers(),
-		metafieldResolvers(), fileResolvers(), inventoryResolvers(), bulkResolvers(), subscriptionResolvers(),
+		metafieldResolvers(), definitionResolvers(), publicationResolvers(), marketResolvers(),
+		fileResolvers(), inventoryResolvers(), bulkResolvers(), subscriptionResolvers(),
 	} {
 		maps.Copy(all, part)
 	}
