@@ -922,6 +922,12 @@ BEGIN
     EXECUTE udl_product_indexer('nodes', mapping) USING node_type;
 END $$;
 
+-- udl_time for what editors enter. Contentful leaves out the seconds, and may
+-- leave out the zone or the whole time. Those count as UTC and midnight.
+CREATE FUNCTION udl_instant(value text) RETURNS timestamptz
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN ((value COLLATE "C") ~ '^\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$') THEN udl_time((((("left"(value, 10) || 'T') || COALESCE(NULLIF(substr(value, 12, 5), ''), '00:00')) || COALESCE("substring"(substr(value, 17), '^:[0-9.]+'), ':00')) || COALESCE("substring"(substr(value, 17), '[Z+-].*'), 'Z'))) ELSE NULL::timestamptz END;
+
 CREATE FUNCTION udl_json_boolean(value jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN (jsonb_typeof(value) = 'boolean') THEN (value)::boolean ELSE NULL::boolean END;

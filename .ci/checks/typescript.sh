@@ -13,8 +13,10 @@ cd "$project"
 
 node push-odd-nodes.js "$udl_url" "$(cat "$work/.udl-demo/udl-demo/admin_token")"
 "$work/udl" codegen --config "$work/.udl-demo/udl-demo/udl.yaml" --out udl
-"$work/udl" schema >schema.graphql
+"$work/udl" schema --config "$work/.udl-demo/udl-demo/udl.yaml" >schema.graphql
+"$work/udl" schema >base.graphql
 gql-tada generate-output
+node generate-operations.js >operations.ts
 node record-responses.js "$udl_url/graphql" >responses.ts
 tsc
 node dist/usage.js "$udl_url/graphql"

@@ -2,16 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
-	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/codegen"
-	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/dbgen"
 )
 
 type codegenCommand struct {
@@ -19,15 +14,11 @@ type codegenCommand struct {
 }
 
 func (c codegenCommand) Run(ctx context.Context, s *session) error {
-	sdl, err := graph.SDL()
-	if err != nil {
-		return err
-	}
 	content, err := readContent(ctx, s)
 	if err != nil {
 		return err
 	}
-	if err := codegen.Write(c.Out, sdl, content); err != nil {
+	if err := codegen.Write(c.Out, content); err != nil {
 		return err
 	}
 	contentTypes, pushedTypes := content.Types()
@@ -38,27 +29,18 @@ func (c codegenCommand) Run(ctx context.Context, s *session) error {
 
 // readContent finds none in a front-end project, which has no configuration and needs only the schema.
 func readContent(ctx context.Context, s *session) (content codegen.Content, err error) {
-	const undefinedTable = "42P01"
 	cfg, err := s.config()
-	if errors.Is(err, fs.ErrNotExist) && s.configPath == "udl.yaml" {
+	if s.lacksConfig(err) {
 		fmt.Fprintln(s.stderr, "There is no udl.yaml here, so the types cover the schema alone.")
 		return content, nil
 	}
 	if err != nil {
 		return content, err
 	}
-	err = s.withDatabase(ctx, func(database *app.Database) error {
-		pool, err := database.Pool(ctx, "udl codegen", 1)
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
-		content, err = codegen.ReadContent(ctx, pool)
+	err = s.withStore(ctx, func(db dbgen.DBTX) (err error) {
+		content, err = codegen.ReadContent(ctx, db)
 		return err
 	})
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == undefinedTable {
-		err = nil
-	}
 	if err != nil {
 		return content, err
 	}

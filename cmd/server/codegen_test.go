@@ -28,7 +28,10 @@ func TestCodegenNeedsASyncedContentModel(t *testing.T) {
 	fails(t, udl(t, dir, "codegen", "--out", out), "run `udl sync cms` first")
 	require.NoDirExists(t, out)
 
+	require.NotContains(t, succeeds(t, udl(t, dir, "schema")), "ContentfulStory")
+
 	succeeds(t, udl(t, dir, "sync"))
+	require.Contains(t, succeeds(t, udl(t, dir, "schema")), "allContentfulStory(")
 	require.Contains(t, succeeds(t, udl(t, dir, "codegen", "--out", out)), "Contentful content types: 1")
 	types, err := os.ReadFile(filepath.Join(out, "index.ts"))
 	require.NoError(t, err)

@@ -32,6 +32,7 @@ func (c serveCommand) serve(ctx context.Context, s *session) error {
 			return fmt.Errorf("--%w", err)
 		}
 	}
+	app.LimitMemory(cfg)
 	listeners, err := app.Listen(ctx, cfg)
 	if err != nil {
 		return err

@@ -27,6 +27,11 @@ type session struct {
 
 func (s *session) config() (*config.Config, error) { return config.Load(s.configPath) }
 
+// lacksConfig reports that err only means that no file was named and there is no udl.yaml.
+func (s *session) lacksConfig(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) && s.configPath == "udl.yaml"
+}
+
 // confirm asks a person at a terminal. A script is not asked.
 func (s *session) confirm(ctx context.Context, question string) error {
 	if s.keyboard == nil {
@@ -74,7 +79,7 @@ func (s *session) withApp(ctx context.Context, use func(*app.App) error) error {
 // withDatabase runs use on the database alone, for which DATABASE_URL is configuration enough.
 func (s *session) withDatabase(ctx context.Context, use func(*app.Database) error) error {
 	cfg, err := s.config()
-	if errors.Is(err, fs.ErrNotExist) && s.configPath == "udl.yaml" && os.Getenv("DATABASE_URL") != "" {
+	if s.lacksConfig(err) && os.Getenv("DATABASE_URL") != "" {
 		cfg, err = config.Parse(nil, os.LookupEnv)
 	}
 	if err != nil {

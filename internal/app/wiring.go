@@ -7,7 +7,7 @@ import (
 	"github.com/udl-go/udl/internal/feed"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/feed/outbound"
-	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/graph/serve"
 	udlhttp "github.com/udl-go/udl/internal/http"
 	"github.com/udl-go/udl/internal/instances"
 	"github.com/udl-go/udl/internal/jobs"
@@ -42,7 +42,7 @@ func (a *App) wire() (err error) {
 	a.background("catalogue", func(ctx context.Context) error { return a.catalog.Run(ctx, a.log) })
 	a.background("jobs", a.engine.Run)
 
-	graphQL, err := graph.New(a.serving, cfg, a.log)
+	graphQL, err := serve.New(a.serving, cfg, a.log)
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,15 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/udl-go/udl/internal/graph"
 )
 
 // The files that Write creates.
@@ -48,7 +51,12 @@ func TypeScript(sdl string, content Content) (string, error) {
 }
 
 // Write puts the types and the schema into dir, which it creates if need be.
-func Write(dir, sdl string, content Content) error {
+func Write(dir string, content Content) error {
+	// The module describes an entry as the generic fields give it, under the names that the modelled types have in GraphQL.
+	sdl, err := graph.SDL()
+	if err != nil {
+		return err
+	}
 	types, err := TypeScript(sdl, content)
 	if err != nil {
 		return err
@@ -56,7 +64,7 @@ func Write(dir, sdl string, content Content) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil { //nolint:gosec // source code, which other users' builds read
 		return fmt.Errorf("create the output folder: %w", err)
 	}
-	for name, text := range map[string]string{TypesFile: types, SchemaFile: sdl} {
+	for name, text := range map[string]string{TypesFile: types, SchemaFile: cmp.Or(content.sdl, sdl)} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil { //nolint:gosec // as above
 			return fmt.Errorf("write %s: %w", name, err)
 		}

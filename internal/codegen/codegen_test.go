@@ -11,7 +11,6 @@ import (
 
 	"github.com/udl-go/udl/internal/codegen"
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/graph"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/store"
 	"github.com/udl-go/udl/internal/testkit/pgtest"
@@ -35,10 +34,8 @@ func contentOf(t *testing.T, documents map[string]string) codegen.Content {
 
 func generate(t *testing.T, content codegen.Content) string {
 	t.Helper()
-	sdl, err := graph.SDL()
-	require.NoError(t, err)
 	dir := filepath.Join(t.TempDir(), "new", "folder")
-	require.NoError(t, codegen.Write(dir, sdl, content))
+	require.NoError(t, codegen.Write(dir, content))
 	require.FileExists(t, filepath.Join(dir, codegen.SchemaFile))
 	types, err := os.ReadFile(filepath.Join(dir, codegen.TypesFile))
 	require.NoError(t, err)

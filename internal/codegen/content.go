@@ -7,6 +7,7 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/graph"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/contentdoc"
 	"github.com/udl-go/udl/internal/push"
@@ -19,6 +20,8 @@ const documentsPerPage = 2000
 type Content struct {
 	models []contentModel
 	pushed []pushedType
+	// sdl is the schema with the types of the content models.
+	sdl string
 	// ready names the sources that have finished a sync.
 	ready map[string]bool
 }
@@ -48,6 +51,9 @@ func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
 		content.ready[profile.Name], locales[profile.Name] = profile.Ready, profile.Locales
 	}
 	if content.models, err = readModels(ctx, db, locales); err != nil {
+		return Content{}, err
+	}
+	if content.sdl, err = graph.LiveSDL(ctx, db); err != nil {
 		return Content{}, err
 	}
 	types, err := dbgen.New(db).NodeTypes(ctx)

@@ -51,6 +51,7 @@ type Limits struct {
 	QueryDepth      int           `yaml:"query_depth"`
 	QueryTimeout    time.Duration `yaml:"query_timeout"`
 	ResponseObjects int           `yaml:"response_objects"`
+	ResponseSize    Size          `yaml:"response_size"`
 	WebhookBody     Size          `yaml:"webhook_body"`
 	ImportBody      Size          `yaml:"import_body"`
 	Sockets         int           `yaml:"sockets"`
@@ -68,6 +69,7 @@ func Default() *Config {
 			QueryDepth:      15,
 			QueryTimeout:    30 * time.Second,
 			ResponseObjects: 1_000_000,
+			ResponseSize: 384 * MB,
 			WebhookBody:     10 * MB,
 			ImportBody:      64 * MB,
 			Sockets:         10_000,

@@ -56,6 +56,7 @@ func (l Limits) check(p *problems) {
 	p.positive("limits.query_depth", int64(l.QueryDepth))
 	p.positive("limits.query_timeout", int64(l.QueryTimeout))
 	p.positive("limits.response_objects", int64(l.ResponseObjects))
+	p.positive("limits.response_size", int64(l.ResponseSize))
 	p.positive("limits.webhook_body", int64(l.WebhookBody))
 	p.positive("limits.import_body", int64(l.ImportBody))
 	p.positive("limits.sockets", int64(l.Sockets))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net"
 	"time"
 
 	"github.com/coder/websocket"
@@ -55,11 +56,19 @@ func Receive(ctx context.Context, conn *websocket.Conn, into chan<- []byte) erro
 	}
 }
 
-// Send writes a text frame, and gives up on a client that has stopped reading.
-func Send(ctx context.Context, conn *websocket.Conn, frame []byte) error {
+// Send writes the parts as one text message, and gives up on a client that has stopped reading.
+func Send(ctx context.Context, conn *websocket.Conn, parts ...[]byte) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	return conn.Write(ctx, websocket.MessageText, frame)
+	if len(parts) == 1 {
+		return conn.Write(ctx, websocket.MessageText, parts[0])
+	}
+	message, err := conn.Writer(ctx, websocket.MessageText)
+	if err != nil {
+		return err
+	}
+	_, err = (*net.Buffers)(&parts).WriteTo(message)
+	return errors.Join(err, message.Close())
 }
 
 func (s *socket) run(ctx context.Context, received <-chan []byte) error {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/udl-go/udl/internal/model"
-	"github.com/udl-go/udl/internal/model/catalogdoc"
 	"github.com/udl-go/udl/internal/read/query"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // The names of facets and fields here are those that the SQL function udl_catalog_listing writes.
@@ -76,7 +76,7 @@ type catalogSortKey struct {
 func (k catalogSortKey) fields() ([]query.Field, error) {
 	switch {
 	case (k.Field == nil) == (k.Attribute == nil):
-		return nil, refusal(codeBadInput, "a sort key takes either field or attribute")
+		return nil, refusal.New(refusal.BadInput, "a sort key takes either field or attribute")
 	case k.Attribute != nil:
 		label := query.ProductField("sort:" + *k.Attribute)
 		return []query.Field{label.AsNumber(), label.Folded()}, nil
@@ -115,30 +115,30 @@ func (r *request) catalogSearch(args catalogProductsArgs) (query.Search, error) 
 		}
 	}
 	return wanted, cmp.Or(
-		r.requireAttributes(scope, args.Filter.attributeCodes(), "filterable", func(a *catalogdoc.Attribute) bool { return a.Filterable }),
-		r.requireAttributes(scope, sortedBy, "sortable", func(a *catalogdoc.Attribute) bool { return a.Sortable }),
+		r.requireAttributes(scope, args.Filter.attributeCodes(), "filterable"),
+		r.requireAttributes(scope, sortedBy, "sortable"),
 	)
 }
 
 // requireAttributes refuses an attribute that is not indexed, which would silently match nothing.
-func (r *request) requireAttributes(scope catalogScope, codes []string, quality string, has func(*catalogdoc.Attribute) bool) error {
+func (r *request) requireAttributes(scope catalogScope, codes []string, quality string) error {
 	if len(codes) == 0 {
 		return nil
 	}
 	attributes, err := r.catalogAttributes(scope)
 	if err != nil {
-		return r.fieldError(err)
+		return err
 	}
 	var allowed []string
 	for code, attribute := range attributes {
-		if has(attribute) {
+		if attribute.Flag(quality) {
 			allowed = append(allowed, code)
 		}
 	}
 	slices.Sort(allowed)
 	for _, code := range codes {
 		if !slices.Contains(allowed, code) {
-			return refusal(codeBadInput, "attribute %.80q is not marked as %s; those that are: %s", code, quality, cmp.Or(strings.Join(allowed, ", "), "none"))
+			return refusal.New(refusal.BadInput, "attribute %.80q is not marked as %s; those that are: %s", code, quality, cmp.Or(strings.Join(allowed, ", "), "none"))
 		}
 	}
 	return nil

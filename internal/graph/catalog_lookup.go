@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/udl-go/udl/internal/model"
-	"github.com/udl-go/udl/internal/model/catalogdoc"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/project"
 )
 
 // catalogKeys are the arguments of the look-ups. Each takes those that its SDL names.
@@ -14,13 +14,7 @@ type catalogKeys struct {
 	StoreView, ID, SKU, URLKey, URLPath, Source *string
 }
 
-type catalogMember interface {
-	member
-	contributors() []catalogdoc.ExternalID
-	unlisted() bool
-}
-
-func lookUpCatalog[T catalogMember](r *request, nodeType string, args catalogKeys, keys ...lookupKey) (found T, err error) {
+func (r *request) lookUpCatalog(nodeType string, args catalogKeys, keys ...lookupKey) (found any, err error) {
 	l := lookup{nodeType: nodeType, sourceTypes: catalogFeeders(), keys: append([]lookupKey{byID(args.ID)}, keys...)}
 	var scope catalogScope
 	// An id already says which store view is meant.
@@ -37,59 +31,70 @@ func lookUpCatalog[T catalogMember](r *request, nodeType string, args catalogKey
 	if len(ids) == 0 {
 		return found, err
 	}
-	shared, err := r.view.Nodes(r.ctx, ids)
-	if err != nil {
-		return found, r.fieldError(err)
-	}
-	var matches []catalogMember
-	for i, value := range shared {
-		match, intact := value.(catalogMember)
-		if !intact {
-			return loadOne[T](r, ids[i])
+	var matches []project.Node
+	for _, id := range ids {
+		if found, err = r.load(id); err != nil {
+			return nil, err
 		}
-		if scope.source == "" || fedBy(match, scope.source) {
+		if match, served := found.(project.Node); served && (scope.source == "" || fedBy(match, scope.source)) {
 			matches = append(matches, match)
 		}
 	}
 	if len(matches) == 0 {
-		return found, nil
+		return project.Ref(""), nil
 	}
 	// Variants often repeat their parent's URL key.
-	if listed := slices.DeleteFunc(slices.Clone(matches), catalogMember.unlisted); len(listed) > 0 {
+	if listed := slices.DeleteFunc(slices.Clone(matches), unlisted); len(listed) > 0 {
 		matches = listed
 	}
 	if rivals := rivalSources(matches); rivals != nil {
-		return found, l.ambiguousBetween(rivals)
+		return nil, l.ambiguousBetween(rivals)
 	}
-	return loadOne[T](r, string(matches[0].base().ID))
+	return matches[0], nil
 }
 
-func fedBy(match catalogMember, sourceName string) bool {
-	return slices.ContainsFunc(match.contributors(), func(id catalogdoc.ExternalID) bool { return id.Source == sourceName })
+func unlisted(match project.Node) bool {
+	return match.TypeName() == model.CatalogProduct && !match.Fields().Flag("listed")
+}
+
+func contributors(match project.Node) (sources []string) {
+	for id := range match.Fields().Objects("externalIds") {
+		sources = append(sources, id.Text("source"))
+	}
+	return sources
+}
+
+func fedBy(match project.Node, sourceName string) bool {
+	return slices.Contains(contributors(match), sourceName)
 }
 
 // rivalSources returns the sources of all the matches, or nil if one source has a part in each.
-func rivalSources(matches []catalogMember) []string {
+func rivalSources(matches []project.Node) []string {
 	var sources []string
 	for _, match := range matches {
-		for _, id := range match.contributors() {
-			if slices.Contains(sources, id.Source) {
+		for _, name := range contributors(match) {
+			if slices.Contains(sources, name) {
 				continue
 			}
-			if !slices.ContainsFunc(matches, func(other catalogMember) bool { return !fedBy(other, id.Source) }) {
+			if !slices.ContainsFunc(matches, func(other project.Node) bool { return !fedBy(other, name) }) {
 				return nil
 			}
-			sources = append(sources, id.Source)
+			sources = append(sources, name)
 		}
 	}
 	return sources
 }
 
-func (*root) CatalogProduct(ctx context.Context, args catalogKeys) (*catalogProduct, error) {
-	return lookUpCatalog[*catalogProduct](requestFrom(ctx), model.CatalogProduct, args,
-		byKey("sku", cache.SKU, args.SKU), byKey("urlKey", cache.Handle, args.URLKey))
+func (*root) CatalogProduct(ctx context.Context, args catalogKeys) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		return r.lookUpCatalog(model.CatalogProduct, args, byKey("sku", cache.SKU, args.SKU), byKey("urlKey", cache.Handle, args.URLKey))
+	})
 }
 
-func (*root) CatalogCategory(ctx context.Context, args catalogKeys) (*catalogCategory, error) {
-	return lookUpCatalog[*catalogCategory](requestFrom(ctx), model.CatalogCategory, args, byKey("urlPath", cache.Handle, args.URLPath))
+func (*root) CatalogCategory(ctx context.Context, args catalogKeys) bool {
+	return answer(ctx, args.category)
+}
+
+func (k catalogKeys) category(r *request) (any, error) {
+	return r.lookUpCatalog(model.CatalogCategory, k, byKey("urlPath", cache.Handle, k.URLPath))
 }

@@ -1,9 +1,10 @@
-package graph
+package graph_test
 
 import (
 	"testing"
 
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 func TestAProductWinsTheURLKeyThatItsVariantsRepeat(t *testing.T) {
@@ -24,7 +25,7 @@ func TestAURLKeyInTwoSourcesNeedsTheSource(t *testing.T) {
 	in.importCatalog("pim", message.Products, `"id":90,"sku":"from-pim","urlKey":"same"`)
 	in.importCatalog("erp", message.Products, `"id":90,"sku":"from-erp","urlKey":"same"`)
 
-	in.expectError(`{ catalogProduct(urlKey: "same") { sku } }`, codeAmbiguous, "erp and pim")
+	in.expectError(`{ catalogProduct(urlKey: "same") { sku } }`, refusal.Ambiguous, "erp and pim")
 	in.expect(`{ a: catalogProduct(urlKey: "same", source: "pim") { sku } b: catalogProduct(urlKey: "same", source: "erp") { sku } }`,
 		`{"a":{"sku":"from-pim"},"b":{"sku":"from-erp"}}`)
 }

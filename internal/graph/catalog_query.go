@@ -13,6 +13,7 @@ import (
 	"github.com/udl-go/udl/internal/model/catalogdoc"
 	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/query"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // catalogFeeders are the types of source that feed the catalogue.
@@ -51,7 +52,7 @@ func (r *request) catalogScope(storeView, from *string) (catalogScope, error) {
 		codes[i] = view.Code
 	}
 	if !slices.Contains(codes, wanted) {
-		return catalogScope{}, refusal(codeBadInput, "unknown store view %.80q; the store views are: %s", wanted,
+		return catalogScope{}, refusal.New(refusal.BadInput, "unknown store view %.80q; the store views are: %s", wanted,
 			cmp.Or(strings.Join(codes, ", "), "none, since no source feeds the catalogue"))
 	}
 	return catalogScope{view: wanted, source: sourceName}, nil
@@ -64,7 +65,7 @@ type storeView struct {
 
 func (r *request) storeViews() ([]storeView, error) {
 	tags := typeTags(model.StoreViewType, nil)
-	views, err := cache.Memo(r.ctx, r.view, "store views", tags, func(ctx context.Context, db dbgen.DBTX) ([]storeView, int, error) {
+	return cache.Memo(r.ctx, r.view, "store views", tags, func(ctx context.Context, db dbgen.DBTX) ([]storeView, int, error) {
 		const viewSize = 128
 		rows, err := dbgen.New(db).CatalogStoreViews(ctx)
 		if err != nil {
@@ -82,15 +83,15 @@ func (r *request) storeViews() ([]storeView, error) {
 		}
 		return views, len(views) * viewSize, nil
 	})
-	return views, r.fieldError(err)
 }
 
-func (*root) StoreViews(ctx context.Context, args struct{ Source *string }) ([]storeView, error) {
-	r := requestFrom(ctx)
-	if _, err := r.catalogReady(args.Source); err != nil {
-		return nil, err
-	}
-	return r.storeViews()
+func (*root) StoreViews(ctx context.Context, args struct{ Source *string }) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		if _, err := r.catalogReady(args.Source); err != nil {
+			return nil, err
+		}
+		return r.storeViews()
+	})
 }
 
 type catalogProductsArgs struct {
@@ -103,14 +104,15 @@ func (*root) AllCatalogProducts(ctx context.Context, args struct {
 	catalogProductsArgs
 	window
 },
-) ([]*catalogProduct, error) {
-	r := requestFrom(ctx)
-	wanted, err := r.catalogSearch(args.catalogProductsArgs)
-	if err != nil {
-		return nil, err
-	}
-	return list[*catalogProduct](r, query.List{
-		Table: query.Products, Selection: wanted.Selection, Filter: wanted.Filter, Sort: wanted.Sort, Limit: args.Limit, Offset: args.Offset,
+) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		wanted, err := r.catalogSearch(args.catalogProductsArgs)
+		if err != nil {
+			return nil, err
+		}
+		return r.list(query.List{
+			Table: query.Products, Selection: wanted.Selection, Filter: wanted.Filter, Sort: wanted.Sort, Limit: args.Limit, Offset: args.Offset,
+		})
 	})
 }
 
@@ -118,30 +120,32 @@ func (*root) AllCatalogCategories(ctx context.Context, args struct {
 	StoreView *string
 	listArgs[catalogCategoryFilter]
 },
-) ([]*catalogCategory, error) {
-	r := requestFrom(ctx)
-	scope, err := r.catalogScope(args.StoreView, args.Source)
-	if err != nil {
-		return nil, err
-	}
-	if args.Sort == nil {
-		args.Sort = &[]sortKey{{Field: "POSITION"}}
-	}
-	return list[*catalogCategory](r, query.List{
-		Table: query.Nodes, Selection: scope.selection(model.CatalogCategory),
-		Filter: query.All(args.Filter.condition(), scope.documentCondition()),
-		Sort:   orders(args.Sort, catalogCategorySortField), Limit: args.Limit, Offset: args.Offset,
+) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		scope, err := r.catalogScope(args.StoreView, args.Source)
+		if err != nil {
+			return nil, err
+		}
+		if args.Sort == nil {
+			args.Sort = &[]sortKey{{Field: "POSITION"}}
+		}
+		return r.list(query.List{
+			Table: query.Nodes, Selection: scope.selection(model.CatalogCategory),
+			Filter: query.All(args.Filter.condition(), scope.documentCondition()),
+			Sort:   orders(args.Sort, catalogCategorySortField), Limit: args.Limit, Offset: args.Offset,
+		})
 	})
 }
 
-func (*root) AllCatalogAttributes(ctx context.Context, args struct{ StoreView, Source *string }) ([]*catalogAttribute, error) {
-	r := requestFrom(ctx)
-	scope, err := r.catalogScope(args.StoreView, args.Source)
-	if err != nil {
-		return nil, err
-	}
-	return list[*catalogAttribute](r, query.List{
-		Table: query.Nodes, Selection: scope.selection(model.CatalogAttribute), Filter: scope.documentCondition(),
-		Sort: []query.Order{{Field: query.Document("position").AsNumber()}, {Field: query.Document("code")}},
+func (*root) AllCatalogAttributes(ctx context.Context, args struct{ StoreView, Source *string }) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		scope, err := r.catalogScope(args.StoreView, args.Source)
+		if err != nil {
+			return nil, err
+		}
+		return r.list(query.List{
+			Table: query.Nodes, Selection: scope.selection(model.CatalogAttribute), Filter: scope.documentCondition(),
+			Sort: []query.Order{{Field: query.Document("position").AsNumber()}, {Field: query.Document("code")}},
+		})
 	})
 }

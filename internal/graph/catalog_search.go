@@ -2,10 +2,13 @@ package graph
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/catalogdoc"
+	"github.com/udl-go/udl/internal/read/packed"
+	"github.com/udl-go/udl/internal/read/project"
 	"github.com/udl-go/udl/internal/read/query"
 )
 
@@ -15,91 +18,94 @@ type catalogSearchArgs struct {
 	Category *string
 }
 
-func (*root) SearchCatalogProducts(ctx context.Context, args catalogSearchArgs) (*catalogSearchResult, error) {
-	r := requestFrom(ctx)
-	wanted, err := r.catalogSearch(args.catalogProductsArgs)
-	if err != nil {
-		return nil, err
-	}
-	scope := catalogScope{view: wanted.Scopes[0]}
-
-	byText, elsewhere := strings.TrimSpace(orDefault(args.Text, "")) != "", catalogdoc.VisibleSearch
-	if byText {
-		elsewhere = catalogdoc.VisibleCatalog
-	}
-	wanted.Filter = query.All(wanted.Filter, (&stringFilter{Ne: &elsewhere}).On(query.ProductFacet("_onlyIn")))
-	if args.Category != nil {
-		if wanted.Within, err = categoryMembers(ctx, scope, *args.Category, byText); err != nil {
+func (*root) SearchCatalogProducts(ctx context.Context, args catalogSearchArgs) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		wanted, err := r.catalogSearch(args.catalogProductsArgs)
+		if err != nil {
 			return nil, err
 		}
-	}
-	found, err := search[*catalogProduct](r, wanted, args.searchArgs)
-	if err != nil {
-		return nil, err
-	}
-	return &catalogSearchResult{searchResult: found, scope: scope}, nil
+		scope := catalogScope{view: wanted.Scopes[0]}
+
+		byText, elsewhere := strings.TrimSpace(orDefault(args.Text, "")) != "", catalogdoc.VisibleSearch
+		if byText {
+			elsewhere = catalogdoc.VisibleCatalog
+		}
+		wanted.Filter = query.All(wanted.Filter, (&stringFilter{Ne: &elsewhere}).On(query.ProductFacet("_onlyIn")))
+		if args.Category != nil {
+			if wanted.Within, err = r.categoryMembers(scope, *args.Category, byText); err != nil {
+				return nil, err
+			}
+		}
+		return r.search(wanted, args.searchArgs)
+	})
 }
 
 // categoryMembers takes a URL path or a node id. A category that does not exist has no members.
-func categoryMembers(ctx context.Context, scope catalogScope, name string, byText bool) ([]string, error) {
+func (r *request) categoryMembers(scope catalogScope, name string, byText bool) ([]string, error) {
 	keys := catalogKeys{StoreView: &scope.view, URLPath: &name}
 	if strings.HasPrefix(name, catalogdoc.Source+":"+model.CatalogCategory+":") {
 		keys.ID, keys.URLPath = &name, nil
 	}
-	category, err := new(root).CatalogCategory(ctx, keys)
-	if category == nil {
+	found, err := keys.category(r)
+	category, exists := found.(project.Node)
+	if !exists {
 		return []string{}, err
 	}
-	lists, err := categoryProducts([]*catalogCategory{category}, byText)
-	return first(lists), category.request().fieldError(err)
+	tree, err := r.categoryTree(category)
+	if err != nil {
+		return nil, err
+	}
+	return r.categoryProducts(tree, category.ID, byText)
 }
 
-// catalogSearchResult adds the store view's labels to the facets.
-type catalogSearchResult struct {
-	*searchResult[*catalogProduct]
-	scope catalogScope
+// catalogSearchFields add the store view's labels to the facets.
+func catalogSearchFields() resolverTable {
+	return resolverTable{
+		"CatalogProductSearchResult.facets": on(labeledFacets),
+		"CatalogFacet.values":               on(labeledValues),
+	}
 }
 
 type catalogFacet struct {
-	Name, Label string
-	Code        *string
+	facet
+	Label string
+	Code  *string
 
-	counted facet
-	options []catalogdoc.LabeledText
+	options []project.Object
 }
 
-func (s *catalogSearchResult) Facets(args struct{ Names *[]string }) []catalogFacet {
-	attributes, err := s.request.catalogAttributes(s.scope)
-	s.request.report(err)
+func labeledFacets(r *request, s *searchResult, args facetsArgs) (any, error) {
+	attributes, err := r.catalogAttributes(catalogScope{view: s.search.Scopes[0]})
 	var facets []catalogFacet
-	for _, counted := range s.searchResult.Facets(args) {
-		labeled := catalogFacet{Name: counted.Name, Label: counted.Name, counted: counted}
-		if code, ok := strings.CutPrefix(counted.Name, attributeFacet); ok && attributes[code] != nil {
-			labeled.Code, labeled.Label, labeled.options = &code, attributes[code].Label, attributes[code].Options
+	for _, counted := range s.facets(r, args) {
+		labeled := catalogFacet{facet: counted, Label: counted.Name}
+		code, isAttribute := strings.CutPrefix(counted.Name, attributeFacet)
+		if attribute, described := attributes[code]; isAttribute && described {
+			labeled.Code, labeled.Label, labeled.options = &code, attribute.Text("label"), slices.Collect(attribute.Objects("options"))
 		}
 		facets = append(facets, labeled)
 	}
-	return facets
+	return facets, err
 }
 
 type catalogFacetValue struct {
-	catalogdoc.LabeledText
-	Count int32
+	query.FacetValue
+	Label  string
+	Swatch packed.JSON
 }
 
-func (f catalogFacet) Values(args struct{ Limit *int32 }) ([]catalogFacetValue, error) {
-	counts, err := f.counted.Values(args)
-	options := make(map[string]catalogdoc.LabeledText, len(f.options))
+func labeledValues(r *request, f catalogFacet, args window) (any, error) {
+	counts, err := f.values(r, args)
+	options := make(map[string]project.Object, len(f.options))
 	for _, option := range f.options {
-		options[option.Value] = option
+		options[option.Text("value")] = option
 	}
 	values := make([]catalogFacetValue, len(counts))
 	for i, counted := range counts {
-		option, known := options[counted.Value]
-		if !known {
-			option = catalogdoc.LabeledText{Value: counted.Value, Label: counted.Value}
+		values[i] = catalogFacetValue{FacetValue: counted, Label: counted.Value}
+		if option, known := options[counted.Value]; known {
+			values[i].Label, values[i].Swatch = option.Text("label"), option.JSON("swatch")
 		}
-		values[i] = catalogFacetValue{LabeledText: option, Count: counted.Count}
 	}
 	return values, err
 }

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"encoding/json"
@@ -11,6 +11,7 @@ import (
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // importCatalog takes messages without their braces or time.
@@ -31,7 +32,8 @@ func (in *instance) addProfile(name, sourceType string, ready bool) {
 
 func startCatalog(t *testing.T, settings ...setting) *instance {
 	in := start(t, settings...)
-	cfg, err := config.Parse([]byte("sources: {pim: {type: catalog, store_views: [default, de]}, erp: {type: catalog}}"), nil)
+	cfg, err := config.Parse([]byte("sources: {pim: {type: catalog, store_views: [default, de], described_attributes_only: false}, "+
+		"erp: {type: catalog, described_attributes_only: false}}"), nil)
 	require.NoError(t, err)
 	require.NoError(t, catalog.New(in.db).Configure(t.Context(), cfg))
 	in.addProfile("pim", "catalog", true)
@@ -82,7 +84,7 @@ func TestCatalogProductPage(t *testing.T) {
 	in := startCatalog(t)
 	in.expect(`{ catalogProduct(storeView: "de", urlKey: "a-tee") {
 		name storeView enabled internal { owner } availableForSale shortDescription stock { inStock quantity }
-		price { final { amount currencyCode } } priceRange { min { amount } max { amount } regularMin { amount } }
+		price { final { amount currencyCode } } priceRange { min { amount } regularMin { amount } }
 		image { url } thumbnail: image(role: "thumbnail") { url }
 		options { code label required values { value label } }
 		variants { sku product { stock { quantity } parents { name } } }
@@ -95,7 +97,7 @@ func TestCatalogProductPage(t *testing.T) {
 		"name": "Hemd", "storeView": "de", "enabled": true, "internal": {"owner": "catalog"}, "availableForSale": true,
 		"shortDescription": null, "stock": {"inStock": true, "quantity": null},
 		"price": {"final": {"amount": "20.00", "currencyCode": "EUR"}},
-		"priceRange": {"min": {"amount": "20.00"}, "max": {"amount": "30.00"}, "regularMin": {"amount": "25.00"}},
+		"priceRange": {"min": {"amount": "20.00"}, "regularMin": {"amount": "25.00"}},
 		"image": {"url": "a.jpg"}, "thumbnail": {"url": "b.jpg"},
 		"options": [
 			{"code": "color", "label": "Farbe", "required": true, "values": [{"value": "5", "label": "Rot"}, {"value": "6", "label": "Blau"}]},
@@ -113,7 +115,7 @@ func TestCatalogProductPage(t *testing.T) {
 			{"label": "Colour", "value": "5", "text": "Red"}, {"label": "material", "value": "wool,silk", "text": "wool, silk"},
 			{"label": "weight", "value": "100", "text": "100"}]}}`)
 	in.expectError(`{ catalogProduct(sku: "tee") { variantsMatching(options: [`+strings.Repeat(`{code: "a", value: "b"}`, 101)+`]) { sku } } }`,
-		codeBadInput, "at most 100")
+		refusal.BadInput, "at most 100")
 	assert.Equal(t, "cap", in.skus(`catalogProduct(sku: "browsable") { options { values { product { sku } } } }`))
 }
 
@@ -128,13 +130,13 @@ func TestCatalogLookUpsKeepToTheirStoreViewAndSource(t *testing.T) {
 		node(`+id+`) { ... on CatalogProduct { name } } storeViews { code locale } }`,
 		`{"a": {"name": "Hemd"}, "b": null, "c": null, "node": {"name": "Hemd"},
 		  "storeViews": [{"code": "de", "locale": null}, {"code": "default", "locale": null}]}`)
-	in.expectError(`{ allCatalogProducts(storeView: "fr") { sku } }`, codeBadInput, `"fr"; the store views are: de, default`)
+	in.expectError(`{ allCatalogProducts(storeView: "fr") { sku } }`, refusal.BadInput, `"fr"; the store views are: de, default`)
 
 	assert.Equal(t, "cap cap", in.skus(`allCatalogProducts(source: "erp") { sku }
 		a: catalogProduct(source: "erp", sku: "cap") { sku } b: catalogProduct(source: "erp", sku: "hat") { sku }`))
 	in.expect(`{ none: allCatalogAttributes(source: "erp") { code } allCatalogAttributes(source: "pim", storeView: "de") { label visible } }`,
 		`{"none": [], "allCatalogAttributes": [{"label": "Farbe", "visible": true}, {"label": "material", "visible": true}, {"label": "weight", "visible": true}]}`)
-	in.expectError(`{ allCatalogCategories(source: "nope") { name } }`, codeBadInput, "erp, pim")
+	in.expectError(`{ allCatalogCategories(source: "nope") { name } }`, refusal.BadInput, "erp, pim")
 }
 
 func TestCatalogWaitsForMagentosFirstSync(t *testing.T) {
@@ -146,7 +148,7 @@ func TestCatalogWaitsForMagentosFirstSync(t *testing.T) {
 		`allCatalogProducts(source: "pim") { sku }`, `searchCatalogProducts { totalCount }`,
 		`catalogCategory(id: "x") { name }`, `allCatalogCategories { name }`, `allCatalogAttributes { code }`,
 	} {
-		in.expectError("{"+field+"}", codeNotReady, `"shop"`)
+		in.expectError("{"+field+"}", refusal.NotReady, `"shop"`)
 	}
 	in.addProfile("shop", "magento", true)
 	assert.Equal(t, "tee", in.skus(`catalogProduct(sku: "tee") { sku }`))
@@ -188,9 +190,9 @@ func TestCatalogListsFilterAndSort(t *testing.T) {
 	} {
 		assert.Equal(t, want, in.skus("allCatalogProducts("+arguments+") { sku }"), arguments)
 	}
-	in.expectError(`{ allCatalogProducts(filter: {not: {attributes: [{code: "margin"}]}}) { sku } }`, codeBadInput, "filterable; those that are: color, weight")
-	in.expectError(`{ allCatalogProducts(sort: [{attribute: "color"}]) { sku } }`, codeBadInput, "sortable; those that are: weight")
-	in.expectError(`{ allCatalogProducts(sort: [{order: DESC}]) { sku } }`, codeBadInput, "either field or attribute")
+	in.expectError(`{ allCatalogProducts(filter: {not: {attributes: [{code: "margin"}]}}) { sku } }`, refusal.BadInput, "filterable; those that are: color, weight")
+	in.expectError(`{ allCatalogProducts(sort: [{attribute: "color"}]) { sku } }`, refusal.BadInput, "sortable; those that are: weight")
+	in.expectError(`{ allCatalogProducts(sort: [{order: DESC}]) { sku } }`, refusal.BadInput, "either field or attribute")
 }
 
 func TestCatalogSearch(t *testing.T) {
@@ -222,5 +224,5 @@ func TestADamagedCatalogDocumentFailsNoWrite(t *testing.T) {
 	in.exec(`UPDATE nodes SET data = data || '{"categories": [7, {"_ref": "x", "position": "top"}], "attributes": 1, "options": {"code": "a", "filterable": true},
 		"variants": "none", "externalIds": null, "price": {"final": {"amount": "free"}}}' WHERE sku = 'hat'`)
 	in.exec(`SELECT * FROM catalog_products`)
-	in.expectError(`{ catalogProduct(sku: "hat") { name } }`, codeInvalidDocument, "damaged")
+	in.expectError(`{ catalogProduct(sku: "hat") { name } }`, refusal.InvalidDocument, "damaged")
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/project"
 )
 
 // categoryTree links the categories of one store view, by node id. Sources may have made it cyclic.
@@ -19,8 +19,8 @@ type categoryTree struct {
 	anchors  map[string]bool
 }
 
-func (r *request) categoryTree(view string) (*categoryTree, error) {
-	tags := typeTags(model.CatalogCategory, nil)
+func (r *request) categoryTree(category project.Node) (*categoryTree, error) {
+	view, tags := category.Origin().Scope, typeTags(model.CatalogCategory, nil)
 	return cache.Memo(r.ctx, r.view, "category tree "+view, tags, func(ctx context.Context, db dbgen.DBTX) (*categoryTree, int, error) {
 		const categorySize = 256
 		rows, err := dbgen.New(db).CatalogCategoryTree(ctx, view)
@@ -66,56 +66,25 @@ func (t *categoryTree) rollUp(id string) []string {
 	return shown
 }
 
-// walkTrees gives each category's walk, reading each store view's tree once.
-func walkTrees(categories []*catalogCategory, walk func(tree *categoryTree, id string) []string) ([][]string, error) {
-	trees := map[string]*categoryTree{}
-	lists := make([][]string, len(categories))
-	for i, category := range categories {
-		view := category.StoreView()
-		if trees[view] == nil {
-			tree, err := category.request().categoryTree(view)
-			if err != nil {
-				return nil, err
-			}
-			trees[view] = tree
-		}
-		lists[i] = walk(trees[view], string(category.ID))
-	}
-	return lists, nil
-}
-
 func assignmentTags() []cache.Tag {
 	return typeTags(model.CatalogProduct, []string{model.CatalogCategory})
 }
 
-// categoryProducts returns each category's products in the merchant's order: its own, then those that it rolls up.
-func categoryProducts(categories []*catalogCategory, forTextSearch bool) ([][]string, error) {
-	shown, err := walkTrees(categories, (*categoryTree).rollUp)
-	if err != nil {
-		return nil, err
-	}
-	var key strings.Builder
-	fmt.Fprint(&key, "products in ", forTextSearch)
-	for _, category := range categories {
-		fmt.Fprint(&key, " ", category.ID)
-	}
-
-	r := categories[0].request()
-	return cache.Memo(r.ctx, r.view, key.String(), assignmentTags(), func(ctx context.Context, db dbgen.DBTX) ([][]string, int, error) {
-		rows, err := dbgen.New(db).CatalogAssignments(ctx, dbgen.CatalogAssignmentsParams{Categories: slices.Concat(shown...), ForTextSearch: forTextSearch})
+// categoryProducts returns a category's products in the merchant's order: its own, then those that it rolls up.
+func (r *request) categoryProducts(tree *categoryTree, id string, forTextSearch bool) ([]string, error) {
+	key := fmt.Sprint("products in ", forTextSearch, " ", id)
+	return cache.Memo(r.ctx, r.view, key, assignmentTags(), func(ctx context.Context, db dbgen.DBTX) ([]string, int, error) {
+		shown := tree.rollUp(id)
+		rows, err := dbgen.New(db).CatalogAssignments(ctx, dbgen.CatalogAssignmentsParams{Categories: shown, ForTextSearch: forTextSearch})
 		if err != nil {
-			return nil, 0, fmt.Errorf("read the products of categories: %w", err)
+			return nil, 0, fmt.Errorf("read the products of a category: %w", err)
 		}
 		assigned := make(map[string][]string, len(rows))
 		for _, row := range rows {
 			assigned[row.Category] = row.Products
 		}
-		lists, size := make([][]string, len(shown)), 0
-		for i := range shown {
-			lists[i] = distinctProducts(shown[i], assigned)
-			size += cache.SizeOf(lists[i])
-		}
-		return lists, size, nil
+		products := distinctProducts(shown, assigned)
+		return products, cache.SizeOf(products), nil
 	})
 }
 

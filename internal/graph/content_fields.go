@@ -1,74 +1,106 @@
 package graph
 
 import (
-	"encoding/json"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/contentdoc"
+	"github.com/udl-go/udl/internal/read/packed"
+	"github.com/udl-go/udl/internal/read/project"
 )
-
-// freeForm resolves the fields that ContentfulEntry and PushedNode share.
-type freeForm struct {
-	node
-	whole  rawJSON
-	fields map[string]rawJSON
-}
-
-type freeFormNode interface {
-	member
-	content() *freeForm
-}
 
 type fieldArgs struct{ Field string }
 
-func (f *freeForm) content() *freeForm { return f }
-
-func (f *freeForm) setFields(whole rawJSON) error {
-	f.whole = whole
-	return json.Unmarshal(whole, &f.fields)
+// contentFields has what ContentfulEntry and PushedNode share.
+func contentFields() resolverTable {
+	table := resolverTable{
+		pushedNodeType + ".nodeId":   derived(func(o project.Object) string { return o.Node.Origin().Key }),
+		pushedNodeType + ".nodeType": derived(func(o project.Object) string { return o.Node.Origin().Type }),
+	}
+	for _, nodeType := range []string{model.ContentfulEntry, pushedNodeType} {
+		for name, convert := range map[string]func(packed.JSON) packed.JSON{
+			"value": asAny, "string": asString, "int": asInt, "float": packed.JSON.Float, "boolean": asBoolean,
+		} {
+			table[nodeType+"."+name] = computed(func(_ *request, o project.Object, args fieldArgs) (any, error) {
+				return convert(fieldAt(o, args.Field)), nil
+			})
+		}
+		table[nodeType+".reference"] = computed(func(r *request, o project.Object, args fieldArgs) (any, error) {
+			return r.targets(o.Node, fieldAt(o, args.Field), func(value any, visit func(map[string]any)) {
+				if object, ok := value.(map[string]any); ok {
+					visit(object)
+				}
+			})
+		})
+		table[nodeType+".references"] = computed(func(r *request, o project.Object, args fieldArgs) (any, error) {
+			return r.targets(o.Node, fieldAt(o, args.Field), contentdoc.Walk)
+		})
+	}
+	return table
 }
 
-// at finds a field by its name, or else by a dotted path.
-func (f *freeForm) at(field string) rawJSON {
-	if value, found := f.fields[field]; found {
+// fieldAt finds a free-form field by its name, or else by a dotted path.
+func fieldAt(content project.Object, field string) packed.JSON {
+	data := content.JSON("data")
+	if value := data.Member(field); value != "" || !strings.Contains(field, ".") {
 		return value
 	}
-	path := strings.Split(field, ".")
-	value := f.fields[path[0]]
-	for _, name := range path[1:] {
-		if value = value.child(name); value == nil {
-			break
+	return descend(data, strings.Split(field, "."))
+}
+
+// descend takes a number as a position in a list. Any other name is looked for in each item, and gives a list.
+func descend(value packed.JSON, path []string) packed.JSON {
+	if len(path) == 0 || value == "" {
+		return value
+	}
+	if !value.IsList() {
+		return descend(value.Member(path[0]), path[1:])
+	}
+	items := slices.Collect(value.Items())
+	if position, err := strconv.Atoi(path[0]); err == nil {
+		if position < 0 || position >= len(items) {
+			return ""
+		}
+		return descend(items[position], path[1:])
+	}
+	var found []string
+	for _, item := range items {
+		if below := descend(item, path); below.IsList() && below != "[]" {
+			found = append(found, string(below[1:len(below)-1]))
+		} else if below != "" && below != "[]" {
+			found = append(found, string(below))
 		}
 	}
-	return value
+	if found == nil {
+		return ""
+	}
+	return packed.JSON("[" + strings.Join(found, ",") + "]")
 }
 
-// charged admits a value, which may be as large as the whole document.
-func (f *freeForm) charged(value rawJSON) rawJSON {
-	if !f.request().chargeBytes(len(value)) {
-		return rawJSON("{}")
+func asAny(value packed.JSON) packed.JSON { return value }
+
+func asString(value packed.JSON) packed.JSON {
+	if !value.IsString() {
+		return ""
 	}
 	return value
 }
 
-func (f *freeForm) Data() rawJSON { return f.charged(f.whole) }
-
-func (f *freeForm) Value(args fieldArgs) *rawJSON {
-	value := f.at(args.Field)
-	if value == nil {
-		return nil
+func asBoolean(value packed.JSON) packed.JSON {
+	if !value.IsBoolean() {
+		return ""
 	}
-	return new(f.charged(value))
+	return value
 }
 
-func (f *freeForm) String(args fieldArgs) *string { return as[string](f.charged(f.at(args.Field))) }
-func (f *freeForm) Float(args fieldArgs) *float64 { return as[float64](f.at(args.Field)) }
-func (f *freeForm) Boolean(args fieldArgs) *bool  { return as[bool](f.at(args.Field)) }
-
-// Int takes 4.0 too, which is how some languages write a whole number.
-func (f *freeForm) Int(args fieldArgs) *int32 {
-	number := f.Float(args)
-	if number == nil || *number != math.Trunc(*number) || *number < math.MinInt32 || *number > math.MaxInt32 {
-		return nil
+// asInt takes 4.0 too, which is how some languages write a whole number.
+func asInt(value packed.JSON) packed.JSON {
+	number, err := strconv.ParseFloat(string(value), 64)
+	if err != nil || number != math.Trunc(number) || number < math.MinInt32 || number > math.MaxInt32 {
+		return ""
 	}
-	return new(int32(*number))
+	return packed.JSON(strconv.Itoa(int(number)))
 }

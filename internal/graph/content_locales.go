@@ -6,6 +6,7 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // spaces returns the Contentful sources, or the named one alone.
@@ -29,7 +30,7 @@ func localesOf(spaces []model.Profile, wanted *string) (map[string]string, error
 	}
 	if wanted != nil && len(codes) == 0 && len(known) > 0 {
 		slices.Sort(known)
-		return nil, refusal(codeBadInput, "unknown locale %q; the locales are: %s", *wanted, strings.Join(slices.Compact(known), ", "))
+		return nil, refusal.New(refusal.BadInput, "unknown locale %q; the locales are: %s", *wanted, strings.Join(slices.Compact(known), ", "))
 	}
 	return codes, nil
 }

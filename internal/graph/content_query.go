@@ -7,6 +7,7 @@ import (
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/query"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 type contentfulKeys struct {
@@ -25,12 +26,12 @@ func (k contentfulKeys) lookup(nodeType string) lookup {
 	return lookup{nodeType: nodeType, source: k.Source, sourceTypes: []string{config.TypeContentful}, keys: []lookupKey{byID(k.ID), byContentfulID}}
 }
 
-func (*root) ContentfulEntry(ctx context.Context, args contentfulKeys) (*contentfulEntry, error) {
-	return lookUp[*contentfulEntry](requestFrom(ctx), args.lookup(model.ContentfulEntry))
+func (*root) ContentfulEntry(ctx context.Context, args contentfulKeys) bool {
+	return answer(ctx, args.lookup(model.ContentfulEntry).find)
 }
 
-func (*root) ContentfulAsset(ctx context.Context, args contentfulKeys) (*contentfulAsset, error) {
-	return lookUp[*contentfulAsset](requestFrom(ctx), args.lookup(model.ContentfulAsset))
+func (*root) ContentfulAsset(ctx context.Context, args contentfulKeys) bool {
+	return answer(ctx, args.lookup(model.ContentfulAsset).find)
 }
 
 // contentListArgs are the arguments of a list of free-form nodes.
@@ -60,22 +61,30 @@ type contentfulListArgs struct {
 	ContentType, Locale *string
 }
 
-func (*root) AllContentfulEntries(ctx context.Context, args contentfulListArgs) ([]*contentfulEntry, error) {
-	return listContentful[*contentfulEntry](requestFrom(ctx), model.ContentfulEntry, args)
+func (*root) AllContentfulEntries(ctx context.Context, args contentfulListArgs) bool {
+	return answer(ctx, func(r *request) (any, error) { return r.listContentful(model.ContentfulEntry, args) })
 }
 
-func (*root) AllContentfulAssets(ctx context.Context, args contentfulListArgs) ([]*contentfulAsset, error) {
-	return listContentful[*contentfulAsset](requestFrom(ctx), model.ContentfulAsset, args)
+func (*root) AllContentfulAssets(ctx context.Context, args contentfulListArgs) bool {
+	return answer(ctx, func(r *request) (any, error) { return r.listContentful(model.ContentfulAsset, args) })
 }
 
-func listContentful[T member](r *request, nodeType string, args contentfulListArgs) ([]T, error) {
-	if _, err := r.sources(args.Source, config.TypeContentful); err != nil {
+func (r *request) listContentful(nodeType string, args contentfulListArgs) (any, error) {
+	selected, err := r.contentfulList(nodeType, args)
+	if err != nil {
 		return nil, err
+	}
+	return r.list(selected)
+}
+
+func (r *request) contentfulList(nodeType string, args contentfulListArgs) (query.List, error) {
+	if _, err := r.sources(args.Source, config.TypeContentful); err != nil {
+		return query.List{}, err
 	}
 	spaces := r.spaces(args.Source)
 	locales, err := localesOf(spaces, args.Locale)
 	if err != nil {
-		return nil, err
+		return query.List{}, err
 	}
 	var partitions []query.Condition
 	for _, space := range spaces {
@@ -87,33 +96,32 @@ func listContentful[T member](r *request, nodeType string, args contentfulListAr
 	if args.ContentType != nil {
 		conditions = append(conditions, query.Document("contentType").Is(*args.ContentType))
 	}
-	return list[T](r, args.list(query.Selection{Type: nodeType}, conditions...))
+	return args.list(query.Selection{Type: nodeType}, conditions...), nil
 }
 
 func (*root) AllNodes(ctx context.Context, args struct {
 	contentListArgs
 	Type string
 },
-) ([]*anyNode, error) {
-	r := requestFrom(ctx)
-	kind := r.service.kinds.of(args.Type)
-	if kind == nil {
-		return nil, refusal(codeBadInput, "nodes of type %s are the server's own, and are not served", args.Type)
-	}
-	sourceTypes := kind.sourceTypes
-	if kind.graphType == pushedNodeType {
-		sourceTypes = r.freeFormSourceTypes()
-	}
-	sources, err := r.sources(args.Source, sourceTypes...)
-	if err != nil {
-		return nil, err
-	}
-	// The catalogue's nodes belong to no one source.
-	if slices.Contains(sourceTypes, config.TypeCatalog) {
-		sources = nil
-	}
-	resolvers, err := list[member](r, args.list(query.Selection{Type: args.Type, Sources: sources}))
-	return asNodes(resolvers), err
+) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		if graphType(args.Type) == "" {
+			return nil, refusal.New(refusal.BadInput, "nodes of type %s are the server's own, and are not served", args.Type)
+		}
+		writers := sourceTypes(args.Type)
+		if graphType(args.Type) == pushedNodeType {
+			writers = r.freeFormSourceTypes()
+		}
+		sources, err := r.sources(args.Source, writers...)
+		if err != nil {
+			return nil, err
+		}
+		// The catalogue's nodes belong to no one source.
+		if slices.Contains(writers, config.TypeCatalog) {
+			sources = nil
+		}
+		return r.list(args.list(query.Selection{Type: args.Type, Sources: sources}))
+	})
 }
 
 // freeFormSourceTypes includes those of custom sources, whose node types are not known beforehand.

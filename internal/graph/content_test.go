@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/refusal"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -108,9 +109,9 @@ func TestWhereAndSortOnFreeFormFields(t *testing.T) {
 	r := in.ask(`query($sku: JSON) { allNodes(type: "Review", where: [{field: "sku", eq: $sku}]) { id } }`, map[string]any{"sku": json.Number("9007199254740993")})
 	require.JSONEq(t, `{"allNodes":[{"id":"feed:Review::b"}]}`, string(r.Data))
 
-	in.expectError(`{ allNodes(type: "Review", where: [{field: "rating", gt: true}]) { id } }`, codeBadInput, "a number or a string")
-	in.expectError(`{ allNodes(type: "Review", where: [{field: "title", eq: "\u0000"}]) { id } }`, codeBadInput, "NUL")
-	in.expectError(`{ allNodes(type: "UdlSource") { id } }`, codeBadInput, "not served")
+	in.expectError(`{ allNodes(type: "Review", where: [{field: "rating", gt: true}]) { id } }`, refusal.BadInput, "a number or a string")
+	in.expectError(`{ allNodes(type: "Review", where: [{field: "title", eq: "\u0000"}]) { id } }`, refusal.BadInput, "NUL")
+	in.expectError(`{ allNodes(type: "UdlSource") { id } }`, refusal.BadInput, "not served")
 	in.expect(`{ allNodes(type: "Unheard") { id } }`, `{"allNodes":[]}`)
 }
 
@@ -127,7 +128,7 @@ func TestPushedReferencesStayInTheirSource(t *testing.T) {
 	in.expect(query, `{"node":{"reference":{"id":"feed:Team::7"},"references":[{"id":"feed:Team::7"},{"id":"feed:Review::7"}]}}`)
 
 	in.putPushed("Branch", "7", `{}`)
-	in.expectError(query, codeAmbiguous, "push it with a nodeType")
+	in.expectError(query, refusal.Ambiguous, "push it with a nodeType")
 }
 
 func TestEachSpaceAnswersInItsOwnLocales(t *testing.T) {
@@ -142,12 +143,54 @@ func TestEachSpaceAnswersInItsOwnLocales(t *testing.T) {
 	in.expect(`{ allContentfulEntries(contentType: "other") { id } allContentfulAssets { id } }`, `{"allContentfulEntries":[],"allContentfulAssets":[]}`)
 	in.expect(`{ contentfulEntry(contentfulId: "a", source: "us") { locale } contentfulAsset(contentfulId: "a") { id } }`,
 		`{"contentfulEntry":{"locale":"en-US"},"contentfulAsset":null}`)
-	in.expectError(`{ contentfulEntry(contentfulId: "a") { id } }`, codeAmbiguous, "de and us")
-	in.expectError(`{ contentfulEntry(contentfulId: "a", locale: "fr") { id } }`, codeBadInput, "the locales are: de-DE, en-US")
-	in.expectError(`{ allContentfulEntries(locale: "fr") { id } }`, codeBadInput, "unknown locale")
+	in.expectError(`{ contentfulEntry(contentfulId: "a") { id } }`, refusal.Ambiguous, "de and us")
+	in.expectError(`{ contentfulEntry(contentfulId: "a", locale: "fr") { id } }`, refusal.BadInput, "the locales are: de-DE, en-US")
+	in.expectError(`{ allContentfulEntries(locale: "fr") { id } }`, refusal.BadInput, "unknown locale")
 
 	in.putNode(model.ProfileID("de"), `{"type":"contentful","ready":false}`)
-	in.expectError(`{ allContentfulEntries { id } }`, codeNotReady, `"de"`)
-	in.expectError(`{ allNodes(type: "ContentfulEntry") { id } }`, codeNotReady, `"de"`)
+	in.expectError(`{ allContentfulEntries { id } }`, refusal.NotReady, `"de"`)
+	in.expectError(`{ allNodes(type: "ContentfulEntry") { id } }`, refusal.NotReady, `"de"`)
 	in.expect(`{ allNodes(type: "Review") { id } }`, `{"allNodes":[]}`)
+}
+
+func TestTimesCompareAsInstants(t *testing.T) {
+	t.Parallel()
+	in := start(t).putPushSource("feed", "{}").
+		putPushed("Review", "c", `{"at":"2026-03-01T01:00-08:00"}`).putPushed("Review", "a", `{"at":"2026-03-01T09:00+02:00"}`).
+		putPushed("Review", "b", `{"at":"2026-03-01T07:50Z"}`).putPushed("Review", "0", `{"at":"2026-03-01"}`).
+		putPushed("Review", "d", `{"at":"2026-03-01T09:30:00.5"}`)
+
+	for arguments, want := range map[string]string{
+		`sort: {field: "at"}`:                                     "0abcd",
+		`sort: {field: "at", order: DESC}`:                        "dcba0",
+		`where: {field: "at", gt: "2026-03-01T07:00Z"}`:           "bcd",
+		`where: {field: "at", lte: "2026-03-01T08:50:00+01:00"}`:  "0ab",
+		`where: {field: "at", gt: "2026-03-01"}`:                  "abcd",
+		`where: {field: "at", eq: "2026-03-01T09:00:00Z"}`:        "c",
+		`where: {field: "at", in: ["2026-03-01T07:00Z", "x", 1]}`: "a",
+	} {
+		require.Equal(t, want, in.pushedIDs(arguments), arguments)
+	}
+}
+
+func TestPathsGoThroughLists(t *testing.T) {
+	t.Parallel()
+	in := start(t).putPushSource("feed", "{}").
+		putPushed("Review", "a", `{"related":[{"sys":{"id":"x"}},{"sys":{"id":"y"}},7],"rows":[{"cells":[{"n":1},{"n":2}]},{"cells":[{"n":3}]}]}`).
+		putPushed("Review", "b", `{"related":[{"sys":{"id":"y"}}]}`).putPushed("Review", "c", `{"related":{"sys":{"id":"x"}}}`).
+		putPushed("Review", "d", `{"related":[]}`)
+
+	for arguments, want := range map[string]string{
+		`where: {field: "related.sys.id", eq: "x"}`:       "ac",
+		`where: {field: "related.sys.id", ne: "x"}`:       "bd",
+		`where: {field: "related.sys.id", exists: true}`:  "abc",
+		`where: {field: "related.1.sys.id", eq: "y"}`:     "a",
+		`where: {field: "rows.cells.n", gt: 2}`:           "a",
+		`where: {field: "rows.0.cells.n", gt: 2}`:         "",
+		`where: {field: "\" ? (@ == 1).x", exists: true}`: "",
+	} {
+		require.Equal(t, want, in.pushedIDs(arguments), arguments)
+	}
+	in.expect(`{ node(id: "feed:Review::a") { ... on PushedNode { ids: value(field: "related.sys.id") n: value(field: "rows.cells.n") } } }`,
+		`{"node":{"ids":["x","y"],"n":[1,2,3]}}`)
 }

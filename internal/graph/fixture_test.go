@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"encoding/json"
@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/store"
@@ -45,7 +46,7 @@ func (s *shop) node(shopifyID string, document any) *shop {
 }
 
 func (s *shop) profile(profile model.Profile) *shop {
-	profile.Name, profile.Type = s.name, shopifySource
+	profile.Name, profile.Type = s.name, config.TypeShopify
 	s.rows = slices.DeleteFunc(s.rows, func(row store.Row) bool { return row.Type == model.ProfileType })
 	return s.add(model.ProfileID(s.name), model.ProfileType, profile)
 }

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"encoding/json"
@@ -60,14 +60,14 @@ func TestWarmProductPageRunsOnlyTheVersionCheck(t *testing.T) {
 func TestCacheSmallerThanTheCatalogue(t *testing.T) {
 	t.Parallel()
 	small := start(t, withCaches(1, 1))
-	small.saveBenchCatalogue(250)
+	small.saveBenchCatalogue(500)
 	const query = `{ allShopifyProducts { descriptionHtml variants { sku } collections { handle } } }`
 	want := startOn(t, small.db).ask(query, nil)
 	require.Empty(t, want.Errors)
 	for i := range 3 {
 		assert.Equal(t, want.body, small.ask(query, map[string]any{"unused": i}).body)
 	}
-	assert.Greater(t, small.service.Stats().Nodes.Misses, int64(2*250*6), "the cache cannot have held everything")
+	assert.Greater(t, small.service.Stats().Nodes.Misses, int64(2*500*6), "the cache cannot have held everything")
 }
 
 // At each step one transaction stamps a product, its variant, its vendor and its

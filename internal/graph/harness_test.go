@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/graph/serve"
 	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
@@ -21,7 +22,7 @@ import (
 type instance struct {
 	t       testing.TB
 	db      *pgxpool.Pool
-	service *Service
+	service *serve.Service
 	url     string
 }
 
@@ -42,7 +43,7 @@ func startOn(t testing.TB, db *pgxpool.Pool, settings ...setting) *instance {
 	for _, apply := range settings {
 		apply(cfg)
 	}
-	service, err := New(db, cfg, slog.New(slog.NewTextHandler(t.Output(), nil)))
+	service, err := serve.New(db, cfg, slog.New(slog.NewTextHandler(t.Output(), nil)))
 	require.NoError(t, err)
 	server := httptest.NewServer(service)
 	t.Cleanup(server.Close)

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"bytes"
@@ -18,6 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/udl-go/udl/internal/graph/serve"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 const mugTitle = `{ shopifyProduct(handle: "mug") { title } }`
@@ -28,6 +31,8 @@ func (in *instance) get(parameters url.Values, headers ...string) reply {
 	require.NoError(in.t, err)
 	return r
 }
+
+const mediaJSON, mediaGraphQL = "application/json", "application/graphql-response+json"
 
 func TestStatusCodes(t *testing.T) {
 	t.Parallel()
@@ -95,7 +100,7 @@ func TestErrorsAreNotCached(t *testing.T) {
 	t.Parallel()
 	in := start(t)
 	for range 2 {
-		r := in.expectError(`{ shopifyProduct { id } }`, codeBadInput, "give one")
+		r := in.expectError(`{ shopifyProduct { id } }`, refusal.BadInput, "give one")
 		assert.Empty(t, r.header.Get("ETag"))
 		assert.Equal(t, "no-store", r.header.Get("Cache-Control"))
 	}
@@ -155,13 +160,13 @@ func TestNothingIsServedFromMemoryWithoutTheDatabase(t *testing.T) {
 	in := start(t).save(smallShop("shop"))
 	require.Empty(t, in.ask(mugTitle, nil).Errors)
 	in.db.Close()
-	assert.Equal(t, http.StatusServiceUnavailable, in.expectError(mugTitle, codeUnavailable, "database").status)
+	assert.Equal(t, http.StatusServiceUnavailable, in.expectError(mugTitle, refusal.Unavailable, "database").status)
 }
 
 func TestExplorerPinsEveryAsset(t *testing.T) {
 	t.Parallel()
 	response := httptest.NewRecorder()
-	GraphiQL(response, httptest.NewRequest(http.MethodGet, "/graphiql", nil))
+	serve.GraphiQL(response, httptest.NewRequest(http.MethodGet, "/graphiql", nil))
 	page := response.Body.String()
 	assert.Contains(t, response.Header().Get("Content-Type"), "text/html")
 	assert.Positive(t, strings.Count(page, `="https://`))

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 func numbered(count int, format string) string {
@@ -41,7 +42,7 @@ func TestOversizedQueriesAreRefusedBeforeAnyRead(t *testing.T) {
 		"{ allShopifyProducts(filter: " + nested("{not:", "{}", "}", 10_000) + ") { id } }": "32 levels",
 		"{ __schema { types " + nested("{ fields { type ", "{ name }", "}}", 6) + "} }":     "introspection",
 	} {
-		in.expectError(query, codeLimit, reason)
+		in.expectError(query, refusal.Limit, reason)
 	}
 	deep := `{"query": "query($f: ShopifyProductFilter) { allShopifyProducts(filter: $f) { id } }", "variables": {"f": ` +
 		nested(`{"not":`, "{}", "}", 5000) + "}}"
@@ -51,8 +52,8 @@ func TestOversizedQueriesAreRefusedBeforeAnyRead(t *testing.T) {
 	assert.Zero(t, in.service.Stats().Nodes.Reads)
 
 	in.expectError(`{ ...A } fragment A on Query { ...A }`, "", "within itself")
-	in.expectError(`{ allShopifyProducts(filter: {or: [`+numbered(201, `{price: {eq: %[1]d}}`)+`]}) { id } }`, codeBadInput, "200 conditions")
-	in.expectError(`{ allShopifyProducts(filter: {or: [`+strings.Repeat(`{not: {}}`, 5000)+`]}) { id } }`, codeBadInput, "200 conditions")
+	in.expectError(`{ allShopifyProducts(filter: {or: [`+numbered(201, `{price: {eq: %[1]d}}`)+`]}) { id } }`, refusal.BadInput, "200 conditions")
+	in.expectError(`{ allShopifyProducts(filter: {or: [`+strings.Repeat(`{not: {}}`, 5000)+`]}) { id } }`, refusal.BadInput, "200 conditions")
 }
 
 func TestQueriesJustWithinTheLimitsAreServed(t *testing.T) {
@@ -77,7 +78,7 @@ func crowdedShop(products int) *shop {
 func TestCyclicQueryIsRefusedBeforeItIsExecuted(t *testing.T) {
 	t.Parallel()
 	in := start(t).save(crowdedShop(200))
-	r := in.expectError("{ allShopifyProducts "+nested("{ collections { products ", "{ id }", "}}", 6)+"}", codeLimit, "limits.response_objects")
+	r := in.expectError("{ allShopifyProducts "+nested("{ collections { products ", "{ id }", "}}", 6)+"}", refusal.Limit, "limits.response_objects")
 	assert.JSONEq(t, "null", string(r.Data))
 	assert.Len(t, r.Errors, 1)
 	assert.Len(t, in.handles("allShopifyProducts"), 200)
@@ -88,10 +89,8 @@ func TestResponseLimitCountsEveryAppearance(t *testing.T) {
 	in := start(t, func(cfg *config.Config) { cfg.Limits.ResponseObjects = 2600 }).save(crowdedShop(50))
 	// 50 products, their 50 collections, and 50 products in each.
 	assert.Empty(t, in.ask(`{ allShopifyProducts { collections { products { id } } } }`, nil).Errors)
-	in.expectError(`{ allShopifyProducts { collections { products { id } } } allShopifyCollections { id } }`, codeLimit, "2600 objects")
-	in.expectError(`{ allShopifyProducts { `+numbered(52, "a%[1]d: collections { id } ")+`} }`, codeLimit, "2600 objects")
-	in.expectError(`{ allShopifyProducts { `+numbered(600, "a%[1]d: title ")+`} }`, codeLimit, "values")
-	in.expectError(`{ allShopifyProducts { `+numbered(3, "a%[1]d: descriptionHtml ")+`} }`, codeLimit, "bytes of text")
+	in.expectError(`{ allShopifyProducts { collections { products { id } } } allShopifyCollections { id } }`, refusal.Limit, "2600 objects")
+	in.expectError(`{ allShopifyProducts { `+numbered(52, "a%[1]d: collections { id } ")+`} }`, refusal.Limit, "2600 objects")
 }
 
 func TestSlowQueryTimesOutWhileOthersAreServed(t *testing.T) {
@@ -100,7 +99,7 @@ func TestSlowQueryTimesOutWhileOthersAreServed(t *testing.T) {
 	hasty := startOn(t, patient.db, func(cfg *config.Config) { cfg.Limits.QueryTimeout = 200 * time.Millisecond })
 	require.NoError(t, pgx.BeginFunc(t.Context(), patient.db, func(tx pgx.Tx) error {
 		_, err := tx.Exec(t.Context(), "LOCK TABLE product_index")
-		hasty.expectError(`{ allShopifyProducts { id } }`, codeLimit, "limits.query_timeout")
+		hasty.expectError(`{ allShopifyProducts { id } }`, refusal.Limit, "limits.query_timeout")
 		patient.expect(`{ shopifyProduct(handle: "mug") { title } }`, `{"shopifyProduct": {"title": "Mug"}}`)
 		return err
 	}))

@@ -2,12 +2,13 @@ package graph
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/project"
 	"github.com/udl-go/udl/internal/read/query"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // window is the limit and offset of a list.
@@ -17,28 +18,23 @@ type window struct {
 
 func (w window) check() error {
 	if err := query.CheckWindow(w.Limit, w.Offset); err != nil {
-		return refusal(codeBadInput, "%s", err)
+		return refusal.New(refusal.BadInput, "%s", err)
 	}
 	return nil
 }
 
-// of cuts a list with a window that has been checked.
-func (w window) of(ids []string) []string {
+// of cuts a list.
+func (w window) of(ids []string) (project.Refs, error) {
+	if err := w.check(); err != nil {
+		return nil, err
+	}
 	if w.Offset != nil {
 		ids = ids[min(int(*w.Offset), len(ids)):]
 	}
 	if w.Limit != nil {
 		ids = ids[:min(int(*w.Limit), len(ids))]
 	}
-	return ids
-}
-
-// name tells a windowed reference from the same one with another window.
-func (w window) name(field string) string {
-	if w.Limit == nil && w.Offset == nil {
-		return field
-	}
-	return fmt.Sprint(field, " ", orDefault(w.Limit, -1), " ", orDefault(w.Offset, 0))
+	return ids, nil
 }
 
 func orDefault[T any](value *T, fallback T) T {
@@ -72,25 +68,16 @@ func orders(keys *[]sortKey, field func(name string) query.Field) []query.Order 
 }
 
 // list returns the nodes that a list selects. Name any other type whose nodes its filter reads.
-func list[T member](r *request, selected query.List, alsoReads ...string) ([]T, error) {
+func (r *request) list(selected query.List, alsoReads ...string) (project.Refs, error) {
 	// One row past the limit is enough to be refused.
-	if most := r.service.limits.ResponseObjects; selected.Limit == nil || int(*selected.Limit) > most {
+	if most := r.engine.limits.ResponseObjects; selected.Limit == nil || int(*selected.Limit) > most {
 		selected.Limit = new(int32(min(most, math.MaxInt32-1) + 1))
 	}
 	statement, err := selected.Statement()
 	if err != nil {
-		return nil, r.fieldError(err)
+		return nil, err
 	}
-	ids, err := r.selectIDs(statement, typeTags(selected.Type, alsoReads))
-	if err != nil {
-		return nil, r.fieldError(err)
-	}
-	return load[T](r, ids)
-}
-
-// selectIDs runs a statement, or remembers its result while none of the tags has changed.
-func (r *request) selectIDs(statement query.Statement, tags []cache.Tag) ([]string, error) {
-	return cache.Memo(r.ctx, r.view, statement.Key(), tags, func(ctx context.Context, db dbgen.DBTX) ([]string, int, error) {
+	return cache.Memo(r.ctx, r.view, statement.Key(), typeTags(selected.Type, alsoReads), func(ctx context.Context, db dbgen.DBTX) ([]string, int, error) {
 		ids, err := statement.IDs(ctx, db)
 		return ids, cache.SizeOf(ids), err
 	})

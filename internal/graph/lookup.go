@@ -6,6 +6,7 @@ import (
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // lookup finds one node of a type.
@@ -35,29 +36,32 @@ func byID(value *string) lookupKey {
 func byKey(argument string, key cache.Key, value *string) lookupKey {
 	return lookupKey{argument, value, func(r *request, nodeType, value string) ([]string, error) {
 		found, err := r.view.Find(r.ctx, nodeType, key, []string{value})
-		return first(found), err
+		if err != nil {
+			return nil, err
+		}
+		return found[0], nil
 	}}
 }
 
-// lookUp returns the zero T if nothing matches. Of several matches in one source
+// find returns nil if nothing matches. Of several matches in one source
 // it returns the oldest; matches in two sources are an error.
-func lookUp[T member](r *request, l lookup) (found T, err error) {
+func (l lookup) find(r *request) (any, error) {
 	ids, err := l.candidates(r)
 	if len(ids) == 0 {
-		return found, err
+		return nil, err
 	}
 	owners := make([]string, len(ids))
 	for i, id := range ids {
 		owners[i], _, _ = strings.Cut(id, ":")
 	}
 	if slices.Min(owners) != slices.Max(owners) {
-		return found, l.ambiguousBetween(owners)
+		return nil, l.ambiguousBetween(owners)
 	}
-	return loadOne[T](r, ids[0])
+	return r.load(ids[0])
 }
 
 func (l lookup) ambiguousBetween(sources []string) error {
-	return refusal(codeAmbiguous, "the sources %s each have such a %s; choose one with the argument source",
+	return refusal.New(refusal.Ambiguous, "the sources %s each have such a %s; choose one with the argument source",
 		strings.Join(slices.Compact(slices.Sorted(slices.Values(sources))), " and "), l.nodeType)
 }
 
@@ -69,9 +73,9 @@ func (l lookup) candidates(r *request) ([]string, error) {
 	}
 	ids, err := l.matches(r)
 	if err != nil {
-		return nil, r.fieldError(err)
+		return nil, err
 	}
-	// A source that is still syncing spoils "not found", but not what another has.
+	// If no source has the node and one is still syncing, we cannot say that it does not exist.
 	if len(ids) == 0 {
 		return nil, unready
 	}
@@ -98,7 +102,7 @@ func (l lookup) matches(r *request) ([]string, error) {
 		}
 	}
 	if !given {
-		return nil, refusal(codeBadInput, "give one of the arguments %s", strings.Join(arguments, ", "))
+		return nil, refusal.New(refusal.BadInput, "give one of the arguments %s", strings.Join(arguments, ", "))
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !l.allows(r, id) })
 
@@ -109,7 +113,7 @@ func (l lookup) matches(r *request) ([]string, error) {
 	}
 	var stored []string
 	for i, id := range ids {
-		if nodes[i] != nil {
+		if nodes[i] != "" {
 			stored = append(stored, id)
 		}
 	}
@@ -125,5 +129,5 @@ func (l lookup) allows(r *request, id string) bool {
 	if l.source != nil && ownedBySource && *l.source != parts.Source {
 		return false
 	}
-	return r.mayServe(parts.Source, r.service.kinds.ofID(id)) == nil
+	return r.mayServe(parts) == nil
 }

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"net/http"
@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/udl-go/udl/internal/read/project"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 func TestValuesThatPostgresRefusesAreNoOutage(t *testing.T) {
@@ -20,7 +23,7 @@ func TestValuesThatPostgresRefusesAreNoOutage(t *testing.T) {
 	r, err := in.send(http.MethodPost, "", []byte(`{"variables": {"n": 1e999999},
 		"query": "query($n: JSON) { allNodes(type: \"Review\", where: [{field: \"rating\", eq: $n}]) { id } }"}`))
 	if assert.NoError(t, err) && assert.Len(t, r.Errors, 1) {
-		assert.Equal(t, codeBadInput, r.Errors[0].Extensions.Code)
+		assert.Equal(t, refusal.BadInput, r.Errors[0].Extensions.Code)
 	}
 	// Folding spells each Korean syllable as three letters.
 	assert.Empty(t, in.handles(`searchShopifyProducts(text: "`+strings.Repeat("한", 400)+`")`))
@@ -29,7 +32,7 @@ func TestValuesThatPostgresRefusesAreNoOutage(t *testing.T) {
 func TestARepeatedMistakeDrawsAShortReply(t *testing.T) {
 	t.Parallel()
 	r := start(t).ask("{"+numbered(1000, "unknown%[1]d ")+"}", nil)
-	assert.Len(t, r.Errors, maxErrors)
+	assert.Len(t, r.Errors, project.MaxErrors)
 }
 
 func TestALongListCountsAtEachUse(t *testing.T) {
@@ -42,9 +45,9 @@ func TestALongListCountsAtEachUse(t *testing.T) {
 	r := in.ask("query($list: [String!])"+usedOften, variables)
 	require.Len(t, r.Errors, 1)
 	assert.Contains(t, r.Errors[0].Message, "4 MB")
-	in.expectError("query($list: [String!] = "+written+")"+usedOften, codeLimit, "4 MB")
+	in.expectError("query($list: [String!] = "+written+")"+usedOften, refusal.Limit, "4 MB")
 	in.expectError("{"+strings.Repeat("...F ", 100)+"} fragment F on Query { allShopifyProducts(filter: {handle: {in: "+written+"}}) { id } }",
-		codeLimit, "4 MB")
+		refusal.Limit, "4 MB")
 	r = in.ask(`query($type: String) { allShopifyProducts { related(type: $type) { id } } }`, map[string]any{"type": strings.Repeat("a", 100_000)})
 	require.Len(t, r.Errors, 1)
 	assert.Contains(t, r.Errors[0].Message, "64 KB")
@@ -71,6 +74,6 @@ func TestALargeResponseDoesNotWaitForEverForItsReader(t *testing.T) {
 
 	in.service.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, target, nil))
 
-	assert.Greater(t, w.Body.Len(), megabyte)
+	assert.Greater(t, w.Body.Len(), 1<<20)
 	assert.False(t, w.deadline.IsZero())
 }

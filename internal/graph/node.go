@@ -2,86 +2,96 @@ package graph
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"strings"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/packed"
+	"github.com/udl-go/udl/internal/read/project"
 )
 
-// node is embedded in the resolver of every node type.
-type node struct {
-	ID       nodeID
-	Internal *nodeInternal
-	// placed is zero in the cached resolver, and set in a request's copy.
-	placed placement
-}
+// pushedNodeType is the GraphQL type of every stored type that has none of its own.
+const pushedNodeType = "PushedNode"
 
-type nodeInternal struct {
-	ID                         nodeID
-	Type, Owner, ContentDigest string
-
-	scope string
-	kind  *kind
-}
-
-type placement struct {
-	batch *batch
-	index int
-}
-
-// member is the resolver of any node.
-type member interface{ base() *node }
-
-func (n *node) base() *node { return n }
-
-func (n *node) request() *request { return n.placed.batch.request }
-
-// longText is how a resolver returns a description or the like.
-func (n *node) longText(text string) string { return n.request().chargeText(text) }
-
-// anyNode resolves the Node interface. Each node type gives it a method To<Type>.
-type anyNode struct {
-	ID       nodeID
-	Internal *nodeInternal
-	resolver member
-}
-
-// asNode returns nil for nil.
-func asNode(resolver member) *anyNode {
-	if resolver == nil {
+// sourceTypes gives the types of source that write the nodes of a GraphQL type, and nil for any other name.
+func sourceTypes(graphType string) []string {
+	switch graphType {
+	case model.ShopifyProduct, model.ShopifyVariant, model.ShopifyCollection, model.ShopifyFile, model.ShopifyLocation:
+		return []string{config.TypeShopify}
+	case model.CatalogProduct, model.CatalogCategory, model.CatalogAttribute:
+		return catalogFeeders()
+	case model.ContentfulEntry, model.ContentfulAsset, model.ContentfulContentType:
+		return []string{config.TypeContentful}
+	case pushedNodeType:
+		return []string{config.TypePush}
+	default:
 		return nil
 	}
-	return &anyNode{ID: resolver.base().ID, Internal: resolver.base().Internal, resolver: resolver}
 }
 
-func asNodes(resolvers []member) []*anyNode {
-	nodes := make([]*anyNode, len(resolvers))
-	for i, resolver := range resolvers {
-		nodes[i] = asNode(resolver)
+// graphType returns "" for the server's own types, which are not served.
+func graphType(nodeType string) string {
+	switch {
+	case sourceTypes(nodeType) != nil:
+		return nodeType
+	case strings.HasPrefix(nodeType, "Udl"):
+		return ""
+	default:
+		return pushedNodeType
 	}
-	return nodes
 }
 
-// narrow is the body of every To<Type> method.
-func narrow[T member](n *anyNode) (T, bool) {
-	resolver, ok := n.resolver.(T)
-	return resolver, ok
+// pack takes a pushed document without "data", such as one inserted by hand, as the fields themselves.
+func (s *schema) pack(out []byte, stored cache.Document) []byte {
+	typeName, document := graphType(stored.Type), packed.JSON(stored.Data)
+	if typeName == pushedNodeType && !document.Member("data").IsObject() {
+		document = `{"data":` + document + "}"
+	}
+	return s.Pack(out, typeName, stored, document)
+}
+
+type nodeInternal struct{ ID, Type, Owner, ContentDigest string }
+
+func nodeFields() resolverTable {
+	return resolverTable{
+		"*.id": derived(func(o project.Object) string { return o.Node.ID }),
+		"*.internal": derived(func(o project.Object) nodeInternal {
+			origin := o.Node.Origin()
+			return nodeInternal{ID: o.Node.ID, Type: origin.Type, Owner: origin.Source, ContentDigest: o.Node.Digest()}
+		}),
+	}
+}
+
+// load returns the node that a root field gives, or nil. One that may not be served is the field's error.
+func (r *request) load(id string) (any, error) {
+	parts, _ := model.SplitID(id)
+	if err := r.mayServe(parts); err != nil && !errors.Is(err, project.ErrAbsent) {
+		return nil, err
+	}
+	stored, err := r.view.Nodes(r.ctx, []string{id})
+	if err != nil {
+		return nil, err
+	}
+	node, found, err := r.run.Open(id, stored[0])
+	if !found {
+		return nil, err
+	}
+	return node, nil
 }
 
 func (*root) Node(ctx context.Context, args struct {
 	ID     string
 	Source *string
 },
-) (*anyNode, error) {
-	r := requestFrom(ctx)
-	parts, _ := model.SplitID(args.ID)
-	if args.Source != nil {
-		if _, err := r.sources(args.Source); err != nil || *args.Source != parts.Source {
-			return nil, err
+) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		if parts, _ := model.SplitID(args.ID); args.Source != nil {
+			if _, err := r.sources(args.Source); err != nil || *args.Source != parts.Source {
+				return nil, err
+			}
 		}
-	}
-	if slices.Contains(r.leftOut, parts.Source) {
-		return asNode(nil), nil
-	}
-	resolver, err := loadOne[member](r, args.ID)
-	return asNode(resolver), err
+		return r.load(args.ID)
+	})
 }

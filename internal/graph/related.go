@@ -1,13 +1,16 @@
 package graph
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/project"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 type relatedArgs struct {
@@ -30,60 +33,58 @@ func (k productKeys) values(to string) []string {
 	return k.skus
 }
 
-func (p *shopifyProduct) Related(args relatedArgs) ([]*anyNode, error) {
-	return related(p, args, func(products []*shopifyProduct) ([]productKeys, error) {
-		keys := make([]productKeys, len(products))
-		for i, product := range products {
-			keys[i] = productKeys{handle: product.Handle, skus: product.SKUs}
-		}
-		return keys, nil
+func relatedFields() resolverTable {
+	related := computed(func(r *request, product project.Object, args relatedArgs) (any, error) {
+		return r.related(product, args)
 	})
+	return resolverTable{model.ShopifyProduct + ".related": related, model.CatalogProduct + ".related": related}
 }
 
-func (p *catalogProduct) Related(args relatedArgs) ([]*anyNode, error) {
-	return related(p, args, func(products []*catalogProduct) ([]productKeys, error) {
-		views, err := p.request().storeViews()
-		if err != nil {
-			return nil, err
+func (r *request) keysOf(product project.Object) (productKeys, error) {
+	if product.Node.TypeName() == model.ShopifyProduct {
+		return productKeys{handle: product.Text("handle"), skus: product.Texts("skus")}, nil
+	}
+	keys := productKeys{handle: product.Text("urlKey")}
+	for _, item := range slices.AppendSeq([]project.Object{product}, product.Objects("variants")) {
+		if sku := item.JSON("sku"); !sku.IsNull() {
+			keys.skus = append(keys.skus, sku.Text())
 		}
-		locales := make(map[string]string, len(views))
-		for _, view := range views {
-			locales[view.Code] = orDefault(view.Locale, view.Code)
+	}
+	views, err := r.storeViews()
+	for _, view := range views {
+		if view.Code == product.Node.Origin().Scope {
+			keys.locale = orDefault(view.Locale, view.Code)
 		}
-		keys := make([]productKeys, len(products))
-		for i, product := range products {
-			skus := optional(product.SKU)
-			for _, variant := range product.Product.Variants {
-				skus = append(skus, optional(variant.SKU)...)
-			}
-			keys[i] = productKeys{handle: orDefault(product.URLKey, ""), skus: skus, locale: locales[product.Internal.scope]}
-		}
-		return keys, nil
-	})
+	}
+	return keys, err
 }
 
-func related[P member](product P, args relatedArgs, keysOf func([]P) ([]productKeys, error)) ([]*anyNode, error) {
-	r := product.base().request()
+// related returns the nodes that are joined to a product, in order of id.
+func (r *request) related(product project.Object, args relatedArgs) (project.Refs, error) {
 	joins, err := r.joins(args)
-	if err != nil || len(joins) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	edge := fmt.Sprintf("related %q %q %q", optional(args.Type), optional(args.Locale), optional(args.Source))
-	return asNodes(followAll[member](product, args.name(edge), func(products []P) ([][]string, error) {
-		keys, err := keysOf(products)
-		if err != nil {
-			return nil, err
-		}
-		return r.linkedIDs(joins, keys, args.window)
-	})), nil
-}
-
-// optional returns a list of none or one, which tells an absent text from an empty one.
-func optional(text *string) []string {
-	if text == nil {
-		return nil
+	keys, err := r.keysOf(product)
+	if err != nil {
+		return nil, err
 	}
-	return []string{*text}
+	var ids []string
+	for _, j := range joins {
+		scope := j.locale
+		if scope == "" {
+			scope = nearestLocale(j.Profile, keys.locale)
+		}
+		for _, value := range keys.values(j.to) {
+			for _, id := range r.run.PeekKey("", cache.Link, j.kind+":"+j.to+":"+value) {
+				if parts, _ := model.SplitID(id); parts.Source == j.Name && parts.Scope == scope {
+					ids = append(ids, id)
+				}
+			}
+		}
+	}
+	slices.SortFunc(ids, model.CompareIDs)
+	return args.of(slices.Compact(ids))
 }
 
 // join is one entry of a source's link setting.
@@ -96,9 +97,6 @@ type join struct {
 
 // joins returns the links that the arguments select.
 func (r *request) joins(args relatedArgs) ([]join, error) {
-	if err := args.check(); err != nil {
-		return nil, err
-	}
 	if args.Source != nil {
 		if _, err := r.sources(args.Source); err != nil {
 			return nil, err
@@ -122,6 +120,9 @@ func (r *request) joins(args relatedArgs) ([]join, error) {
 			joins, linking = append(joins, join{Profile: profile, kind: kind, to: profile.Links[kind].To}), append(linking, profile)
 		}
 	}
+	if name := orDefault(args.Type, pushedNodeType); len(joins) == 0 && name != pushedNodeType && name != model.ContentfulEntry {
+		return nil, r.unlinked(name)
+	}
 	if args.Locale == nil {
 		return joins, nil
 	}
@@ -132,40 +133,13 @@ func (r *request) joins(args relatedArgs) ([]join, error) {
 	return joins, err
 }
 
-// linkedIDs returns the ids that are joined to each product, with one read for all.
-func (r *request) linkedIDs(joins []join, products []productKeys, page window) ([][]string, error) {
-	type asker struct {
-		product       int
-		source, scope string
-	}
-	var keys []string
-	var askers []asker
-	for _, j := range joins {
-		for i, product := range products {
-			scope := j.locale
-			if scope == "" {
-				scope = nearestLocale(j.Profile, product.locale)
-			}
-			for _, value := range product.values(j.to) {
-				keys, askers = append(keys, j.kind+":"+j.to+":"+value), append(askers, asker{i, j.Name, scope})
-			}
+// unlinked refuses a type that no link names, which would look like a product without content.
+func (r *request) unlinked(name string) error {
+	var linked []string
+	for _, profile := range r.profiles {
+		for _, kind := range slices.Sorted(maps.Keys(profile.Links)) {
+			linked = append(linked, kind+" in "+profile.Name)
 		}
 	}
-	found, err := r.view.Find(r.ctx, "", cache.Link, keys)
-	if err != nil {
-		return nil, err
-	}
-	lists := make([][]string, len(products))
-	for i, ask := range askers {
-		for _, id := range found[i] {
-			if parts, _ := model.SplitID(id); parts.Source == ask.source && parts.Scope == ask.scope {
-				lists[ask.product] = append(lists[ask.product], id)
-			}
-		}
-	}
-	for i, ids := range lists {
-		slices.SortFunc(ids, model.CompareIDs)
-		lists[i] = page.of(slices.Compact(ids))
-	}
-	return lists, nil
+	return refusal.New(refusal.BadInput, "no link names the type %.80q; the links are: %s", name, cmp.Or(strings.Join(linked, ", "), "none"))
 }

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 const (
@@ -63,13 +64,15 @@ func TestRelatedChoosesTypeSourceAndLocale(t *testing.T) {
 	in.expectRelated(`(type: "story")`, english)
 	in.expectRelated(`(type: "ContentfulEntry")`, english)
 	in.expectRelated(`(source: "feed")`, review)
-	in.expectRelated(`(type: "Unlinked", locale: "fr")`)
-	for arguments, text := range map[string]string{`locale: "fr"`: "unknown locale", `source: "nowhere"`: "unknown source", `limit: -1`: "negative"} {
-		in.expectError(`{ shopifyProduct(handle: "mug") { related(`+arguments+`) { id } } }`, codeBadInput, text)
+	for arguments, text := range map[string]string{
+		`locale: "fr"`: "unknown locale", `source: "nowhere"`: "unknown source", `limit: -1`: "negative",
+		`type: "review"`: `no link names the type "review"; the links are: story in cms, Review in feed`, `type: "story", source: "feed"`: "no link",
+	} {
+		in.expectError(`{ shopifyProduct(handle: "mug") { related(`+arguments+`) { id } } }`, refusal.BadInput, text)
 	}
 
 	in.putNode(model.ProfileID("cms"), fmt.Sprintf(storySpace, false))
-	in.expectError(`{ shopifyProduct(handle: "mug") { related { id } } }`, codeNotReady, `"cms"`)
+	in.expectError(`{ shopifyProduct(handle: "mug") { related { id } } }`, refusal.NotReady, `"cms"`)
 	require.JSONEq(t, `{"shopifyProduct":null}`, string(in.ask(`{ shopifyProduct(handle: "mug") { related { id } } }`, nil).Data),
 		"an empty list would read as no stories")
 	in.expectRelated(`(type: "Review")`, review)
@@ -86,9 +89,9 @@ func TestRelatedIsBatchedAndEvictedByProduct(t *testing.T) {
 	}
 	in.save(products)
 	reads := func(query string) int64 {
-		before := in.service.nodes.Stats().Reads
+		before := in.service.Stats().Nodes.Reads
 		require.Empty(t, in.ask(query, nil).Errors)
-		return in.service.nodes.Stats().Reads - before
+		return in.service.Stats().Nodes.Reads - before
 	}
 	const all = `{ allShopifyProducts { related { ... on PushedNode { reference(field: "by") { id } } } } }`
 	require.LessOrEqual(t, reads(all), int64(7))
@@ -109,12 +112,4 @@ func TestCatalogProductsAreRelatedInTheirViewsLanguage(t *testing.T) {
 
 	in.expect(`{ tee: catalogProduct(sku: "tee", storeView: "de") { related { id } } cap: catalogProduct(sku: "cap") { related { id } } }`,
 		`{"tee":{"related":[{"id":"feed:Review::1"},{"id":"cms:ContentfulEntry:de-DE:a"}]},"cap":{"related":[{"id":"cms:ContentfulEntry:en-US:b"}]}}`)
-}
-
-func TestNearestLocale(t *testing.T) {
-	t.Parallel()
-	space := model.Profile{Locales: []model.Locale{{Code: "de-AT"}, {Code: "de-DE"}, {Code: "en-GB"}, {Code: "en-US", Default: true}}}
-	for wanted, want := range map[string]string{"de_DE": "de-DE", "de_CH": "de-AT", "en_AU": "en-US", "fr_FR": "en-US", "": "en-US"} {
-		require.Equal(t, want, nearestLocale(space, wanted), wanted)
-	}
 }

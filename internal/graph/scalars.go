@@ -1,12 +1,15 @@
 package graph
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
 	"time"
 
+	"github.com/udl-go/udl/internal/read/packed"
 	"github.com/udl-go/udl/internal/read/query"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // The inputs of the filters in sdl/filters.graphql.
@@ -20,14 +23,14 @@ type (
 
 var decimalText = regexp.MustCompile(`^-?([0-9]{1,40}(\.[0-9]{0,40})?|\.[0-9]{1,40})$`)
 
-// nodeID is an ID in a response. The library's own type writes Go's string escapes, not JSON's.
-type nodeID string
+// rawJSON is the scalar JSON in an argument.
+type rawJSON []byte
 
-func (nodeID) ImplementsGraphQLType(name string) bool { return name == "ID" }
+func (rawJSON) ImplementsGraphQLType(name string) bool { return name == "JSON" }
 
-func (id *nodeID) UnmarshalGraphQL(input any) error {
-	*id = nodeID(fmt.Sprint(input))
-	return nil
+func (v *rawJSON) UnmarshalGraphQL(input any) (err error) {
+	*v, err = json.Marshal(input)
+	return err
 }
 
 // decimalInput is a number in an argument, kept as text so that no digit is lost.
@@ -41,7 +44,7 @@ func (d *decimalInput) UnmarshalGraphQL(input any) error {
 		text = strconv.FormatFloat(number, 'f', -1, 64)
 	}
 	if !decimalText.MatchString(text) {
-		return refusal(codeBadInput, "%.60q is not a Decimal, such as 19.99", text)
+		return refusal.New(refusal.BadInput, "%.60q is not a Decimal, such as 19.99", text)
 	}
 	*d = decimalInput(text)
 	return nil
@@ -55,11 +58,29 @@ func (dateTimeInput) ImplementsGraphQLType(name string) bool { return name == "D
 func (d *dateTimeInput) UnmarshalGraphQL(input any) error {
 	const lastYear = 9999
 	text := fmt.Sprint(input)
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", time.DateOnly} {
 		if parsed, err := time.Parse(layout, text); err == nil && parsed.UTC().Year() >= 1 && parsed.UTC().Year() <= lastYear {
 			*d = dateTimeInput(parsed.UTC().Format(time.RFC3339Nano))
 			return nil
 		}
 	}
-	return refusal(codeBadInput, "%.60q is not a DateTime, such as 2026-03-01T10:00:00Z or 2026-03-01", text)
+	return refusal.New(refusal.BadInput, "%.60q is not a DateTime, such as 2026-03-01T10:00:00Z or 2026-03-01", text)
+}
+
+// UnmarshalJSON is for the filter of a content type, which arrives as JSON.
+func (d *decimalInput) UnmarshalJSON(encoded []byte) error {
+	return fromJSON(encoded, d.UnmarshalGraphQL)
+}
+
+// UnmarshalJSON is for the filter of a content type, which arrives as JSON.
+func (d *dateTimeInput) UnmarshalJSON(encoded []byte) error {
+	return fromJSON(encoded, d.UnmarshalGraphQL)
+}
+
+func fromJSON(encoded []byte, convert func(any) error) error {
+	value, err := decodeValue(packed.JSON(encoded))
+	if err != nil {
+		return err
+	}
+	return convert(value)
 }

@@ -1,112 +1,137 @@
 package graph
 
 import (
+	"crypto/sha256"
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
-	"github.com/graph-gophers/graphql-go/ast"
-	gqlast "github.com/vektah/gqlparser/v2/ast"
+	graphql "github.com/graph-gophers/graphql-go"
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/formatter"
 	"github.com/vektah/gqlparser/v2/parser"
-)
 
-const nodeInterface = "Node"
+	"github.com/udl-go/udl/internal/graph/plan"
+	"github.com/udl-go/udl/internal/read/project"
+)
 
 //go:embed sdl/*.graphql
 var sdlFiles embed.FS
 
-// SDL returns the whole schema. Extensions are folded into their types, since some client tools ignore them.
+// schema is the files under sdl/, with the types of some content models.
+type schema struct {
+	plan.Schema
+	// document has the private fields too.
+	document      *ast.SchemaDocument
+	sdl           string
+	models        contentModels
+	byContentType map[contentTypeKey]*contentModel
+}
+
+// SDL returns the schema of a store without content models.
 func SDL() (string, error) {
+	base, err := newSchema(contentModels{})
+	if err != nil {
+		return "", err
+	}
+	return base.sdl, nil
+}
+
+func newSchema(models contentModels) (*schema, error) {
+	document, err := readSDL()
+	if err != nil {
+		return nil, err
+	}
+	fields := resolvers()
+	for _, field := range rootFields(document) {
+		parent := "Query."
+		if document.Definitions.ForName("Subscription").Fields.ForName(field.Name) != nil {
+			parent = "Subscription."
+		}
+		fields[parent+field.Name] = rootResolver(field, nil)
+	}
+	s := &schema{document: document, models: models}
+	if err := s.addModels(fields); err != nil {
+		return nil, err
+	}
+
+	whole := format(document.Definitions)
+	described, err := gqlparser.LoadSchema(&ast.Source{Name: "schema", Input: project.Directives + whole})
+	if err != nil {
+		return nil, fmt.Errorf("load the schema: %w", err)
+	}
+	if s.Schema.Schema, err = project.NewSchema(project.Definition{AST: described, Resolvers: fields, Refine: s.modelledType}); err != nil {
+		return nil, err
+	}
+	s.sdl, s.Digest = format(public(document.Definitions)), sha256.Sum256([]byte(whole+models.key))
+	if s.Public, err = graphql.ParseSchema(s.sdl, nil, graphql.UseStringDescriptions()); err != nil {
+		return nil, fmt.Errorf("build the public schema: %w", err)
+	}
+	return s, nil
+}
+
+func readSDL() (*ast.SchemaDocument, error) {
 	names, err := fs.Glob(sdlFiles, "sdl/*.graphql")
 	if err != nil {
-		return "", fmt.Errorf("list the schema's files: %w", err)
+		return nil, fmt.Errorf("list the schema's files: %w", err)
 	}
-	sources := make([]*gqlast.Source, len(names))
-	for i, name := range names {
+	document := &ast.SchemaDocument{}
+	var sources []*ast.Source
+	for _, name := range names {
 		text, err := sdlFiles.ReadFile(name)
 		if err != nil {
-			return "", fmt.Errorf("read the schema: %w", err)
+			return nil, fmt.Errorf("read the schema: %w", err)
 		}
-		sources[i] = &gqlast.Source{Name: name, Input: string(text)}
+		sources = append(sources, &ast.Source{Name: name, Input: string(text)})
 	}
-	document, err := parser.ParseSchemas(sources...)
+	return document, extend(document, sources...)
+}
+
+// extend adds definitions. It folds extensions into their types, since some client tools ignore them.
+func extend(document *ast.SchemaDocument, sources ...*ast.Source) error {
+	added, err := parser.ParseSchemas(sources...)
 	if err != nil {
-		return "", fmt.Errorf("parse the schema: %w", err)
+		return fmt.Errorf("parse the schema: %w", err)
 	}
-	for _, extension := range document.Extensions {
+	document.Definitions = append(document.Definitions, added.Definitions...)
+	for _, extension := range added.Extensions {
 		definition := document.Definitions.ForName(extension.Name)
 		if definition == nil {
-			return "", fmt.Errorf("%s extends the unknown type %s", extension.Position.Src.Name, extension.Name)
+			return fmt.Errorf("%s extends the unknown type %s", extension.Position.Src.Name, extension.Name)
 		}
 		definition.Fields = append(definition.Fields, extension.Fields...)
 		definition.EnumValues = append(definition.EnumValues, extension.EnumValues...)
 	}
-
-	blocks := make([]string, len(document.Definitions))
-	for i, definition := range document.Definitions {
-		var block strings.Builder
-		formatter.NewFormatter(&block, formatter.WithIndent("  ")).
-			FormatSchemaDocument(&gqlast.SchemaDocument{Definitions: gqlast.DefinitionList{definition}})
-		blocks[i] = block.String()
-	}
-	return strings.Join(blocks, "\n"), nil
+	return nil
 }
 
-// schemaShape is what walking a query needs to know of the schema.
-type schemaShape struct {
-	// fields gives the name of each field's type, by parent type and field.
-	fields map[string]map[string]string
-	// nodes has the types whose values are nodes, abstract ones included.
-	nodes map[string]bool
-	// members gives the object types of each interface and union.
-	members map[string]map[string]bool
-	// rootLists has the root fields that list or search.
-	rootLists map[string]bool
-}
-
-func shapeOf(schema *ast.Schema) schemaShape {
-	shape := schemaShape{
-		fields:    make(map[string]map[string]string),
-		nodes:     make(map[string]bool),
-		members:   make(map[string]map[string]bool),
-		rootLists: make(map[string]bool),
-	}
-	for name, definition := range schema.Types {
-		switch definition := definition.(type) {
-		case *ast.ObjectTypeDefinition:
-			shape.addFields(name, definition.Fields)
-		case *ast.InterfaceTypeDefinition:
-			shape.addFields(name, definition.Fields)
-			shape.addMembers(name, definition.PossibleTypes)
-		case *ast.Union:
-			shape.addMembers(name, definition.UnionMemberTypes)
-		}
-	}
-	for abstract, members := range shape.members {
-		for name := range members {
-			if shape.members[nodeInterface][name] {
-				shape.nodes[abstract], shape.nodes[name] = true, true
+// public leaves out the private fields, and the marks on the others.
+func public(definitions ast.DefinitionList) ast.DefinitionList {
+	shown := slices.Clone(definitions)
+	for i, definition := range definitions {
+		shown[i] = new(*definition)
+		shown[i].Fields = nil
+		for _, field := range definition.Fields {
+			if field.Directives.ForName("private") == nil {
+				unmarked := *field
+				unmarked.Directives = nil
+				shown[i].Fields = append(shown[i].Fields, &unmarked)
 			}
 		}
 	}
-	return shape
+	return shown
 }
 
-func (s schemaShape) addFields(parent string, fields ast.FieldsDefinition) {
-	s.fields[parent] = make(map[string]string, len(fields))
-	for _, field := range fields {
-		s.fields[parent][field.Name] = strings.Trim(field.Type.String(), "[]!")
-		if parent == "Query" {
-			s.rootLists[field.Name] = strings.HasPrefix(field.Type.String(), "[") || strings.HasSuffix(s.fields[parent][field.Name], "SearchResult")
-		}
+func format(definitions ast.DefinitionList) string {
+	blocks := make([]string, len(definitions))
+	for i, definition := range definitions {
+		var block strings.Builder
+		formatter.NewFormatter(&block, formatter.WithIndent("  ")).
+			FormatSchemaDocument(&ast.SchemaDocument{Definitions: ast.DefinitionList{definition}})
+		blocks[i] = block.String()
 	}
-}
-
-func (s schemaShape) addMembers(abstract string, objects []*ast.ObjectTypeDefinition) {
-	s.members[abstract] = make(map[string]bool, len(objects))
-	for _, object := range objects {
-		s.members[abstract][object.Name] = true
-	}
+	return strings.Join(blocks, "\n")
 }

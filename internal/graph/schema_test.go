@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"strings"
@@ -8,13 +8,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/udl-go/udl/internal/graph"
 )
 
 func TestSchemaIsValidAndDescribed(t *testing.T) {
 	t.Parallel()
-	sdl, err := SDL()
+	sdl, err := graph.LiveSDL(t.Context(), startSpace(t).db)
 	require.NoError(t, err)
-	assert.NotContains(t, sdl, "extend type")
+	for _, hidden := range []string{"extend type", "@private", "@stored", "allTypedEntries", "skus:"} {
+		assert.NotContains(t, sdl, hidden)
+	}
 	schema, err := gqlparser.LoadSchema(&ast.Source{Input: sdl})
 	require.NoError(t, err)
 
@@ -34,19 +38,6 @@ func TestSchemaIsValidAndDescribed(t *testing.T) {
 			for _, argument := range field.Arguments {
 				assert.NotEmpty(t, argument.Description, "%s.%s(%s)", name, field.Name, argument.Name)
 			}
-		}
-	}
-}
-
-func TestEverySortFieldWorks(t *testing.T) {
-	t.Parallel()
-	in := start(t).save(smallShop("shop"))
-	sdl, err := SDL()
-	require.NoError(t, err)
-	schema := gqlparser.MustLoadSchema(&ast.Source{Input: sdl})
-	for _, nodeType := range []string{"ShopifyProduct", "ShopifyProductVariant", "ShopifyCollection", "ShopifyFile", "ShopifyLocation"} {
-		for _, value := range schema.Types[nodeType+"SortField"].EnumValues {
-			assert.Empty(t, in.ask(`{ all`+nodeType+`s(sort: {field: `+value.Name+`}) { id } }`, nil).Errors, value.Name)
 		}
 	}
 }

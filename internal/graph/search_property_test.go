@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"encoding/json"
@@ -41,8 +41,11 @@ type searchPage struct {
 	Search struct {
 		Nodes      []struct{ Handle string }
 		TotalCount int
-		PageInfo   pageInfo
-		Facets     []struct {
+		PageInfo   struct {
+			HasNextPage bool
+			EndCursor   *string
+		}
+		Facets []struct {
 			Name   string
 			Values []struct {
 				Value string

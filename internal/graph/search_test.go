@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 func TestSearchText(t *testing.T) {
@@ -65,7 +66,7 @@ func TestSearchText(t *testing.T) {
 		assert.Equal(t, want, in.handles(fmt.Sprintf("searchShopifyProducts(text: %s)", quoted)), text)
 	}
 	assert.Len(t, in.handles(`searchShopifyProducts(text: " ")`), 8)
-	in.expectError(`{ searchShopifyProducts(text: "`+strings.Repeat("x", 501)+`") { totalCount } }`, codeBadInput, "500 characters")
+	in.expectError(`{ searchShopifyProducts(text: "`+strings.Repeat("x", 501)+`") { totalCount } }`, refusal.BadInput, "500 characters")
 }
 
 func TestSearchFollowsEdits(t *testing.T) {
@@ -137,7 +138,11 @@ func TestCursorKeepsItsPlace(t *testing.T) {
 
 	in.exec(`DELETE FROM nodes WHERE handle = 'mug'`)
 	assert.Equal(t, []string{"teapot", "apron"}, in.handles(`searchShopifyProducts(sort: {field: PRICE}, after: "`+cursor+`")`))
-	in.expectError(`{ searchShopifyProducts(sort: {field: TITLE}, after: "`+cursor+`") { totalCount } }`, codeBadInput, "same sort")
-	in.expectError(`{ searchShopifyProducts(after: "junk") { totalCount } }`, codeBadInput, "endCursor")
-	in.expectError(`{ searchShopifyProducts(first: -1) { totalCount } }`, codeBadInput, "first must not be negative")
+	in.expectError(`{ searchShopifyProducts(sort: {field: TITLE}, after: "`+cursor+`") { totalCount } }`, refusal.BadInput, "same sort")
+	r = in.ask(`{ page: searchShopifyProducts(first: 1, sort: {field: VENDOR}) { pageInfo { endCursor } } }`, nil)
+	require.NoError(t, json.Unmarshal(r.Data, &data))
+	assert.Len(t, in.handles(`searchShopifyProducts(sort: {field: VENDOR}, after: "`+data.Page.PageInfo.EndCursor+`")`), 1)
+	in.expectError(`{ searchShopifyProducts(sort: {field: PRODUCT_TYPE}, after: "`+data.Page.PageInfo.EndCursor+`") { totalCount } }`, refusal.BadInput, "same sort")
+	in.expectError(`{ searchShopifyProducts(after: "junk") { totalCount } }`, refusal.BadInput, "endCursor")
+	in.expectError(`{ searchShopifyProducts(first: -1) { totalCount } }`, refusal.BadInput, "first must not be negative")
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"strings"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/project"
 	"github.com/udl-go/udl/internal/read/query"
 )
 
@@ -26,7 +28,7 @@ func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKe
 		}
 		var ids []string
 		for _, profile := range r.profiles {
-			if profile.Type != shopifySource {
+			if profile.Type != config.TypeShopify {
 				continue
 			}
 			for _, gid := range gids {
@@ -38,33 +40,34 @@ func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKe
 	return lookup{
 		nodeType:    nodeType,
 		source:      k.Source,
-		sourceTypes: []string{shopifySource},
+		sourceTypes: []string{config.TypeShopify},
 		keys:        append([]lookupKey{byID(k.ID), byShopifyID}, more...),
 	}
 }
 
-func (*root) ShopifyProduct(ctx context.Context, args shopifyKeys) (*shopifyProduct, error) {
-	return lookUp[*shopifyProduct](requestFrom(ctx),
-		args.lookup(model.ShopifyProduct, []string{"Product"}, byKey("handle", cache.Handle, args.Handle)))
+func (*root) ShopifyProduct(ctx context.Context, args shopifyKeys) bool {
+	return answer(ctx, args.lookup(model.ShopifyProduct, []string{"Product"}, byKey("handle", cache.Handle, args.Handle)).find)
 }
 
-func (*root) ShopifyProductVariant(ctx context.Context, args shopifyKeys) (*shopifyVariant, error) {
-	return lookUp[*shopifyVariant](requestFrom(ctx),
-		args.lookup(model.ShopifyVariant, []string{"ProductVariant"}, byKey("sku", cache.SKU, args.SKU)))
+func (*root) ShopifyProductVariant(ctx context.Context, args shopifyKeys) bool {
+	return answer(ctx, args.lookup(model.ShopifyVariant, []string{"ProductVariant"}, byKey("sku", cache.SKU, args.SKU)).find)
 }
 
-func (*root) ShopifyCollection(ctx context.Context, args shopifyKeys) (*shopifyCollection, error) {
-	return lookUp[*shopifyCollection](requestFrom(ctx),
-		args.lookup(model.ShopifyCollection, []string{"Collection"}, byKey("handle", cache.Handle, args.Handle)))
+func (*root) ShopifyCollection(ctx context.Context, args shopifyKeys) bool {
+	return answer(ctx, args.collection().find)
 }
 
-func (*root) ShopifyFile(ctx context.Context, args shopifyKeys) (*shopifyFile, error) {
+func (k shopifyKeys) collection() lookup {
+	return k.lookup(model.ShopifyCollection, []string{"Collection"}, byKey("handle", cache.Handle, k.Handle))
+}
+
+func (*root) ShopifyFile(ctx context.Context, args shopifyKeys) bool {
 	gidKinds := []string{"MediaImage", "Video", "ExternalVideo", "Model3d", "GenericFile"}
-	return lookUp[*shopifyFile](requestFrom(ctx), args.lookup(model.ShopifyFile, gidKinds))
+	return answer(ctx, args.lookup(model.ShopifyFile, gidKinds).find)
 }
 
-func (*root) ShopifyLocation(ctx context.Context, args shopifyKeys) (*shopifyLocation, error) {
-	return lookUp[*shopifyLocation](requestFrom(ctx), args.lookup(model.ShopifyLocation, []string{"Location"}))
+func (*root) ShopifyLocation(ctx context.Context, args shopifyKeys) bool {
+	return answer(ctx, args.lookup(model.ShopifyLocation, []string{"Location"}).find)
 }
 
 // shopifyList describes one of the root lists.
@@ -76,52 +79,53 @@ type shopifyList[F any] struct {
 	alsoReads []string
 }
 
-func listShopify[T member, F any](ctx context.Context, args listArgs[F], l shopifyList[F]) ([]T, error) {
-	r := requestFrom(ctx)
-	sources, err := r.sources(args.Source, shopifySource)
-	if err != nil {
-		return nil, err
-	}
-	return list[T](r, query.List{
-		Table:     l.table,
-		Selection: query.Selection{Type: l.nodeType, Sources: sources, Scopes: []string{""}},
-		Filter:    l.condition(args.Filter),
-		Sort:      orders(args.Sort, l.sortField),
-		Limit:     args.Limit,
-		Offset:    args.Offset,
-	}, l.alsoReads...)
+func listShopify[F any](ctx context.Context, args listArgs[F], l shopifyList[F]) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		sources, err := r.sources(args.Source, config.TypeShopify)
+		if err != nil {
+			return nil, err
+		}
+		return r.list(query.List{
+			Table:     l.table,
+			Selection: query.Selection{Type: l.nodeType, Sources: sources, Scopes: []string{""}},
+			Filter:    l.condition(args.Filter),
+			Sort:      orders(args.Sort, l.sortField),
+			Limit:     args.Limit,
+			Offset:    args.Offset,
+		}, l.alsoReads...)
+	})
 }
 
-func (*root) AllShopifyProducts(ctx context.Context, args listArgs[shopifyProductFilter]) ([]*shopifyProduct, error) {
-	return listShopify[*shopifyProduct](ctx, args, shopifyList[shopifyProductFilter]{
+func (*root) AllShopifyProducts(ctx context.Context, args listArgs[shopifyProductFilter]) bool {
+	return listShopify(ctx, args, shopifyList[shopifyProductFilter]{
 		table: query.Products, nodeType: model.ShopifyProduct, alsoReads: args.Filter.alsoReads(),
 		condition: (*shopifyProductFilter).condition, sortField: shopifyProductSortField,
 	})
 }
 
-func (*root) AllShopifyProductVariants(ctx context.Context, args listArgs[shopifyVariantFilter]) ([]*shopifyVariant, error) {
-	return listShopify[*shopifyVariant](ctx, args, shopifyList[shopifyVariantFilter]{
+func (*root) AllShopifyProductVariants(ctx context.Context, args listArgs[shopifyVariantFilter]) bool {
+	return listShopify(ctx, args, shopifyList[shopifyVariantFilter]{
 		table: query.Variants, nodeType: model.ShopifyVariant,
 		condition: (*shopifyVariantFilter).condition, sortField: shopifyVariantSortField,
 	})
 }
 
-func (*root) AllShopifyCollections(ctx context.Context, args listArgs[shopifyCollectionFilter]) ([]*shopifyCollection, error) {
-	return listShopify[*shopifyCollection](ctx, args, shopifyList[shopifyCollectionFilter]{
+func (*root) AllShopifyCollections(ctx context.Context, args listArgs[shopifyCollectionFilter]) bool {
+	return listShopify(ctx, args, shopifyList[shopifyCollectionFilter]{
 		table: query.Nodes, nodeType: model.ShopifyCollection,
 		condition: (*shopifyCollectionFilter).condition, sortField: shopifyDocumentSortField,
 	})
 }
 
-func (*root) AllShopifyFiles(ctx context.Context, args listArgs[shopifyFileFilter]) ([]*shopifyFile, error) {
-	return listShopify[*shopifyFile](ctx, args, shopifyList[shopifyFileFilter]{
+func (*root) AllShopifyFiles(ctx context.Context, args listArgs[shopifyFileFilter]) bool {
+	return listShopify(ctx, args, shopifyList[shopifyFileFilter]{
 		table: query.Nodes, nodeType: model.ShopifyFile,
 		condition: (*shopifyFileFilter).condition, sortField: shopifyDocumentSortField,
 	})
 }
 
-func (*root) AllShopifyLocations(ctx context.Context, args listArgs[shopifyLocationFilter]) ([]*shopifyLocation, error) {
-	return listShopify[*shopifyLocation](ctx, args, shopifyList[shopifyLocationFilter]{
+func (*root) AllShopifyLocations(ctx context.Context, args listArgs[shopifyLocationFilter]) bool {
+	return listShopify(ctx, args, shopifyList[shopifyLocationFilter]{
 		table: query.Nodes, nodeType: model.ShopifyLocation,
 		condition: (*shopifyLocationFilter).condition, sortField: shopifyDocumentSortField,
 	})
@@ -134,27 +138,28 @@ type shopifySearchArgs struct {
 	Sort               *[]sortKey
 }
 
-func (*root) SearchShopifyProducts(ctx context.Context, args shopifySearchArgs) (*searchResult[*shopifyProduct], error) {
-	r := requestFrom(ctx)
-	sources, err := r.sources(args.Source, shopifySource)
-	if err != nil {
-		return nil, err
-	}
-	wanted := query.Search{
-		Selection: query.Selection{Type: model.ShopifyProduct, Sources: sources, Scopes: []string{""}},
-		Filter:    args.Filter.condition(),
-		Sort:      orders(args.Sort, shopifyProductSortField),
-	}
-	if args.Collection != nil {
-		if wanted.Within, err = collectionMembers(ctx, *args.Collection, args.Source); err != nil {
+func (*root) SearchShopifyProducts(ctx context.Context, args shopifySearchArgs) bool {
+	return answer(ctx, func(r *request) (any, error) {
+		sources, err := r.sources(args.Source, config.TypeShopify)
+		if err != nil {
 			return nil, err
 		}
-	}
-	return search[*shopifyProduct](r, wanted, args.searchArgs, args.Filter.alsoReads()...)
+		wanted := query.Search{
+			Selection: query.Selection{Type: model.ShopifyProduct, Sources: sources, Scopes: []string{""}},
+			Filter:    args.Filter.condition(),
+			Sort:      orders(args.Sort, shopifyProductSortField),
+		}
+		if args.Collection != nil {
+			if wanted.Within, err = r.collectionMembers(*args.Collection, args.Source); err != nil {
+				return nil, err
+			}
+		}
+		return r.search(wanted, args.searchArgs, args.Filter.alsoReads()...)
+	})
 }
 
 // collectionMembers takes a handle, a gid or a node id. A collection that does not exist has no members.
-func collectionMembers(ctx context.Context, name string, from *string) ([]string, error) {
+func (r *request) collectionMembers(name string, from *string) ([]string, error) {
 	keys := shopifyKeys{Source: from}
 	switch {
 	case strings.HasPrefix(name, "gid://"):
@@ -164,9 +169,10 @@ func collectionMembers(ctx context.Context, name string, from *string) ([]string
 	default:
 		keys.Handle = &name
 	}
-	collection, err := new(root).ShopifyCollection(ctx, keys)
-	if collection == nil {
+	found, err := keys.collection().find(r)
+	collection, exists := found.(project.Node)
+	if !exists {
 		return []string{}, err
 	}
-	return collection.productIDs, nil
+	return collection.Fields().Refs("products"), nil
 }

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 func TestProductPage(t *testing.T) {
@@ -72,7 +73,7 @@ func TestLookUps(t *testing.T) {
 		"c": {"description": "", "descriptionHtml": "", "metafields": [{"key": "goes_with"}], "metafield": null},
 		"f": {"status": "READY"}, "l": {"name": "Depot"},
 		"n": {"__typename": "ShopifyLocation", "internal": {"type": "ShopifyLocation"}}, "profile": null, "junk": null}`)
-	in.expectError(`{ shopifyProduct { id } }`, codeBadInput, "id, shopifyId, handle")
+	in.expectError(`{ shopifyProduct { id } }`, refusal.BadInput, "id, shopifyId, handle")
 }
 
 func TestMetafieldReferenceIsNotMembership(t *testing.T) {
@@ -116,11 +117,11 @@ func TestLists(t *testing.T) {
 func TestBadArgumentsAreNamed(t *testing.T) {
 	t.Parallel()
 	in := start(t).save(smallShop("shop"))
-	in.expectError(`{ allShopifyProducts(limit: -1) { id } }`, codeBadInput, "limit must not be negative")
-	in.expectError(`{ allShopifyCollections { products(offset: -1) { id } } }`, codeBadInput, "offset must not be negative")
-	in.expectError(`{ allShopifyProducts(filter: {title: {eq: "\u0000"}}) { id } }`, codeBadInput, "NUL")
-	in.expectError(`{ allShopifyProducts(filter: {price: {lt: "cheap"}}) { id } }`, codeBadInput, "is not a Decimal")
-	refused := in.expectError(`{ __typename allShopifyProducts(filter: {createdAt: {lt: "yesterday"}}) { id } }`, codeBadInput, "is not a DateTime")
+	in.expectError(`{ allShopifyProducts(limit: -1) { id } }`, refusal.BadInput, "limit must not be negative")
+	in.expectError(`{ allShopifyCollections { products(offset: -1) { id } } }`, refusal.BadInput, "offset must not be negative")
+	in.expectError(`{ allShopifyProducts(filter: {title: {eq: "\u0000"}}) { id } }`, refusal.BadInput, "NUL")
+	in.expectError(`{ allShopifyProducts(filter: {price: {lt: "cheap"}}) { id } }`, refusal.BadInput, "is not a Decimal")
+	refused := in.expectError(`{ __typename allShopifyProducts(filter: {createdAt: {lt: "yesterday"}}) { id } }`, refusal.BadInput, "is not a DateTime")
 	assert.NotContains(t, string(refused.body), `"data"`)
 
 	const byVariable = `query($f: ShopifyProductFilter) { allShopifyProducts(filter: $f) { handle } }`

@@ -1,49 +1,16 @@
 package graph
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
-	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/project"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 // remoteType is the profile that a follower holds until its first copy has arrived.
 const remoteType = "remote"
-
-func (r *request) loadProfiles() error {
-	tags := []cache.Tag{cache.TypeTag(model.ProfileType)}
-	profiles, err := cache.Memo(r.ctx, r.view, "profiles", tags, func(ctx context.Context, db dbgen.DBTX) ([]model.Profile, int, error) {
-		rows, err := dbgen.New(db).ProfileDocuments(ctx)
-		if err != nil {
-			return nil, 0, fmt.Errorf("read the sources: %w", err)
-		}
-		profiles, size := make([]model.Profile, len(rows)), 0
-		for i, row := range rows {
-			profile := &profiles[i]
-			// A damaged profile cannot vouch for its source, and must not take the others down.
-			intact := json.Unmarshal(row.Data, profile) == nil
-			profile.Name = row.Source
-			profile.Ready = profile.Ready && intact
-			size += len(row.Data)
-		}
-		return r.service.serving(profiles), size, nil
-	})
-	r.profiles, r.leftOut = profiles, nil
-	for _, profile := range profiles {
-		if profile.LeftOut {
-			r.leftOut = append(r.leftOut, profile.Name)
-		}
-	}
-	if r.leftOut != nil {
-		r.profiles = slices.DeleteFunc(slices.Clone(profiles), func(profile model.Profile) bool { return profile.LeftOut })
-	}
-	return err
-}
 
 // sources returns the names of the sources that a root field reads: the one
 // named, or else all of the given types. With no types, any source will do.
@@ -68,24 +35,24 @@ func (r *request) sources(name *string, types ...string) ([]string, error) {
 	case slices.Contains(names, *name):
 		return []string{*name}, nil
 	case len(names) == 0:
-		return nil, refusal(codeBadInput, "unknown source %q; this field has no sources", *name)
+		return nil, refusal.New(refusal.BadInput, "unknown source %q; this field has no sources", *name)
 	default:
-		return nil, refusal(codeBadInput, "unknown source %q; this field's sources are: %s", *name, strings.Join(names, ", "))
+		return nil, refusal.New(refusal.BadInput, "unknown source %q; this field's sources are: %s", *name, strings.Join(names, ", "))
 	}
 }
 
 // mayServe fails if the source that owns a node is not ready. An owner that is
-// not a source, as the catalogue is not, stands for all those that feed the kind.
-func (r *request) mayServe(owner string, kind *kind) error {
-	if slices.Contains(r.leftOut, owner) {
-		return notReady(model.Profile{Name: owner})
+// not a source, as the catalogue is not, stands for all those that feed the type.
+func (r *request) mayServe(node model.IDParts) error {
+	if slices.Contains(r.leftOut, node.Source) {
+		return project.ErrAbsent
 	}
-	own := slices.IndexFunc(r.profiles, func(profile model.Profile) bool { return profile.Name == owner })
+	own := slices.IndexFunc(r.profiles, func(profile model.Profile) bool { return profile.Name == node.Source })
 	for i, profile := range r.profiles {
 		if profile.Ready {
 			continue
 		}
-		feeds := own < 0 && slices.Contains(kind.sourceTypes, profile.Type)
+		feeds := own < 0 && slices.Contains(sourceTypes(graphType(node.Type)), profile.Type)
 		if i == own || feeds || profile.Type == remoteType {
 			return notReady(profile)
 		}
@@ -93,9 +60,17 @@ func (r *request) mayServe(owner string, kind *kind) error {
 	return nil
 }
 
-func notReady(profile model.Profile) error {
-	if profile.Type != remoteType && profile.Withheld {
-		return refusal(codeNotReady, "source %q is not ready: it is served once a full sync has stored only what may be shown here", profile.Name)
+// admission is mayServe for the projection, and nil in the usual case that every node may be served.
+func (r *request) admission() func(model.IDParts) error {
+	if r.leftOut == nil && !slices.ContainsFunc(r.profiles, func(profile model.Profile) bool { return !profile.Ready }) {
+		return nil
 	}
-	return refusal(codeNotReady, "source %q is not ready: its first sync has not finished", profile.Name)
+	return r.mayServe
+}
+
+func notReady(profile model.Profile) *refusal.Error {
+	if profile.Type != remoteType && profile.Withheld {
+		return refusal.New(refusal.NotReady, "source %q is not ready: it is served once a full sync has stored only what may be shown here", profile.Name)
+	}
+	return refusal.New(refusal.NotReady, "source %q is not ready: its first sync has not finished", profile.Name)
 }

@@ -1,4 +1,4 @@
-package graph
+package graph_test
 
 import (
 	"testing"
@@ -9,6 +9,7 @@ import (
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 func requireNotReady(t *testing.T, in *instance) {
@@ -22,7 +23,7 @@ func requireNotReady(t *testing.T, in *instance) {
 		`allShopifyCollections { title }`,
 		`searchShopifyProducts { totalCount }`,
 	} {
-		r := in.expectError("{ "+field+" }", codeNotReady, "not ready")
+		r := in.expectError("{ "+field+" }", refusal.NotReady, "not ready")
 		assert.NotContains(t, string(r.body), "Mug")
 	}
 }
@@ -38,16 +39,16 @@ func TestSourceThatIsNotReadyIsNotServed(t *testing.T) {
 
 func TestFollowerWithoutItsFirstCopyIsNotServed(t *testing.T) {
 	t.Parallel()
-	waiting := (&shop{name: "remote"}).add(model.ProfileID("remote"), model.ProfileType, model.Profile{Type: remoteType, Withheld: true})
+	waiting := (&shop{name: "remote"}).add(model.ProfileID("remote"), model.ProfileType, model.Profile{Type: "remote", Withheld: true})
 	requireNotReady(t, start(t).save(waiting))
 }
 
 func TestTwoSources(t *testing.T) {
 	t.Parallel()
 	in := start(t).save(smallShop("eu")).save(newShop("us").product(1, shopdoc.Product{Title: "MUG"}))
-	in.expectError(`{ shopifyProduct(handle: "mug") { id } }`, codeAmbiguous, "eu and us")
-	in.expectError(`{ shopifyProduct(shopifyId: "1") { id } }`, codeAmbiguous, "argument source")
-	in.expectError(`{ allShopifyProducts(source: "uk") { id } }`, codeBadInput, "eu, us")
+	in.expectError(`{ shopifyProduct(handle: "mug") { id } }`, refusal.Ambiguous, "eu and us")
+	in.expectError(`{ shopifyProduct(shopifyId: "1") { id } }`, refusal.Ambiguous, "argument source")
+	in.expectError(`{ allShopifyProducts(source: "uk") { id } }`, refusal.BadInput, "eu, us")
 	in.expect(`{
 		us: shopifyProduct(handle: "mug", source: "us") { title collections { handle } }
 		only: shopifyProduct(handle: "teapot") { title }
@@ -57,8 +58,8 @@ func TestTwoSources(t *testing.T) {
 	assert.Len(t, in.handles(`searchShopifyProducts(source: "us")`), 1)
 
 	in.save(newShop("us").profile(model.Profile{}))
-	in.expectError(`{ allShopifyProducts { id } }`, codeNotReady, `"us"`)
-	in.expectError(`{ shopifyProduct(handle: "unknown") { id } }`, codeNotReady, `"us"`)
+	in.expectError(`{ allShopifyProducts { id } }`, refusal.NotReady, `"us"`)
+	in.expectError(`{ shopifyProduct(handle: "unknown") { id } }`, refusal.NotReady, `"us"`)
 	in.expect(`{ shopifyProduct(handle: "teapot") { title } }`, `{"shopifyProduct": {"title": "Teapot"}}`)
 	assert.Len(t, in.handles(`allShopifyProducts(source: "eu")`), 3)
 }
@@ -74,7 +75,7 @@ func TestDamagedDocumentFailsAlone(t *testing.T) {
 	in.exec(`UPDATE nodes SET data = data || '{"price": "free", "selectedOptions": 1, "product": [], "position": 1e30}' WHERE sku = 'MUG-L'`)
 
 	r := in.expectError(`{ bad: shopifyProduct(handle: "teapot") { title } good: shopifyProduct(handle: "apron") { title } }`,
-		codeInvalidDocument, `"shop:ShopifyProduct::Product/2" is damaged`)
+		refusal.InvalidDocument, `"shop:ShopifyProduct::Product/2" is damaged`)
 	assert.JSONEq(t, `{"bad": null, "good": {"title": "apron"}}`, string(r.Data))
 	assert.Equal(t, []any{"bad"}, r.Errors[0].Path)
 

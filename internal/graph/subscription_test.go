@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -177,4 +178,18 @@ func TestBreachesOfTheSubscriptionProtocolCloseTheSocket(t *testing.T) {
 	const query = "/graphql?query={__typename}"
 	assert.NotContains(t, server.Do(http.MethodGet, query, "", "Upgrade", "websocket").Body, "Query")
 	assert.Equal(t, http.StatusForbidden, server.Do(http.MethodGet, query, "", "Upgrade", "websocket", "Origin", "https://other.example").Status)
+}
+
+func TestSubscriptionsCannotHoldMuchMemory(t *testing.T) {
+	t.Parallel()
+	client := connectSubscriber(t, apptest.Start(t, subscribable))
+	client.subscribe("undeclared", changedIDsSource, map[string]any{"junk": strings.Repeat("x", 900_000)})
+	assert.Contains(t, client.expect("error", "undeclared"), "the variables of a subscription may take 64 KB")
+
+	// Parsed, each of these takes 4 MB, so the last is one too many.
+	wordy := `subscription { nodeChanged(types: [` + strings.Repeat(`"A" `, 20_000) + `]) { event } }`
+	for id := range 33 {
+		client.subscribe(fmt.Sprint(id), wordy, nil)
+	}
+	assert.Contains(t, client.expect("error", "32"), "all operations over WebSockets may take 128 MB")
 }

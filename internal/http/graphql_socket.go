@@ -6,7 +6,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/labstack/echo/v4"
 
-	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/graph/serve"
 )
 
 // graphQLByGet checks the token itself, because a browser's WebSocket sends it in its first message.
@@ -18,7 +18,7 @@ func (s *Server) graphQLByGet(c echo.Context) error {
 		return err
 	}
 	byHeader := s.MayRead(socketToken(c.Request()))
-	return s.serveSocket(c, graph.SocketProtocol, func(ctx context.Context, conn *websocket.Conn) error {
+	return s.serveSocket(c, serve.SocketProtocol, func(ctx context.Context, conn *websocket.Conn) error {
 		return s.parts.Graph.ServeSocket(ctx, conn, s.parts.Hub, func(token string) bool { return byHeader || s.MayRead(token) })
 	})
 }

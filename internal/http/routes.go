@@ -7,7 +7,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/graph/serve"
 )
 
 // Access says on which address a route answers, and to whom.
@@ -45,7 +45,7 @@ func (s *Server) routes() []Route {
 
 		{"POST", "/graphql", Reader, graphQL},
 		{"GET", "/graphql", Open, s.graphQLByGet},
-		{"GET", "/graphiql", Open, echo.WrapHandler(http.HandlerFunc(graph.GraphiQL))},
+		{"GET", "/graphiql", Open, echo.WrapHandler(http.HandlerFunc(serve.GraphiQL))},
 		{"GET", "/_sync", Reader, s.export},
 		{"GET", "/ws", Open, s.feedSocket},
 

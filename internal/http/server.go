@@ -17,7 +17,7 @@ import (
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/feed"
 	"github.com/udl-go/udl/internal/feed/outbound"
-	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/graph/serve"
 	"github.com/udl-go/udl/internal/jobs"
 	"github.com/udl-go/udl/internal/metrics"
 )
@@ -28,7 +28,7 @@ type Parts struct {
 	Intake   Intake
 	Engine   *jobs.Engine
 	Catalog  *catalog.Catalog
-	Graph    *graph.Service
+	Graph    *serve.Service
 	Hub      *feed.Hub
 	Exporter *feed.Exporter
 	Outbound *outbound.Sender

@@ -11,7 +11,7 @@ import (
 	"github.com/udl-go/udl/internal/feed"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/feed/outbound"
-	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/graph/serve"
 	"github.com/udl-go/udl/internal/instances"
 )
 
@@ -20,7 +20,7 @@ const scrapeTimeout = 3 * time.Second
 // State is what is read at each scrape.
 type State struct {
 	DB       dbgen.DBTX
-	Graph    *graph.Service
+	Graph    *serve.Service
 	Hub      *feed.Hub
 	Outbound *outbound.Sender
 	// Instance is this server's id, and Served says of each source whether this server can serve it.

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { buildSchema, getNamedType, isLeafType, isRequiredArgument } from "graphql";
 
-const schema = buildSchema(readFileSync("schema.graphql", "utf8"));
+const schema = buildSchema(readFileSync("base.graphql", "utf8"));
 
 // Selects every field that needs no argument, down to a depth.
 function everything(type, depth) {

@@ -1,6 +1,7 @@
 // What an application writes. Each @ts-expect-error is a mistake that must not compile.
 import { graphql, type ResultOf, type TadaDocumentNode, type VariablesOf } from "gql.tada";
 import { print } from "graphql";
+import type { StoriesQuery, StoriesQueryVariables } from "./operations.js";
 import { isContentfulAsset, isContentfulProductStory, isPushedNode, isReview, isShopifyProduct } from "./udl/index.js";
 import type { ContentfulProductStoryFields, Selected, ShopifyProduct } from "./udl/index.js";
 
@@ -51,6 +52,26 @@ check(isContentfulProductStory(story) && story.data?.title.startsWith("Elf"), "t
 const review = product.related.find((node) => node.__typename === "PushedNode");
 check(isPushedNode(review) && isReview(review) && review.data?.rating.toFixed() === "5", "the product has a review");
 check(!isReview(story) && !isContentfulProductStory(review) && !isShopifyProduct(null), "guards refuse other values");
+
+const Stories = graphql(`
+  query Stories($filter: ContentfulProductStoryFilter) {
+    allContentfulProductStory(filter: $filter, sort: [{ field: TITLE }], limit: 1) { title next { title } body { html } }
+    allShopifyProducts(limit: 1) { linked { productStory(locale: "de-DE") { title image { url } } } }
+  }
+`);
+const typed = await ask(Stories, { filter: { contentfulTags: { eq: "design" } } });
+check(typed.allContentfulProductStory[0].body?.html.startsWith("<") && typed.allContentfulProductStory[0].next?.title, "a story is typed");
+check(typed.allShopifyProducts[0].linked.productStory[0].title?.startsWith("Elf"), "a product's linked story is typed");
+
+export function typedMistakes(tada: ResultOf<typeof Stories>, generated: StoriesQuery): string | null | undefined {
+  // @ts-expect-error A modelled field may be null.
+  tada.allContentfulProductStory[0].title.length;
+  // @ts-expect-error The content type has no such field.
+  ({ filter: { titel: { eq: "x" } } }) satisfies StoriesQueryVariables;
+  // @ts-expect-error The query did not select it.
+  generated.allContentfulProductStory[0].summary;
+  return generated.allContentfulProductStory[0].next?.title;
+}
 
 export function mistakes(page: ResultOf<typeof Page>, whole: ShopifyProduct, fields: ContentfulProductStoryFields, node: unknown) {
   // @ts-expect-error The query did not select it.

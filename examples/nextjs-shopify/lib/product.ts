@@ -5,10 +5,10 @@ import { ImageFields, MoneyFields, ProductCardFields } from "./fragments";
 import { graphql } from "./graphql";
 import { query } from "./udl";
 
-// One query reads Shopify, Contentful and the pushed reviews, and a change to any of them sends the product's tag.
+// One query reads Shopify and the pushed reviews, and a change to either sends the product's tag.
 const ProductPage = graphql(
   `
-    query ProductPage($handle: String!, $locale: String) {
+    query ProductPage($handle: String!) {
       shopifyProduct(handle: $handle) {
         title
         vendor
@@ -34,27 +34,11 @@ const ProductPage = graphql(
             ... on ShopifyProduct { status ...ProductCardFields }
           }
         }
-        stories: related(type: "productStory", locale: $locale, limit: 1) {
-          __typename
-          ... on ContentfulEntry {
-            locale
-            title: string(field: "title")
-            summary: string(field: "summary")
-            body: value(field: "body")
-            embedded: references(field: "body") {
-              __typename
-              ... on ContentfulAsset { contentfulId url title mimeType }
-            }
-            image: reference(field: "image") {
-              __typename
-              ... on ContentfulAsset { url title }
-            }
-          }
-        }
-        reviews: related(type: "Review") {
+        reviews: related(type: "PushedNode") {
           __typename
           ... on PushedNode {
             id
+            nodeType
             rating: float(field: "rating")
             title: string(field: "title")
             body: string(field: "body")
@@ -69,10 +53,9 @@ const ProductPage = graphql(
 
 export type Product = NonNullable<ResultOf<typeof ProductPage>["shopifyProduct"]>;
 export type Variant = Product["variants"][number];
-export type StoryEntry = Extract<Product["stories"][number], { __typename: "ContentfulEntry" }>;
 export type Review = Extract<Product["reviews"][number], { __typename: "PushedNode" }>;
 
 export const getProduct = cache(async (handle: string): Promise<Product> => {
-  const data = await query(ProductPage, { handle, locale: process.env.CONTENT_LOCALE || null }, [`ShopifyProduct:${handle}`]);
+  const data = await query(ProductPage, { handle }, [`ShopifyProduct:${handle}`]);
   return data.shopifyProduct ?? notFound();
 });

@@ -1,7 +1,7 @@
-// Package bounded is a concurrent cache with a limit in bytes.
+// Package bounded keeps what reads hold in memory within limits in bytes.
 //
-// It exists to instantiate otter once, out of its importers' sight: otherwise
-// every package that can reach a cache compiles all of otter again.
+// It instantiates otter once, out of its importers' sight: otherwise every package that can reach a cache compiles
+// all of otter again.
 package bounded
 
 import (
@@ -11,41 +11,47 @@ import (
 	"github.com/maypok86/otter/v2"
 )
 
-// Cache drops its least useful values when it is full.
-type Cache[K comparable, V any] struct {
-	seed  maphash.Seed
-	table table
-}
+// Overhead is what a Table takes for each value: a node, a place in the map, and counters of use.
+const Overhead = 100
 
-type sized interface{ bytes() int }
+// Sized is a value that knows how many bytes it takes, Overhead included.
+type Sized interface{ Bytes() int }
 
-type table interface {
-	GetIfPresent(hash uint64) (sized, bool)
-	Set(hash uint64, value sized) (sized, bool)
+// Table drops its least useful values when it is full. Two keys may share a hash, so a value must keep its key.
+type Table interface {
+	GetIfPresent(hash uint64) (Sized, bool)
+	Set(hash uint64, value Sized) (Sized, bool)
 	InvalidateAll()
 	WeightedSize() uint64
 }
 
-// item keeps its key, since two keys may share a hash.
+// NewTable returns an empty table.
+//
+//go:noinline
+func NewTable(maxBytes int64) Table {
+	return otter.Must(&otter.Options[uint64, Sized]{
+		MaximumWeight: uint64(maxBytes),
+		Weigher:       func(_ uint64, value Sized) uint32 { return uint32(min(value.Bytes(), math.MaxUint32)) },
+	})
+}
+
+// Cache is a Table with keys.
+type Cache[K comparable, V any] struct {
+	seed  maphash.Seed
+	table Table
+}
+
 type item[K comparable, V any] struct {
 	key   K
 	value V
 	size  int
 }
 
-func (i *item[K, V]) bytes() int { return i.size }
+func (i *item[K, V]) Bytes() int { return i.size }
 
 // New returns an empty cache.
 func New[K comparable, V any](maxBytes int64) *Cache[K, V] {
-	return &Cache[K, V]{seed: maphash.MakeSeed(), table: newTable(maxBytes)}
-}
-
-//go:noinline
-func newTable(maxBytes int64) table {
-	return otter.Must(&otter.Options[uint64, sized]{
-		MaximumWeight: uint64(maxBytes),
-		Weigher:       func(_ uint64, value sized) uint32 { return uint32(min(value.bytes(), math.MaxUint32)) },
-	})
+	return &Cache[K, V]{seed: maphash.MakeSeed(), table: NewTable(maxBytes)}
 }
 
 // Get returns the value kept for key.
@@ -61,9 +67,3 @@ func (c *Cache[K, V]) Get(key K) (value V, found bool) {
 func (c *Cache[K, V]) Set(key K, value V, size int) {
 	c.table.Set(maphash.Comparable(c.seed, key), &item[K, V]{key: key, value: value, size: size})
 }
-
-// Clear drops everything.
-func (c *Cache[K, V]) Clear() { c.table.InvalidateAll() }
-
-// Bytes returns the sum of the sizes kept.
-func (c *Cache[K, V]) Bytes() int64 { return int64(min(c.table.WeightedSize(), math.MaxInt64)) }

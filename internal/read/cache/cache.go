@@ -1,4 +1,4 @@
-// Package cache keeps decoded nodes and query results in memory, and never
+// Package cache keeps packed nodes and query results in memory, and never
 // lets a reader see a stale or half-applied state.
 //
 // A request first calls Now, which reads the store's version and notes what has
@@ -22,16 +22,13 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// entryOverhead is what the map, the eviction policy and the entry itself take.
-const entryOverhead = 260
-
 // Cache is safe for concurrent use.
 type Cache struct {
 	pool     *pgxpool.Pool
-	decode   Decoder
+	pack     Packer
 	seed     maphash.Seed
 	maxBytes int64
-	entries  *bounded.Cache[Tag, *entry] // nil when the cache is off
+	entries  bounded.Table // nil when the cache is off
 
 	// memos and snapshots may hold a connection for long. Together they leave
 	// some of the pool to the version check, which every request waits for.
@@ -49,16 +46,26 @@ type Cache struct {
 	hits, misses, reads, retries, flushes atomic.Int64
 }
 
+// entry is the ids that have a key, or a memoized result.
 type entry struct {
+	key       Tag
 	value     any
 	footprint Footprint
+	size      int
+}
+
+// entryOverhead is what the table, the entry itself and the header of its value take.
+const entryOverhead = bounded.Overhead + 136
+
+func (e *entry) Bytes() int {
+	return entryOverhead + allocated(len(e.key.value)) + e.size + e.footprint.Size()
 }
 
 // New returns a cache of at most maxBytes. With zero it keeps nothing and still tracks changes.
-func New(pool *pgxpool.Pool, maxBytes int64, decode Decoder) *Cache {
+func New(pool *pgxpool.Pool, maxBytes int64, pack Packer) *Cache {
 	c := &Cache{
 		pool:      pool,
-		decode:    decode,
+		pack:      pack,
 		maxBytes:  maxBytes,
 		seed:      maphash.MakeSeed(),
 		memos:     semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/2)),
@@ -66,7 +73,7 @@ func New(pool *pgxpool.Pool, maxBytes int64, decode Decoder) *Cache {
 		bulk:      semaphore.NewWeighted(1),
 	}
 	if maxBytes > 0 {
-		c.entries = bounded.New[Tag, *entry](maxBytes)
+		c.entries = bounded.NewTable(maxBytes)
 	}
 	return c
 }
@@ -77,7 +84,7 @@ func (c *Cache) Read(ctx context.Context, at Moment, read func(*View)) error {
 	// Two let a search count its facets beside its page. More would let one request drain the pool.
 	const lanes = 2
 	view := &View{cache: c, at: at, db: c.pool, lanes: make(chan struct{}, lanes)}
-	read(view)
+	view.run(read)
 	if !view.raced.Load() {
 		return nil
 	}
@@ -107,7 +114,7 @@ func (c *Cache) readSnapshot(ctx context.Context, read func(*View)) error {
 		if after.changes == before.changes {
 			at.changes = after.changes
 		}
-		read(&View{cache: c, at: at, db: tx, lanes: make(chan struct{}, 1), inSnapshot: true})
+		(&View{cache: c, at: at, db: tx, lanes: make(chan struct{}, 1), inSnapshot: true}).run(read)
 		return nil
 	})
 	if err != nil {
@@ -140,7 +147,7 @@ func (c *Cache) Stats() Stats {
 		Flushes: c.flushes.Load(),
 	}
 	if c.entries != nil {
-		stats.Bytes = c.entries.Bytes()
+		stats.Bytes = int64(c.entries.WeightedSize())
 	}
 	return stats
 }

@@ -21,11 +21,11 @@ type fixture struct {
 	db *pgxpool.Pool
 }
 
-// newFixture stores the nodes a and b of type T. A node decodes to its document's text.
+// newFixture stores the nodes a and b of type T. A node is packed as its document's text.
 func newFixture(t *testing.T) fixture {
 	t.Parallel()
 	db := pgtest.New(t)
-	f := fixture{New(db, 1<<24, func(document Document) any { return string(document.Data) }), t, db}
+	f := fixture{New(db, 1<<24, func(out []byte, document Document) []byte { return append(out, document.Data...) }), t, db}
 	f.exec(`INSERT INTO nodes (id, type, source, data) VALUES ('a', 'T', 's', '{"sku": "1"}'), ('b', 'T', 's', '{"to": {"_ref": "a"}}')`)
 	return f
 }
@@ -71,9 +71,9 @@ func TestCommitDuringAReadCausesOneRetry(t *testing.T) {
 		read   func(context.Context, *View) (any, error)
 		want   any
 	}{
-		{`UPDATE nodes SET data = '{"sku": "2"}' WHERE id = 'a'`, nodes("a"), []any{`{"sku": "2"}`}},
+		{`UPDATE nodes SET data = '{"sku": "2"}' WHERE id = 'a'`, nodes("a"), []string{`{"sku": "2"}`}},
 		{`UPDATE nodes SET data = '{}' WHERE id = 'a'`, find(SKU, "2"), [][]string{nil}},
-		{`DELETE FROM nodes WHERE id = 'b'`, nodes("b"), []any{nil}},
+		{`DELETE FROM nodes WHERE id = 'b'`, nodes("b"), []string{""}},
 		{`DELETE FROM nodes`, count, 0},
 	} {
 		before := f.now()
@@ -93,8 +93,8 @@ func TestRetryIgnoresFurtherCommits(t *testing.T) {
 		f.readAt(f.now(), nodes("a"))
 		return v.Nodes(ctx, []string{"a", "b"})
 	})
-	assert.Equal(t, []any{`{"n": 1}`, `{"n": 1}`}, got)
-	assert.Equal(t, []any{`{"n": 2}`, `{"n": 2}`}, f.readAt(f.now(), nodes("a", "b")), "what the snapshot read is not kept as current")
+	assert.Equal(t, []string{`{"n": 1}`, `{"n": 1}`}, got)
+	assert.Equal(t, []string{`{"n": 2}`, `{"n": 2}`}, f.readAt(f.now(), nodes("a", "b")), "what the snapshot read is not kept as current")
 }
 
 func TestUnrelatedCommitEvictsNothing(t *testing.T) {
@@ -103,7 +103,7 @@ func TestUnrelatedCommitEvictsNothing(t *testing.T) {
 	f.exec(`INSERT INTO nodes (id, type, source, data) VALUES ('c', 'Other', 's', '{"sku": "1"}')`)
 	for _, at := range []Moment{before, f.now()} {
 		assert.Equal(t, [][]string{{"a"}, nil}, f.readAt(at, find(SKU, "1", "9")))
-		assert.Equal(t, []any{`{"sku": "1"}`, nil}, f.readAt(at, nodes("a", "z")))
+		assert.Equal(t, []string{`{"sku": "1"}`, ""}, f.readAt(at, nodes("a", "z")))
 	}
 	assert.Equal(t, Stats{Hits: 4, Misses: 4, Reads: 2, Bytes: f.Stats().Bytes}, f.Stats())
 }
@@ -134,9 +134,9 @@ func TestFlushWhenTheLogCannotBridge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			require.Equal(t, []any{`{"sku": "1"}`}, f.readAt(f.now(), nodes("a")))
+			require.Equal(t, []string{`{"sku": "1"}`}, f.readAt(f.now(), nodes("a")))
 			f.exec(event)
-			assert.Equal(t, []any{nil}, f.readAt(f.now(), nodes("a")))
+			assert.Equal(t, []string{""}, f.readAt(f.now(), nodes("a")))
 			assert.Equal(t, int64(1), f.Stats().Flushes)
 		})
 	}
@@ -158,7 +158,7 @@ func TestReadAheadLoadsTheRestOfAType(t *testing.T) {
 	require.Eventually(t, func() bool { return f.ahead.running.Load() == 0 }, time.Minute, time.Millisecond)
 
 	reads, own := f.Stats().Reads, [][]string{{"s:T::98"}}
-	assert.Equal(t, []any{own, own, [][]string{{"s:T::99"}}, []any{`{"to": {"_ref": "s:T::97"}, "sku": 98, "handle": 98}`}}, page(98))
+	assert.Equal(t, []any{own, own, [][]string{{"s:T::99"}}, []string{`{"to": {"_ref": "s:T::97"}, "sku": 98, "handle": 98}`}}, page(98))
 	assert.Equal(t, reads, f.Stats().Reads)
 }
 
@@ -184,5 +184,5 @@ func TestSlowQueriesLeaveConnectionsForOtherReads(t *testing.T) {
 	}
 	require.Eventually(t, func() bool { return f.Stats().Reads == clients }, time.Minute, 5*time.Millisecond)
 
-	assert.Equal(t, []any{`{"sku": "1"}`}, f.readAt(f.now(), nodes("a")))
+	assert.Equal(t, []string{`{"sku": "1"}`}, f.readAt(f.now(), nodes("a")))
 }

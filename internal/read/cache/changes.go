@@ -44,13 +44,20 @@ func AnyTag() Tag { return TypeTag("") }
 // needs no lock, and it also disposes of a fill that raced with the change.
 type changeTable struct {
 	// generation tells tables apart without an entry keeping an old one alive.
-	generation uint64
+	generation uint32
 	slots      []atomic.Int64
 }
 
-func (c *Cache) slot(tag Tag) uint32 {
-	return uint32(maphash.Comparable(c.seed, tag) % slotCount)
+func (c *Cache) hash(tag Tag) uint64 {
+	if tag.kind == tagNode {
+		return maphash.String(c.seed, tag.value)
+	}
+	return maphash.Comparable(c.seed, tag)
 }
+
+func (c *Cache) slot(tag Tag) uint32 { return slotOf(c.hash(tag)) }
+
+func slotOf(hash uint64) uint32 { return uint32(hash % slotCount) }
 
 func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 	touch := func(tag Tag) {
@@ -77,7 +84,7 @@ func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 
 // Footprint records what a result was computed from, and at which version.
 type Footprint struct {
-	generation uint64
+	generation uint32
 	seq        int64
 	slots      []uint32
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
@@ -26,42 +27,9 @@ const (
 	Link = Key(tagLink)
 )
 
-// Find returns, for each value, the ids of the type's nodes that have it as
-// their key, in every source and scope. The lists must not be modified.
-func (v *View) Find(ctx context.Context, nodeType string, key Key, values []string) ([][]string, error) {
-	results := make([][]string, len(values))
-	var missing []string
-	var slots []uint32
-	for i, value := range values {
-		if kept, found := v.get(Tag{tagKind(key), nodeType, value}); found {
-			results[i], _ = kept.value.([]string)
-			slots = append(slots, kept.footprint.slots...)
-		} else if !unstorable(value) {
-			missing = append(missing, value)
-		}
-	}
-	v.depend(slots)
-	v.cache.hits.Add(int64(len(values) - len(missing)))
-	if len(missing) == 0 {
-		return results, nil
-	}
-	v.cache.misses.Add(int64(len(missing)))
-
-	loaded, err := v.loadKeys(ctx, nodeType, key, missing)
-	if err != nil {
-		return nil, err
-	}
-	for i, value := range values {
-		if ids, found := loaded[value]; found {
-			results[i] = ids
-		}
-	}
-	return results, nil
-}
-
-func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []string) (map[string][]string, error) {
+func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []string) error {
 	if err := v.giveWay(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	var found map[string][]string
 	err := v.query(func(db dbgen.DBTX) (err error) {
@@ -69,7 +37,7 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("look up %s nodes: %w", nodeType, err)
+		return fmt.Errorf("look up %s nodes: %w", nodeType, err)
 	}
 
 	v.countTrip(ctx, classOf(tagKind(key), nodeType, values[0]), keySize)
@@ -90,13 +58,16 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 	}
 	slots := slices.Concat(footprints...)
 	if err := v.confirm(ctx, slots); err != nil {
-		return nil, err
+		return err
 	}
-	v.depend(slots)
+	v.peekedSlots = append(v.peekedSlots, slots...)
 	for i, value := range values {
-		v.put(Tag{tagKind(key), nodeType, value}, found[value], SizeOf(found[value]), footprints[i])
+		// The value may be a part of a large document, which the cache must not keep alive.
+		tag := Tag{tagKind(key), nodeType, strings.Clone(value)}
+		v.heldKeys[tag] = held[[]string]{value: found[value], loaded: true}
+		v.put(tag, found[value], SizeOf(found[value]), footprints[i])
 	}
-	return found, nil
+	return nil
 }
 
 func findByKey(ctx context.Context, q *dbgen.Queries, nodeType string, key Key, values []string) (map[string][]string, error) {
@@ -131,7 +102,7 @@ func SizeOf(texts []string) int {
 	const header = 16
 	size := header * cap(texts)
 	for _, text := range texts {
-		size += len(text)
+		size += allocated(len(text))
 	}
 	return size
 }

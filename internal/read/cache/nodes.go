@@ -4,17 +4,19 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/bounded"
 )
 
 const (
 	// loadChunk is the most nodes that one load takes before others get a turn.
 	loadChunk = 4000
-	// loadPiece is the most documents in one query. Two pieces at most wait to be decoded.
-	loadPiece = 1000
+	// loadPiece is the most documents in one query. Two pieces at most wait to be packed.
+	loadPiece = 500
 	// bulkLoad is the number of missing nodes from which loads take turns.
 	bulkLoad = 300
 )
@@ -22,78 +24,76 @@ const (
 // Document is a stored node.
 type Document = dbgen.NodeDocumentsRow
 
-// Decoder turns a document into the value that is kept and shared between
-// requests. It never returns nil; a document that it cannot read is a value too.
-type Decoder func(Document) any
+// Packer appends what is kept of a document to out. It appends at least one byte, also for a document that it cannot read.
+type Packer func(out []byte, document Document) []byte
 
-// Nodes returns the decoded node for each id, and nil where there is none.
-func (v *View) Nodes(ctx context.Context, ids []string) ([]any, error) {
-	nodes := make([]any, len(ids))
-	slots := make([]uint32, len(ids))
-	var missing []int
-	for i, id := range ids {
-		if kept, found := v.get(NodeTag(id)); found {
-			nodes[i], slots[i] = kept.value, kept.footprint.slots[0]
-		} else {
-			missing, slots[i] = append(missing, i), v.cache.slot(NodeTag(id))
-		}
-	}
-	v.depend(slots)
-	v.cache.hits.Add(int64(len(ids) - len(missing)))
-	if len(missing) == 0 {
-		return nodes, nil
-	}
-	v.cache.misses.Add(int64(len(missing)))
-
-	for chunk := range slices.Chunk(missing, loadChunk) {
-		wanted := make([]string, len(chunk))
-		for i, position := range chunk {
-			wanted[i] = ids[position]
-		}
-		loaded, err := v.loadNodes(ctx, wanted)
-		if err != nil {
-			return nil, err
-		}
-		for _, position := range chunk {
-			nodes[position] = loaded[ids[position]]
-		}
-	}
-	return nodes, nil
+// keptNode is small and has one pointer, because there may be millions.
+type keptNode struct {
+	// text is the id and then the packed document, which is empty for a node that does not exist.
+	text       string
+	seq        int64
+	generation uint32
+	idLength   uint32
 }
 
-func (v *View) loadNodes(ctx context.Context, ids []string) (map[string]any, error) {
-	loaded := make(map[string]any, len(ids))
+func (n *keptNode) Bytes() int {
+	const structSize = 32
+	return bounded.Overhead + structSize + allocated(len(n.text))
+}
+
+// allocated is the memory that Go takes for this many bytes: it rounds up, by a sixteenth on average.
+func allocated(size int) int { return size + size/16 + 8 }
+
+func (v *View) keptNode(id string, hash uint64) (packed string, found bool) {
+	if v.cache.entries == nil {
+		return "", false
+	}
+	kept, _ := v.cache.entries.GetIfPresent(hash)
+	node, ok := kept.(*keptNode)
+	if !ok || node.text[:node.idLength] != id {
+		return "", false
+	}
+	footprint := Footprint{generation: node.generation, seq: node.seq, slots: []uint32{slotOf(hash)}}
+	return node.text[node.idLength:], footprint.Holds(v.at)
+}
+
+// keepNode takes the id followed by the packed document.
+func (v *View) keepNode(id, text string) {
+	v.heldNodes[id] = held[string]{value: text[len(id):], loaded: true}
+	if v.cache.entries != nil && v.at.changes != nil {
+		node := &keptNode{text: text, seq: v.at.Version.Seq, generation: v.at.changes.generation, idLength: uint32(len(id))}
+		v.cache.entries.Set(v.cache.hash(NodeTag(id)), node)
+	}
+}
+
+func (v *View) loadNodes(ctx context.Context, ids []string) error {
 	if len(ids) >= bulkLoad {
 		if err := v.cache.bulk.Acquire(ctx, 1); err != nil {
-			return nil, err
+			return err
 		}
 		defer v.cache.bulk.Release(1)
-		ids = slices.DeleteFunc(ids, func(id string) bool {
-			kept, found := v.get(NodeTag(id))
-			if found {
-				loaded[id] = kept.value
-			}
-			return found
-		})
 	} else if err := v.giveWay(ctx); err != nil {
-		return nil, err
+		return err
 	}
-	ids = slices.DeleteFunc(ids, unstorable)
-	if len(ids) == 0 {
-		return loaded, nil
+	// The load that this one waited for may have done its work.
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		packed, found := v.keptNode(id, v.cache.hash(NodeTag(id)))
+		if found {
+			v.heldNodes[id] = held[string]{value: packed, loaded: true}
+		}
+		return found
+	})
+	if err := v.fetchInPieces(ctx, ids); err != nil {
+		return err
 	}
-
-	if err := v.fetchInPieces(ctx, ids, loaded); err != nil {
-		return nil, err
-	}
-	absent := slices.DeleteFunc(ids, func(id string) bool { return loaded[id] != nil })
-	return loaded, v.keepAbsent(ctx, absent)
+	return v.keepAbsent(ctx, slices.DeleteFunc(ids, func(id string) bool { return v.heldNodes[id].loaded }))
 }
 
-// fetchInPieces decodes one piece while Postgres sends the next.
-func (v *View) fetchInPieces(ctx context.Context, ids []string, loaded map[string]any) error {
-	var decoding sync.WaitGroup
-	defer decoding.Wait()
+// fetchInPieces packs one piece while Postgres sends the next.
+func (v *View) fetchInPieces(ctx context.Context, ids []string) error {
+	var packing sync.WaitGroup
+	defer packing.Wait()
+	var scratch []byte
 	for piece := range slices.Chunk(ids, loadPiece) {
 		documents, err := v.fetch(ctx, piece)
 		if err != nil {
@@ -101,12 +101,16 @@ func (v *View) fetchInPieces(ctx context.Context, ids []string, loaded map[strin
 		}
 		keep := func() {
 			for _, document := range documents {
-				loaded[document.ID] = v.keepNode(document)
+				scratch = v.cache.pack(append(scratch[:0], document.ID...), document)
+				v.keepNode(document.ID, string(scratch))
+			}
+			if len(documents) > 0 {
+				v.countTrip(ctx, classOf(tagNode, documents[0].Type, ""), len(scratch))
 			}
 		}
-		decoding.Wait()
+		packing.Wait()
 		if len(piece) == loadPiece {
-			decoding.Go(keep)
+			packing.Go(keep)
 		} else {
 			keep()
 		}
@@ -126,22 +130,7 @@ func (v *View) fetch(ctx context.Context, ids []string) (documents []Document, e
 	if slices.ContainsFunc(documents, func(document Document) bool { return document.Seq > v.at.Version.Seq }) {
 		return nil, v.race()
 	}
-	if len(documents) > 0 {
-		v.countTrip(ctx, classOf(tagNode, documents[0].Type, ""), decodedSize(documents[0]))
-	}
 	return documents, nil
-}
-
-func (v *View) keepNode(document Document) any {
-	node, tag := v.cache.decode(document), NodeTag(document.ID)
-	v.put(tag, node, decodedSize(document), []uint32{v.cache.slot(tag)})
-	return node
-}
-
-// decodedSize is about the room of the document's text, and a struct besides.
-func decodedSize(document Document) int {
-	const structSize = 300
-	return len(document.Data) + structSize
 }
 
 func (v *View) keepAbsent(ctx context.Context, ids []string) error {
@@ -155,8 +144,9 @@ func (v *View) keepAbsent(ctx context.Context, ids []string) error {
 	if err := v.confirm(ctx, slots); err != nil {
 		return err
 	}
-	for i, id := range ids {
-		v.put(NodeTag(id), nil, 0, []uint32{slots[i]})
+	for _, id := range ids {
+		// The id may be a part of a large document, which the cache must not keep alive.
+		v.keepNode(id, strings.Clone(id))
 	}
 	return nil
 }

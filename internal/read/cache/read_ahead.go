@@ -25,7 +25,7 @@ const (
 // kind the rest are loaded in the background, if they all fit.
 type readAhead struct {
 	mu         sync.Mutex
-	generation uint64
+	generation uint32
 	trips      map[entryClass]int
 
 	// turn makes each estimate of the free room see what the one before has taken.
@@ -90,7 +90,7 @@ func (c *Cache) loadClass(ctx context.Context, class entryClass, size int) error
 	c.ahead.turn.Lock()
 	defer c.ahead.turn.Unlock()
 
-	room := c.maxBytes*3/4 - c.entries.Bytes()
+	room := c.maxBytes*3/4 - int64(c.entries.WeightedSize())
 	most := room / int64(size+entryOverhead)
 	if most <= 0 {
 		return nil

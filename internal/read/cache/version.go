@@ -103,12 +103,12 @@ func (c *Cache) advance(ctx context.Context) (Moment, error) {
 	}
 	c.flushes.Add(1)
 	if c.entries != nil {
-		c.entries.Clear()
+		c.entries.InvalidateAll()
 	}
 	return c.publish(version, newChangeTable(last.changes.generation+1)), nil
 }
 
-func newChangeTable(generation uint64) *changeTable {
+func newChangeTable(generation uint32) *changeTable {
 	return &changeTable{generation: generation, slots: make([]atomic.Int64, slotCount)}
 }
 

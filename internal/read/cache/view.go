@@ -14,7 +14,7 @@ import (
 // Give up the attempt: Read starts another.
 var ErrRaced = errors.New("the store changed during the read")
 
-// View reads the store as it was at one version. It is safe for concurrent use.
+// View reads the store as it was at one version. Only Memo may be called from several goroutines.
 type View struct {
 	cache      *Cache
 	at         Moment
@@ -26,8 +26,23 @@ type View struct {
 	// lanes bounds the queries that run at once.
 	lanes chan struct{}
 
-	slotsMu sync.Mutex
-	slots   []uint32
+	heldNodes   map[string]held[string]
+	heldKeys    map[Tag]held[[]string]
+	missedNodes []string
+	// missedKeys has the values that were missed for each key and type.
+	missedKeys  map[Tag][]string
+	peekedSlots []uint32
+	hits        int64
+
+	mu        sync.Mutex
+	memoSlots []uint32
+	// heldMemos has what this view loaded, so that it loads nothing twice when the cache is off or full.
+	heldMemos map[string]any
+}
+
+func (v *View) run(read func(*View)) {
+	read(v)
+	v.cache.hits.Add(v.hits)
 }
 
 // Moment returns the version that the view shows.
@@ -35,9 +50,9 @@ func (v *View) Moment() Moment { return v.at }
 
 // Footprint covers everything that has been read through the view.
 func (v *View) Footprint() Footprint {
-	v.slotsMu.Lock()
-	defer v.slotsMu.Unlock()
-	return v.at.footprint(slices.Clone(v.slots))
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.at.footprint(slices.Concat(v.peekedSlots, v.memoSlots))
 }
 
 // Memo returns the result of load, kept under key until one of the tags
@@ -46,6 +61,12 @@ func (v *View) Footprint() Footprint {
 func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	load func(ctx context.Context, db dbgen.DBTX) (result T, size int, err error),
 ) (T, error) {
+	v.mu.Lock()
+	result, holds := v.heldMemos[key].(T)
+	v.mu.Unlock()
+	if holds {
+		return result, nil
+	}
 	name := Tag{kind: tagMemo, value: key}
 	if kept, found := v.get(name); found {
 		if result, ok := kept.value.(T); ok {
@@ -56,7 +77,7 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	}
 	v.cache.misses.Add(1)
 
-	var result, none T
+	var none T
 	var size int
 	err := v.query(func(db dbgen.DBTX) (err error) {
 		if !v.inSnapshot {
@@ -80,6 +101,7 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	}
 	v.put(name, result, size, slots)
 	v.depend(slots)
+	v.hold(key, result)
 	return result, nil
 }
 
@@ -87,21 +109,30 @@ func (v *View) get(key Tag) (*entry, bool) {
 	if v.cache.entries == nil {
 		return nil, false
 	}
-	kept, found := v.cache.entries.Get(key)
-	return kept, found && kept.footprint.Holds(v.at)
+	kept, _ := v.cache.entries.GetIfPresent(v.cache.hash(key))
+	found, ok := kept.(*entry)
+	return found, ok && found.key == key && found.footprint.Holds(v.at)
 }
 
 func (v *View) put(key Tag, value any, size int, slots []uint32) {
 	if v.cache.entries != nil && v.at.changes != nil {
-		kept := &entry{value: value, footprint: v.at.footprint(slots)}
-		v.cache.entries.Set(key, kept, entryOverhead+len(key.value)+size+kept.footprint.Size())
+		v.cache.entries.Set(v.cache.hash(key), &entry{key: key, value: value, footprint: v.at.footprint(slots), size: size})
 	}
 }
 
 func (v *View) depend(slots []uint32) {
-	v.slotsMu.Lock()
-	v.slots = append(v.slots, slots...)
-	v.slotsMu.Unlock()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.memoSlots = append(v.memoSlots, slots...)
+}
+
+func (v *View) hold(key string, result any) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.heldMemos == nil {
+		v.heldMemos = make(map[string]any)
+	}
+	v.heldMemos[key] = result
 }
 
 func (v *View) query(read func(db dbgen.DBTX) error) error {

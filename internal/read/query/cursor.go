@@ -20,9 +20,7 @@ var plainNumber = regexp.MustCompile(`^-?[0-9]{1,60}(\.[0-9]{1,60})?$`)
 func orderName(keys []sortKey) string {
 	hash := crc32.NewIEEE()
 	for _, key := range keys {
-		// The rank's SQL varies with the guessed words, which may change between pages.
-		name, _, _ := strings.Cut(key.sql, "$")
-		hash.Write([]byte(name + strconv.FormatBool(key.descending)))
+		hash.Write([]byte(key.name + strconv.FormatBool(key.descending)))
 	}
 	return fmt.Sprintf("%08x", hash.Sum32())
 }

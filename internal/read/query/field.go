@@ -9,6 +9,8 @@ type Field struct {
 	// least then selects the value to sort by.
 	least func(b *builder, value string) string
 	facet string
+	// varies means that the bound values may differ between two pages of one search.
+	varies bool
 }
 
 func column(sql, sqlType string) Field {
@@ -27,6 +29,9 @@ func (f Field) AsNumber() Field { return f.through("udl_number", "numeric") }
 
 // AsTime reads a text field as an RFC 3339 time. Other text counts as missing.
 func (f Field) AsTime() Field { return f.through("udl_time", "timestamptz") }
+
+// AsInstant is AsTime for what editors enter: the seconds, the zone or the whole time may be missing, and the zone is then UTC.
+func (f Field) AsInstant() Field { return f.through("udl_instant", "timestamptz") }
 
 // Folded drops a text field's letter case and accents, for sorting.
 func (f Field) Folded() Field {
@@ -50,6 +55,15 @@ func Document(path ...string) Field {
 	return Field{sqlType: "text", value: func(b *builder) string {
 		return "(t.data #>> " + b.bind(path, "text[]") + `) COLLATE "C"`
 	}}
+}
+
+// DocumentItems is Document for a path that leads to or through lists. One of the values must pass.
+func DocumentItems(path ...string) Field {
+	items := column(`(item #>> '{}') COLLATE "C"`, "text")
+	items.some = func(b *builder, test string) string {
+		return "EXISTS (SELECT FROM jsonb_path_query(t.data, " + b.bindAs(throughLists(path), "jsonpath") + ") item WHERE " + test + ")"
+	}
+	return items
 }
 
 // ProductSortTitle is a product's title, already folded.

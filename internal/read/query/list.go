@@ -1,6 +1,9 @@
 package query
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // maxSortKeys is more than any order needs.
 const maxSortKeys = 8
@@ -80,6 +83,8 @@ func (l List) Statement() (Statement, error) {
 type sortKey struct {
 	sql, sqlType string
 	descending   bool
+	// name tells the key from every other, for cursors.
+	name string
 }
 
 // sortKeys ends with the id, which makes the order total. Shorter ids come
@@ -91,13 +96,18 @@ func sortKeys(b *builder, orders []Order) []sortKey {
 	}
 	var keys []sortKey
 	for _, order := range orders {
+		bound := len(b.args)
 		value := order.Field.value(b)
 		if order.Field.least != nil {
 			value = order.Field.least(b, value)
 		}
-		keys = append(keys, sortKey{value, order.Field.sqlType, order.Descending})
+		name, _, _ := strings.Cut(value, "$")
+		if len(b.args) > bound && !order.Field.varies {
+			name += fmt.Sprintf("%q", b.args[bound:])
+		}
+		keys = append(keys, sortKey{value, order.Field.sqlType, order.Descending, name})
 	}
-	return append(keys, sortKey{sql: "length(t.id)", sqlType: "integer"}, sortKey{sql: "t.id", sqlType: "text"})
+	return append(keys, sortKey{sql: "length(t.id)", sqlType: "integer", name: "length(t.id)"}, sortKey{sql: "t.id", sqlType: "text", name: "t.id"})
 }
 
 func orderBy(keys []sortKey) string {

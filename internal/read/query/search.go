@@ -52,7 +52,7 @@ func (s Search) order() []Order {
 	}
 	var orders []Order
 	if s.Text != nil {
-		orders = append(orders, Order{Field: Field{value: s.Text.rank, sqlType: "integer"}, Descending: true})
+		orders = append(orders, Order{Field: Field{value: s.Text.rank, sqlType: "integer", varies: true}, Descending: true})
 	}
 	switch {
 	case s.Within != nil:

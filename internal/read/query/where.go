@@ -3,9 +3,11 @@ package query
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/udl-go/udl/internal/model"
 )
@@ -33,7 +35,9 @@ func contentValue(b *builder, name string) string {
 	const fields = "coalesce(t.data -> 'data', t.data)"
 	places := []string{fields + " -> " + b.bind(name, "text")}
 	if strings.Contains(name, ".") {
-		places = append(places, fields+" #> "+b.bind(strings.Split(name, "."), "text[]"))
+		path := strings.Split(name, ".")
+		places = append(places, fields+" #> "+b.bind(path, "text[]"),
+			"nullif(jsonb_path_query_array("+fields+", "+b.bindAs(throughLists(path), "jsonpath")+"), '[]')")
 	}
 	if slices.Contains([]string{"contentfulId", "createdAt", "updatedAt", "nodeId"}, name) {
 		places = append(places, "t.data -> "+b.bind(name, "text"))
@@ -41,11 +45,26 @@ func contentValue(b *builder, name string) string {
 	return "nullif(coalesce(" + strings.Join(places, ", ") + "), 'null')"
 }
 
+// throughLists returns the SQL/JSON path that takes a number as a position in a list, and looks for any other name in each item.
+func throughLists(path []string) string {
+	steps := "lax $"
+	for _, name := range path {
+		if position, err := strconv.ParseUint(name, 10, 16); err == nil {
+			steps += fmt.Sprintf("[%d]", position)
+		} else {
+			// A string always encodes, and a path has JSON's escapes.
+			quoted, _ := json.Marshal(name)
+			steps += "." + string(quoted)
+		}
+	}
+	return steps + "[*]"
+}
+
 // ContentSortKey orders a free-form field: numbers by value, times by their instant, other text without case or accents.
 func ContentSortKey(name string) Field {
 	return Field{sqlType: "jsonb", value: func(b *builder) string {
 		return `(SELECT CASE WHEN jsonb_typeof(v) <> 'string' THEN v
-			ELSE to_jsonb(coalesce(to_char(udl_time(v #>> '{}') AT TIME ZONE 'UTC', 'YYYY-MM-DD"t"HH24:MI:SS.US'), udl_fold(v #>> '{}'))) END
+			ELSE to_jsonb(coalesce(to_char(udl_instant(v #>> '{}') AT TIME ZONE 'UTC', 'YYYY-MM-DD"t"HH24:MI:SS.US'), udl_fold(v #>> '{}'))) END
 			FROM (SELECT ` + contentValue(b, name) + " OFFSET 0) field (v))"
 	}}
 }
@@ -97,16 +116,29 @@ func (w Where[JSON]) tests() []test {
 	return tests
 }
 
+// Only an operand that looks like a date or a time makes a test read each value as one.
+var (
+	datePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
+	timePattern = regexp.MustCompile(`^"\d{4}-\d\d-\d\dT`)
+)
+
+// equalsOneOf takes two times as equal if they are the same instant.
 func equalsOneOf[JSON ~[]byte](operands ...JSON) test {
 	return func(b *builder, value string) string {
-		texts := make([]string, len(operands))
-		for i, operand := range operands {
+		var texts, times []string
+		for _, operand := range operands {
 			if !bytes.Equal(model.CleanJSON(operand), operand) {
 				b.refuse("a value must be valid UTF-8 without NUL characters")
 			}
-			texts[i] = string(operand)
+			if texts = append(texts, string(operand)); timePattern.Match(operand) {
+				times = append(times, string(operand[1:len(operand)-1]))
+			}
 		}
-		return among(texts, "jsonb")(b, value)
+		equal := among(texts, "jsonb")(b, value)
+		if times == nil {
+			return equal
+		}
+		return "(" + equal + " OR udl_instant(" + value + " #>> '{}') IN (SELECT udl_instant(unnest(" + b.bind(times, "text[]") + "))))"
 	}
 }
 
@@ -129,8 +161,8 @@ func ordered(operator string, operand []byte) test {
 			return "(jsonb_typeof(" + value + ") = 'number' AND " + compare(format, string(operand), "jsonb")(b, value) + ")"
 		}
 	case string:
-		if _, err := time.Parse(time.RFC3339, decoded); err == nil {
-			format = "coalesce(udl_time(%[1]s) " + operator + " (SELECT udl_time(%[2]s)), %[1]s " + operator + " %[2]s)"
+		if datePattern.MatchString(decoded) {
+			format = "coalesce(udl_instant(%[1]s) " + operator + " (SELECT udl_instant(%[2]s)), %[1]s " + operator + " %[2]s)"
 		}
 		return onString(compare(format, decoded, "text"))
 	default:

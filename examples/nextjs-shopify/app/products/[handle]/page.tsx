@@ -7,6 +7,7 @@ import { RatingSummary, Reviews } from "@/components/reviews";
 import { Story } from "@/components/story";
 import { handleIn, type HandleParams } from "@/lib/paths";
 import { getProduct } from "@/lib/product";
+import { getStory } from "@/lib/story";
 
 type Props = { params: HandleParams };
 
@@ -22,10 +23,10 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 }
 
 export default async function ProductPage({ params }: Props) {
-  const product = await getProduct(await handleIn(params));
+  const handle = await handleIn(params);
+  const [product, story] = await Promise.all([getProduct(handle), getStory(handle)]);
   const { images, options, variants, productType } = product;
-  const story = product.stories.find((node) => node.__typename === "ContentfulEntry");
-  const reviews = product.reviews.filter((node) => node.__typename === "PushedNode");
+  const reviews = product.reviews.filter((node) => node.__typename === "PushedNode").filter((node) => node.nodeType === "Review");
   const companions = (product.pairsWith?.references ?? [])
     .filter((node) => node.__typename === "ShopifyProduct")
     .filter((companion) => companion.status === "ACTIVE");

@@ -1,0 +1,30 @@
+import type { ResultOf } from "gql.tada";
+import served from "../served.json";
+import { graphql } from "./graphql";
+import { query } from "./udl";
+
+// The fields are those of the content type productStory, so a change to the model that breaks this page fails the build.
+const ProductStory = graphql(`
+  query ProductStory($handle: String!, $locale: String) {
+    shopifyProduct(handle: $handle) {
+      linked {
+        productStory(locale: $locale, limit: 1) {
+          locale
+          title
+          summary
+          body { html }
+          image { url title }
+        }
+      }
+    }
+  }
+`);
+
+export type StoryEntry = NonNullable<ResultOf<typeof ProductStory>["shopifyProduct"]>["linked"]["productStory"][number];
+
+/** A change to a story, or to a picture in it, sends its product's tag. */
+export async function getStory(handle: string): Promise<StoryEntry | undefined> {
+  if (!served.stories) return undefined;
+  const data = await query(ProductStory, { handle, locale: process.env.CONTENT_LOCALE || null }, [`ShopifyProduct:${handle}`]);
+  return data.shopifyProduct?.linked.productStory[0];
+}

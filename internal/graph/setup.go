@@ -1,0 +1,90 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/store"
+)
+
+// setup is what every request needs to know of the store first. It is shared between requests.
+type setup struct {
+	// profiles describes the sources as this instance sees them, in order of name.
+	profiles []model.Profile
+	// leftOut names the sources that are stored, but not among the profiles.
+	leftOut []string
+	schema  *schema
+}
+
+var setupTags = typeTags(model.ProfileType, []string{model.ContentfulContentType})
+
+// loadSetup reads through the view, so a changed source or content model shows at once, on every instance.
+func (r *request) loadSetup() (err error) {
+	r.setup, err = cache.Memo(r.ctx, r.view, "setup", setupTags, r.engine.readSetup)
+	return err
+}
+
+func (e *Engine) readSetup(ctx context.Context, db dbgen.DBTX) (s *setup, size int, err error) {
+	rows, err := dbgen.New(db).ProfileDocuments(ctx)
+	if err != nil {
+		return nil, 0, fmt.Errorf("read the sources: %w", err)
+	}
+	stored := make([]model.Profile, len(rows))
+	for i, row := range rows {
+		// A damaged profile cannot vouch for its source, and must not take the others down.
+		intact := json.Unmarshal(row.Data, &stored[i]) == nil
+		stored[i].Name, stored[i].Ready = row.Source, stored[i].Ready && intact
+		size += len(row.Data)
+	}
+	s = &setup{}
+	for _, profile := range e.serving(stored) {
+		if profile.LeftOut {
+			s.leftOut = append(s.leftOut, profile.Name)
+		} else {
+			s.profiles = append(s.profiles, profile)
+		}
+	}
+	models, err := readModels(ctx, db, s.profiles)
+	if err != nil {
+		return nil, 0, err
+	}
+	s.schema, err = e.schemaFor(models)
+	return s, size, err
+}
+
+func (e *Engine) schemaFor(models contentModels) (s *schema, err error) {
+	if len(models.types) == 0 {
+		return e.base, nil
+	}
+	s, known := e.schemas.Get(models.key)
+	if !known {
+		if s, err = newSchema(models); err != nil {
+			return nil, err
+		}
+		// A schema is held three times over, parsed.
+		const bytesPerCharacter = 40
+		e.schemas.Set(models.key, s, len(s.sdl)*bytesPerCharacter)
+	}
+	return s, nil
+}
+
+// LiveSDL returns the schema with the types of the stored content models.
+func LiveSDL(ctx context.Context, db dbgen.DBTX) (string, error) {
+	profiles, err := store.Profiles(ctx, db)
+	if err != nil {
+		return "", err
+	}
+	models, err := readModels(ctx, db, profiles)
+	if err != nil {
+		return "", err
+	}
+	live, err := newSchema(models)
+	if err != nil {
+		return "", err
+	}
+	return live.sdl, nil
+}
