@@ -18,7 +18,7 @@ import (
 type applied struct {
 	count    int64
 	entities map[source.Key]bool
-	// problem is shown in the source's status, and stops nothing.
+	// problem names the messages that the catalogue rejected. The rest commits.
 	problem error
 }
 

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,6 +120,14 @@ func (e *Engine) lookUp(ctx context.Context, tx pgx.Tx, src *managed, keys []sou
 		return changes, applied{}, err
 	}
 	result, err := e.apply(ctx, tx, src, changes, from)
+	if result.problem != nil {
+		// Any of the keys may have led to the rejected message. The retries, in ever smaller batches, clear the rest.
+		failed := make(map[source.Key]error, len(keys))
+		for _, key := range keys {
+			failed[key] = cmp.Or(changes.Failed[key], result.problem)
+		}
+		changes.Failed = failed
+	}
 	return changes, result, err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"html"
 	"slices"
 	"strconv"
 )
@@ -17,6 +16,8 @@ const (
 	attributeBoolean     = "boolean"
 	attributeNumber      = "number"
 	attributeDate        = "date"
+
+	inputPrice = "price"
 
 	// weight is a field of the REST product and an attribute of ours.
 	weightCode = "weight"
@@ -52,8 +53,6 @@ type attribute struct {
 		Label text    `json:"label"`
 	} `json:"frontend_labels"`
 	OnFront            text `json:"is_visible_on_front"`
-	InListing          text `json:"used_in_product_listing"`
-	Comparable         text `json:"is_comparable"`
 	Filterable         text `json:"is_filterable"`
 	FilterableInSearch text `json:"is_filterable_in_search"`
 	Searchable         text `json:"is_searchable"`
@@ -64,7 +63,7 @@ func (a attribute) valueType() string {
 	switch a.Input {
 	case attributeSelect, attributeMultiselect, attributeBoolean:
 		return a.Input
-	case "price", "weight":
+	case inputPrice, "weight":
 		return attributeNumber
 	case "date", "datetime":
 		return attributeDate
@@ -79,9 +78,8 @@ func (a attribute) message(head envelope, v view) attributeMessage {
 		Filterable: a.Filterable.IsSet() || a.FilterableInSearch.IsSet(),
 		Searchable: a.Searchable.IsSet(), Sortable: a.Sortable.IsSet(),
 	}
-	// Being searchable is not enough: Magento matches such values without showing them.
-	message.Visible = message.Filterable || message.Sortable || a.Code == weightCode ||
-		a.OnFront.IsSet() || a.InListing.IsSet() || a.Comparable.IsSet()
+	// Magento loads, matches and sorts by many values that it never prints, such as a margin or the tax class.
+	message.Visible = message.Filterable || a.OnFront.IsSet() || a.Code == weightCode
 	for _, label := range a.StoreLabels {
 		if int(label.Store) == v.ID {
 			message.Label = cmp.Or(label.Label, a.Label)
@@ -94,8 +92,7 @@ func (a attribute) message(head envelope, v view) attributeMessage {
 		if message.Type == attributeBoolean {
 			option.Value = text(strconv.FormatBool(option.Value.IsSet()))
 		}
-		// The storefront prints labels as HTML, so merchants type entities.
-		option.Label = text(html.UnescapeString(string(option.Label)))
+		option.Label = plain(option.Label)
 		message.Options = append(message.Options, option)
 	}
 	return message
@@ -142,7 +139,7 @@ func (l *lookup) refreshAttributes(ctx context.Context) error {
 		for _, a := range slices.DeleteFunc(attributes, func(a attribute) bool { return !isAttribute(a.Code) }) {
 			message := a.message(l.out.whole(a.Code, v.Name), v)
 			l.out.send(importAttributes, message)
-			fresh.learn(int(a.ID), message)
+			fresh.learn(a, message)
 		}
 	}
 	for code, old := range l.attributes {

@@ -111,9 +111,9 @@ func (l *lookup) sendTree(v view, rows []row) error {
 // message takes the ids from the category's top-level ancestor down to itself.
 func (c category) message(head envelope, v view, line []string, tree map[string]category) categoryMessage {
 	message := categoryMessage{
-		envelope: head, Name: c.Name, URLKey: c.Custom["url_key"], URLPath: c.Custom["url_path"],
-		Position: c.Position, Enabled: true, IncludeInMenu: c.InMenu != "0", Anchor: c.Custom["is_anchor"].IsSet(),
-		Description: v.expandDirectives(c.Custom["description"]),
+		envelope: head, Name: plain(c.Name), URLKey: c.Custom["url_key"], URLPath: c.Custom["url_path"],
+		Position: c.Position, Enabled: c.Active.IsSet(), IncludeInMenu: c.InMenu != "0", Anchor: c.Custom["is_anchor"].IsSet(),
+		Description: v.render(c.Custom["description"]),
 		Image:       imageMessage{URL: v.categoryImageURL(string(c.Custom["image"]))},
 		SEO:         seoMessage{c.Custom["meta_title"], c.Custom["meta_description"], c.Custom["meta_keywords"]},
 	}
@@ -122,7 +122,8 @@ func (c category) message(head envelope, v view, line []string, tree map[string]
 	}
 	keys := make([]string, len(line))
 	for i, id := range line {
-		message.Enabled = message.Enabled && tree[id].Active.IsSet()
+		// The children of a disabled category keep their pages, but the menu no longer leads to them.
+		message.IncludeInMenu = message.IncludeInMenu && tree[id].Active.IsSet()
 		keys[i] = string(tree[id].Custom["url_key"])
 	}
 	if message.URLPath == "" && !slices.Contains(keys, "") {

@@ -1,6 +1,7 @@
 package magento
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func (s *Source) Check(ctx context.Context) []source.Finding {
 		{Subject: "categories", Detail: fmt.Sprint(categories, " listed"), Err: categoriesErr},
 		{Subject: "attributes", Detail: fmt.Sprint(len(attributes), " listed"), Err: attributesErr},
 		s.checkStock(ctx, shop),
-		s.checkPrices(ctx, shop),
+		s.checkPrices(ctx, shop, products),
 		s.checkEvents(),
 	}
 }
@@ -40,16 +41,30 @@ func (s *Source) checkStock(ctx context.Context, shop layout) source.Finding {
 	if !shop.MSI {
 		finding.Detail = "without MSI, one request for each product"
 	}
-	_, finding.Err = s.client.surveyLevels(ctx, shop, shop.Views[0].WebsiteCode, nil)
+	if _, finding.Err = s.client.surveyLevels(ctx, shop, shop.Views[0].WebsiteCode); finding.Err != nil || !shop.MSI {
+		return finding
+	}
+	if _, err := s.client.orderedSince(ctx, s.client.ShopTime()); err != nil {
+		finding.Optional = true
+		finding.Err = fmt.Errorf("the quantity that an order reserves may show hours late, since orders cannot be read: %w", err)
+	}
 	return finding
 }
 
-func (s *Source) checkPrices(ctx context.Context, shop layout) source.Finding {
-	if !shop.GraphQL {
-		return source.Finding{Subject: "prices", Err: errors.New(graphQLWarning), Optional: true}
+func (s *Source) checkPrices(ctx context.Context, shop layout, products int) source.Finding {
+	finding := source.Finding{Subject: "prices", Detail: "guest prices from GraphQL"}
+	listsAny := products == 0
+	for _, v := range shop.Views {
+		// One view may well sell nothing.
+		err := s.client.diagnosePrices(ctx, v)
+		if listsAny = listsAny || err == nil; !errors.Is(err, errSearchDown) {
+			finding.Err = cmp.Or(finding.Err, err)
+		}
 	}
-	err := s.client.probeQuotes(ctx, shop.Views[0])
-	return source.Finding{Subject: "prices", Detail: "guest prices from GraphQL", Err: err}
+	if !listsAny {
+		finding.Err = cmp.Or(finding.Err, errSearchDown)
+	}
+	return finding
 }
 
 func (s *Source) checkEvents() source.Finding {

@@ -124,7 +124,7 @@ func TestThePauseEndsWhenTheProductsComeBack(t *testing.T) {
 		b.shop.Delete(p.ID)
 	}
 	b.reconcile()
-	require.Len(t, b.warnings(), 1)
+	require.Contains(t, strings.Join(b.warnings(), "\n"), "deletions are paused")
 
 	for _, p := range products {
 		b.shop.Add(p)
@@ -140,21 +140,4 @@ func TestPointingTheSourceAtASmallerShopDropsTheOldProducts(t *testing.T) {
 	b.RestartWith("sources:" + serveShop(t, stocking(simple(7, "other", 1))).source("magento"))
 	b.WaitSQL(`SELECT ready FROM sync_status`)
 	assert.Equal(t, []string{"other"}, b.skus("default"))
-}
-
-func TestAFullSyncOfSeveralStepsFindsEveryProductAndEveryDeletion(t *testing.T) {
-	t.Parallel()
-	b := startBroker(t, serveShop(t, stocking(numbered(1250)...)), "store_views: [default]")
-	require.Len(t, b.skus("default"), 1250)
-
-	b.shop.Delete(5, 1100)
-	b.reconcile()
-	assert.Len(t, b.skus("default"), 1248)
-	assert.Equal(t, 2, b.shop.Reads("default", 500), "a product that a step met is not confirmed again")
-
-	b.poll()
-	b.shop.SaveRule(sim.Rule{ID: 1, Percent: 50, Products: []int{1, 1250}})
-	b.poll()
-	b.poll()
-	assert.Equal(t, []string{"5.00", "5.00"}, []string{b.finalPrice("p1"), b.finalPrice("p1250")}, "the price sweep comes round")
 }

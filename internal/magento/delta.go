@@ -1,8 +1,8 @@
 package magento
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"math"
 	"time"
 
@@ -39,10 +39,11 @@ func newest(rows []row) (updatedAt string) {
 // poll is one search for changes.
 type poll struct {
 	*Source
-	state   *ledger
-	shop    layout
-	records map[int]record
-	now     time.Time
+	state *ledger
+	shop  layout
+	now   time.Time
+	// surveys holds all stock, by website and stockName.
+	surveys map[string]map[string]level
 
 	products   []int
 	categories []int
@@ -51,46 +52,64 @@ type poll struct {
 // Delta finds edits by updated_at, and by comparison the changes of stock and
 // price that leave it alone.
 func (s *Source) Delta(ctx context.Context, mirror source.Mirror) (source.Changes, error) {
-	p := &poll{Source: s, state: newLedger(mirror)}
-	position, err := load[*watermarks](ctx, p.state, stateWatermarks)
-	if err != nil || position == nil {
-		// Until a full sync has ended there is nothing to compare with.
-		return source.Changes{}, err
-	}
-	stored, err := load[layout](ctx, p.state, stateLayout)
+	state := newLedger(mirror)
+	marks, err := s.poll(ctx, state)
 	if err != nil {
 		return source.Changes{}, err
 	}
-	if p.shop, err = s.readLayout(ctx); err != nil {
-		return source.Changes{}, err
-	}
-	if !stored.equal(p.shop) {
-		return source.Changes{Marks: []source.Hint{{Key: shopKey(partStores)}}}, nil
-	}
-	p.now = s.client.ShopTime()
-	if p.records, err = allRecords(ctx, p.state); err != nil {
-		return source.Changes{}, err
-	}
-	if err := p.findEdits(ctx, *position); err != nil {
-		return source.Changes{}, err
-	}
-
-	// A sweep that fails must not hold up the edits.
-	p.state.resolve(subjectPoll)
-	if err := errors.Join(p.surveyStock(ctx), p.sweep(ctx)); err != nil {
-		p.state.report(subjectPoll, "stock or prices may be out of date: "+err.Error())
-	}
-	marks := append(sweepHints(kindCategory, p.categories), sweepHints(kindProduct, distinct(p.products))...)
-	return p.state.finish(ctx, source.Changes{Marks: marks})
+	return state.finish(ctx, source.Changes{Marks: marks})
 }
 
-func (p *poll) findEdits(ctx context.Context, from watermarks) error {
+func (s *Source) poll(ctx context.Context, state *ledger) ([]source.Hint, error) {
+	p := &poll{Source: s, state: state}
+	stored, storedErr := load[layout](ctx, state, stateLayout)
+	identity, err := load[string](ctx, state, stateIdentity)
+	if err := cmp.Or(storedErr, err); err != nil || stored.Config == "" {
+		return nil, err
+	}
+	if p.shop, err = s.readLayout(ctx); err != nil {
+		return nil, err
+	}
+	if !stored.equal(p.shop) {
+		return []source.Hint{{Key: shopKey(partStores)}}, nil
+	}
+	p.now = s.client.ShopTime()
+
+	// A survey or sweep that fails must not hold up the edits.
+	err = p.surveyStock(ctx)
+	// Until the shop's first sync has ended, only the survey has something to compare with.
+	if identity == s.config.BaseURL {
+		if err := p.findEdits(ctx); err != nil {
+			return nil, err
+		}
+		err = cmp.Or(err, p.sweep(ctx))
+	}
+	if state.resolve(subjectPoll); err != nil {
+		state.report(subjectPoll, "stock or prices may be out of date: "+err.Error())
+	}
+	return append(sweepHints(kindCategory, p.categories), sweepHints(kindProduct, distinct(p.products))...), nil
+}
+
+func (p *poll) findEdits(ctx context.Context) error {
+	from, err := load[watermarks](ctx, p.state, stateWatermarks)
+	if err != nil {
+		return err
+	}
+	// After the shop's clock was ahead, a watermark may lie beyond the edits made since.
+	if max(from.Products, from.Categories) > p.now.Format(sqlTime) {
+		earlier := p.now.Add(-p.config.Poll - pollOverlap).Format(sqlTime)
+		from = watermarks{Products: min(from.Products, earlier), Categories: min(from.Categories, earlier)}
+	}
 	products, _, err := p.client.walkProducts(ctx, 0, math.MaxInt, filter{"updated_at", "gteq", from.Products})
 	if err != nil {
 		return err
 	}
+	records, err := loadByID[record](ctx, p.state, prefixProduct, rowIDs(products))
+	if err != nil {
+		return err
+	}
 	for _, r := range products {
-		if known, ok := p.records[r.ID]; !ok || known.UpdatedAt != r.UpdatedAt {
+		if known, ok := records[r.ID]; !ok || known.UpdatedAt != r.UpdatedAt {
 			p.products = append(p.products, r.ID)
 		}
 	}

@@ -14,12 +14,14 @@ type definition struct {
 	// ID is zero for a code that products have although Magento does not list it.
 	ID   int    `json:"id,omitempty"`
 	Type string `json:"type,omitempty"`
+	// Money marks a number that is an amount in the base currency.
+	Money bool `json:"money,omitempty"`
 	// Options gives each option's place, from 1. Zero marks an id that products
 	// still hold although its option was deleted.
 	Options map[text]int `json:"options"`
 }
 
-func (d dictionary) learn(id int, message attributeMessage) {
+func (d dictionary) learn(a attribute, message attributeMessage) {
 	if _, known := d[message.Code]; known {
 		return
 	}
@@ -27,7 +29,7 @@ func (d dictionary) learn(id int, message attributeMessage) {
 	for i, option := range message.Options {
 		options[option.Value] = i + 1
 	}
-	d[message.Code] = definition{ID: id, Type: message.Type, Options: options}
+	d[message.Code] = definition{ID: int(a.ID), Type: message.Type, Money: a.Input == inputPrice, Options: options}
 }
 
 // noteUnknown reports whether the product has a code or an option that is not
@@ -71,7 +73,7 @@ func (d dictionary) codeOf(id integer) (string, bool) {
 }
 
 // typed returns a stored value as a message carries it, or nil for none.
-func (def definition) typed(value text) any {
+func (def definition) typed(value text, v view) any {
 	if def.ID == 0 || value == "" {
 		return nil
 	}
@@ -80,8 +82,12 @@ func (def definition) typed(value text) any {
 	switch {
 	case def.Type == attributeBoolean:
 		return value.IsSet()
+	case def.Money && isNumber:
+		return json.Number(v.convert(number).String())
 	case def.Type == attributeNumber && isNumber:
 		return json.Number(number.String())
+	case def.Type == attributeText:
+		return v.render(value)
 	case def.Type != attributeSelect && def.Type != attributeMultiselect:
 		return value
 	case len(ids) == 0:

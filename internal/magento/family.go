@@ -17,7 +17,7 @@ type families struct {
 	ids  []int
 	// sets and quotes run parallel to the layout's views.
 	sets   []productSet
-	quotes []quotes
+	quotes []*quotes
 	// stock is keyed by website code.
 	stock map[string]stockSet
 	// parents holds the SKUs of the products through which each may be quoted.
@@ -29,7 +29,7 @@ func (l *lookup) readFamilies(ctx context.Context, ids []int) (*families, error)
 	for range l.shop.Views {
 		f.sets = append(f.sets, newProductSet())
 	}
-	f.quotes = make([]quotes, len(f.sets))
+	f.quotes = make([]*quotes, len(f.sets))
 	for len(ids) > 0 {
 		err := f.eachView(ctx, func(ctx context.Context, i int, v view) error {
 			return l.client.readProducts(ctx, v.Code, ids, f.sets[i])
@@ -117,50 +117,63 @@ func (l *lookup) readStock(ctx context.Context, f *families) error {
 }
 
 func (l *lookup) readPrices(ctx context.Context, f *families) error {
-	if !f.shop.GraphQL {
-		return nil
-	}
 	containers, err := l.findContainers(ctx, f)
 	if err != nil {
 		return err
 	}
-	return f.eachView(ctx, func(ctx context.Context, i int, v view) (err error) {
-		visibility := map[string]integer{}
-		for _, r := range containers {
-			visibility[r.SKU] = r.Views[v.Code].Visibility
+	err = f.eachView(ctx, func(ctx context.Context, i int, v view) error {
+		asked := map[string]placing{}
+		for id, r := range containers {
+			asked[r.SKU] = r.placing(id, v)
 		}
-		for _, p := range f.shown(i) {
-			visibility[string(p.SKU)] = p.Visibility
+		for id, p := range f.shown(i) {
+			asked[string(p.SKU)] = placing{id: id, visibility: p.Visibility, inStock: f.stock[v.WebsiteCode].levels[id].inStock}
 		}
-		f.quotes[i], err = l.client.readQuotes(ctx, v, visibility)
-		return err
+		f.quotes[i] = l.client.readQuotes(ctx, v, asked)
+		return ctx.Err()
 	})
+	if err != nil {
+		return err
+	}
+
+	var trouble error
+	for _, q := range f.quotes {
+		trouble = cmp.Or(trouble, q.trouble)
+	}
+	if trouble != nil || slices.ContainsFunc(f.quotes, func(q *quotes) bool { return q.listed }) {
+		l.state.reportPrices(trouble)
+	}
+	if trouble == nil || isDetour(trouble) || isNoGraphQL(trouble) {
+		return nil
+	}
+	// A first sync must not end as an empty shop that is ready.
+	if count, err := load[int](ctx, l.state, stateCount); err != nil || count == 0 {
+		return cmp.Or(err, trouble)
+	}
+	return nil
 }
 
 // findContainers returns the known bundles and groups that hold an invisible product of the families.
 func (l *lookup) findContainers(ctx context.Context, f *families) (map[int]record, error) {
-	parts := map[string]int{}
+	parts := map[int]record{}
 	for i := range f.sets {
 		for id, p := range f.shown(i) {
 			if p.Visibility == invisible {
-				parts[foldSKU(p.SKU)] = id
+				parts[id] = record{SKU: string(p.SKU)}
 			}
 		}
 	}
-	holders, err := loadNamed[[]int](ctx, l.state, prefixBundles, slices.Collect(maps.Keys(parts)))
-	if err != nil {
-		return nil, err
-	}
-	containers, err := loadByID[record](ctx, l.state, prefixProduct, distinct(slices.Concat(slices.Collect(maps.Values(holders))...)))
-	if err != nil {
-		return nil, err
-	}
-	for sku, ids := range holders {
-		for _, id := range ids {
-			f.parents[parts[sku]] = append(f.parents[parts[sku]], containers[id].SKU)
+	holders, err := loadHolders(ctx, l.state, parts)
+	containers := map[int]record{}
+	for part := range holders {
+		for id, holder := range holders[part] {
+			if len(holder.Parts) > 0 {
+				containers[id] = holder
+				f.parents[part] = append(f.parents[part], holder.SKU)
+			}
 		}
 	}
-	return containers, nil
+	return containers, err
 }
 
 // doubt returns the reason why a product must be left as it is, if there is one.
@@ -168,11 +181,6 @@ func (f *families) doubt(id int) error {
 	for i, set := range f.sets {
 		if err := cmp.Or(set.unreadable[id], f.stock[f.shop.Views[i].WebsiteCode].unreadable[id]); err != nil {
 			return err
-		}
-		if p := set.found[id]; p != nil && p.shownIn(f.shop.Views[i]) {
-			if _, err := f.quotes[i].of(string(p.SKU), f.parents[id]); err != nil {
-				return err
-			}
 		}
 	}
 	return nil

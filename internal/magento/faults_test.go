@@ -106,30 +106,6 @@ func TestProductsThatCannotBeReadAreReportedAndStopNoOther(t *testing.T) {
 	assert.Empty(t, b.warnings())
 }
 
-func TestAPriceOutageKeepsTheDiscountAndIsReported(t *testing.T) {
-	t.Parallel()
-	catalogue := stocking(simple(1, "mug", 100), simple(2, "cup", 1))
-	catalogue.Rules = []sim.Rule{{ID: 1, Percent: 10, Products: []int{1}}}
-	b := startBroker(t, serveShop(t, catalogue))
-	b.shop.Intercept(func(route string, _ *http.Request) *sim.Fault {
-		if route == "graphql" {
-			return &sim.Fault{Status: http.StatusOK, Body: `{"errors":[{"message":"No alive nodes"}],"data":{"products":null}}`}
-		}
-		return nil
-	})
-
-	b.shop.Save(2, func(p *sim.Product) { p.Disabled = true })
-	b.poll()
-	assert.Equal(t, []string{"mug"}, b.skus("default"), "edits are still found")
-	assert.Contains(t, strings.Join(b.warnings(), "\n"), "No alive nodes")
-	b.refresh("mug")
-	assert.Equal(t, "90.00", b.finalPrice("mug"))
-
-	b.shop.Intercept(nil)
-	b.poll()
-	assert.Empty(t, b.warnings())
-}
-
 func TestAFirstSyncThatCannotReadProductsIsNotReady(t *testing.T) {
 	t.Parallel()
 	shop := serveShop(t, stocking(numbered(2)...))

@@ -21,7 +21,8 @@ type checkpoint struct {
 	Done      int       `json:"done"`
 	Total     int       `json:"total"`
 	// Newest is the latest updated_at so far.
-	Newest string `json:"newest"`
+	Newest   string    `json:"newest"`
+	PolledAt time.Time `json:"polledAt"`
 }
 
 // fullStep is one step of a full sync.
@@ -46,6 +47,10 @@ func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) 
 		return source.Step{}, err
 	}
 
+	if f.pollIsDue() {
+		return f.pollStep(ctx)
+	}
+
 	walked, err := f.walk(ctx)
 	if err != nil {
 		return source.Step{}, err
@@ -57,6 +62,23 @@ func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) 
 		return source.Step{}, err
 	}
 	step.Changes, err = f.state.finish(ctx, source.Changes{})
+	return step, err
+}
+
+// pollIsDue keeps changes arriving while a long sync holds the source. The first step
+// always polls, so that later polls compare stock with what it was before any product was read.
+func (f *fullStep) pollIsDue() bool {
+	return f.at.PolledAt.IsZero() || f.config.Poll > 0 && f.client.ShopTime().Sub(f.at.PolledAt).Abs() > f.config.Poll+stampGrain
+}
+
+func (f *fullStep) pollStep(ctx context.Context) (source.Step, error) {
+	marks, err := f.poll(ctx, f.state)
+	if err != nil {
+		return source.Step{}, err
+	}
+	f.at.PolledAt = f.client.ShopTime()
+	step := source.Step{Checkpoint: f.state.encode(f.at)}
+	step.Changes, err = f.state.finish(ctx, source.Changes{Marks: marks})
 	return step, err
 }
 
@@ -80,15 +102,20 @@ func (f *fullStep) walk(ctx context.Context) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	walked := rowIDs(heads)
-	for ids := range slices.Chunk(walked, idsPerRequest) {
+	var walked []int
+	for ids := range slices.Chunk(rowIDs(heads), idsPerRequest) {
+		if len(walked) > 0 && f.pollIsDue() {
+			next = walked[len(walked)-1]
+			break
+		}
+		walked = append(walked, ids...)
 		f.run.Progress(ctx, "importing products", int64(f.at.Done), int64(max(f.at.Total, f.at.Done)))
 		if err := f.run.Refresh(ctx, idKeys(kindProduct, ids)); err != nil {
 			return nil, err
 		}
 		f.at.Done += len(ids)
 	}
-	f.at.After, f.at.Newest = next, max(f.at.Newest, newest(heads))
+	f.at.After, f.at.Newest = next, max(f.at.Newest, newest(heads[:len(walked)]))
 	return walked, nil
 }
 
@@ -119,7 +146,11 @@ func (f *fullStep) end(ctx context.Context, walked []int) error {
 		f.state.save(stateIdentity, f.config.BaseURL)
 		start := nextWatermark("", f.at.Newest, f.at.StartedAt)
 		f.state.save(stateWatermarks, watermarks{Products: start, Categories: start})
-		f.state.save(stateSweep, sweep{})
+		shop, err := load[layout](ctx, f.state, stateLayout)
+		if err != nil {
+			return err
+		}
+		f.state.save(stateSweep, sweep{Days: shop.days(f.at.StartedAt)})
 	}
 	if len(missing) == 0 {
 		f.state.resolve(subjectDeletions)

@@ -114,6 +114,14 @@ func (b *broker) sync(full bool) {
 func (b *broker) poll()      { b.t.Helper(); b.sync(false) }
 func (b *broker) reconcile() { b.t.Helper(); b.sync(true) }
 
+// pollPartly polls while some keys fail.
+func (b *broker) pollPartly(says string) {
+	b.t.Helper()
+	b.request(false)
+	require.ErrorContains(b.t, jobs.AwaitSync(b.t.Context(), b.DB, "magento", nil), says)
+	b.settle()
+}
+
 // settle waits until every key has had its first look-up.
 func (b *broker) settle() {
 	b.t.Helper()

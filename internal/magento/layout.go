@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,10 +20,9 @@ import (
 // layout is how the shop is set up. All of it shapes the messages.
 type layout struct {
 	// Config is the configuration that it was read under.
-	Config  string
-	Views   []view
-	MSI     bool
-	GraphQL bool
+	Config string
+	Views  []view
+	MSI    bool
 }
 
 // view is a Magento store view that we mirror.
@@ -86,15 +84,22 @@ type storeRow struct {
 	Timezone        string  `json:"timezone"`
 	BaseCurrency    string  `json:"base_currency_code"`
 	DisplayCurrency string  `json:"default_display_currency_code"`
-	BaseURL         string  `json:"base_url"`
-	SecureBaseURL   string  `json:"secure_base_url"`
-	MediaURL        string  `json:"base_media_url"`
-	SecureMediaURL  string  `json:"secure_base_media_url"`
+	// Only the link URLs have the store's code, in a shop that adds it to addresses.
+	BaseURL        string `json:"base_link_url"`
+	SecureBaseURL  string `json:"secure_base_link_url"`
+	MediaURL       string `json:"base_media_url"`
+	SecureMediaURL string `json:"secure_base_media_url"`
 }
 
 type storeRows struct{ views, groups, websites, configs []storeRow }
 
-func (s *Source) layoutConfig() string { return fmt.Sprint(s.config.BaseURL, s.config.StoreViews) }
+// revision rises whenever the same shop would give other messages or records. A
+// layout saved under another revision then differs, which starts a full sync.
+const revision = 2
+
+func (s *Source) layoutConfig() string {
+	return fmt.Sprint(s.config.BaseURL, s.config.StoreViews, revision)
+}
 
 func (s *Source) readLayout(ctx context.Context) (layout, error) {
 	var rows storeRows
@@ -121,7 +126,11 @@ func (s *Source) readLayout(ctx context.Context) (layout, error) {
 		}
 		shop.Views = append(shop.Views, v)
 	}
-	return shop, s.detectModules(ctx, &shop)
+	_, err = s.client.salableLevels(ctx, shop.Views[0].WebsiteCode, []int{0})
+	if shop.MSI = !api.RouteMissing(err); shop.MSI {
+		return shop, err
+	}
+	return shop, nil
 }
 
 func (s *Source) chooseViews(stores []storeRow) ([]storeRow, error) {
@@ -186,17 +195,6 @@ func (s *Source) adoptCurrency(ctx context.Context, v *view, currency string) er
 		}
 	}
 	return err
-}
-
-func (s *Source) detectModules(ctx context.Context, shop *layout) error {
-	first := shop.Views[0]
-	_, err := s.client.salableLevels(ctx, first.WebsiteCode, []int{0})
-	if shop.MSI = !api.RouteMissing(err); shop.MSI && err != nil {
-		return err
-	}
-	// Any other failure is for the reads of prices to report.
-	shop.GraphQL = !api.HasStatus(s.client.probeQuotes(ctx, first), http.StatusNotFound)
-	return nil
 }
 
 func (l layout) equal(other layout) bool { return fmt.Sprint(l) == fmt.Sprint(other) }

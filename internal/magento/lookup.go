@@ -4,14 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/udl-go/udl/internal/source"
 )
-
-const graphQLWarning = "the shop has no /graphql, so prices are base and special prices, without catalogue rules or tax"
 
 // lookup is the work on one batch of keys.
 type lookup struct {
@@ -86,8 +83,7 @@ func (l *lookup) idsOfSKU(ctx context.Context, sku string) ([]int, error) {
 	if err != nil || len(rows) > 0 {
 		return rowIDs(rows), err
 	}
-	records, err := l.allRecords()
-	return slices.DeleteFunc(sortedIDs(records), func(id int) bool { return foldSKU(records[id].SKU) != foldSKU(sku) }), err
+	return load[[]int](ctx, l.state, prefixSKU+foldSKU(sku))
 }
 
 // stampMessages orders look-ups by a time of our own, since updated_at misses
@@ -122,9 +118,6 @@ func (l *lookup) loadLayout(ctx context.Context, asked request) (err error) {
 	l.changes.StoreViews = l.shop.storeViews()
 	// A new view is empty, and anything else in the layout shows in every product.
 	l.changes.NeedsFull = stored.Config != "" && !stored.equal(l.shop)
-	if l.state.resolve(subjectGraphQL); !l.shop.GraphQL {
-		l.state.report(subjectGraphQL, graphQLWarning)
-	}
 	return nil
 }
 

@@ -2,7 +2,9 @@ package magento
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,8 +20,6 @@ type productLookup struct {
 	asked request
 	known map[int]record
 	now   time.Time
-	// days holds each view's date.
-	days []string
 
 	index reverseIndex
 	// grown is the change in the number of records.
@@ -44,7 +44,6 @@ func (l *lookup) lookUpProducts(ctx context.Context, asked request) error {
 		return err
 	}
 	pl := &productLookup{lookup: l, families: f, asked: asked, now: l.client.ShopTime()}
-	pl.days = l.shop.days(pl.now)
 	pl.index.edits = map[string]map[int]bool{}
 	if pl.known, err = loadByID[record](ctx, l.state, prefixProduct, f.ids); err != nil {
 		return err
@@ -53,7 +52,7 @@ func (l *lookup) lookUpProducts(ctx context.Context, asked request) error {
 	var absent []int
 	for _, id := range f.ids {
 		l.state.resolve(productSubject(id))
-		switch doubt := f.doubt(id); {
+		switch doubt := cmp.Or(f.doubt(id), pl.unpriced(id)); {
 		case doubt != nil:
 			pl.fail(id, doubt)
 		case f.absent(id):
@@ -96,6 +95,22 @@ func (pl *productLookup) fail(id int, cause error) {
 	}
 }
 
+// unpriced returns the reason why a product has to wait for its price. Any other
+// goes on with the last one, so that a fault in pricing holds up neither its stock nor its content.
+func (pl *productLookup) unpriced(id int) error {
+	before, known := pl.known[id]
+	for i, v := range pl.families.shop.Views {
+		last := before.Views[v.Code]
+		forgotten := !before.Composite && last.Price == nil && last.Quote != "" && last.Quote != quoteOwed
+		if p := pl.sets[i].found[id]; p != nil && p.shownIn(v) && (!known || forgotten) {
+			if _, doubt := pl.quotes[i].of(string(p.SKU), pl.parents[id]); doubt != nil && !isNoGraphQL(doubt) {
+				return doubt
+			}
+		}
+	}
+	return nil
+}
+
 func (pl *productLookup) importProduct(id int) {
 	name := strconv.Itoa(id)
 	r := newRecord(pl.product(id))
@@ -106,13 +121,15 @@ func (pl *productLookup) importProduct(id int) {
 		case !p.shownIn(v):
 			pl.out.send(importProducts, productMessage{envelope: pl.out.whole(name, v.Name), SKU: p.SKU})
 		default:
-			o := offer{
-				product: p, view: v, attributes: pl.attributes, today: pl.days[i],
-				quote: pl.quotes[i].found[foldSKU(p.SKU)], stock: pl.stock[v.WebsiteCode].levels[id].of(r.Composite),
+			o := offer{product: p, view: v, attributes: pl.attributes, now: pl.now, stock: pl.stock[v.WebsiteCode].levels[id].of(r.Composite)}
+			found, doubt := pl.quotes[i].of(string(p.SKU), pl.parents[id])
+			if doubt != nil && !errors.Is(doubt, pl.quotes[i].trouble) {
+				pl.fail(id, doubt)
 			}
-			pl.out.send(importProducts, o.message(pl.out.whole(name, v.Name), pl.config.StockQuantities))
-			r.Views[v.Code] = sighting{Visibility: p.Visibility, Quote: o.quote.fingerprint(), Stock: o.stock.fingerprint()}
-			r.Dated = r.Dated || o.dated()
+			price := o.price(pl.known[id].Views[v.Code].pricing, found, doubt)
+			pl.out.send(importProducts, o.message(pl.out.whole(name, v.Name), price.Price, pl.config.StockQuantities))
+			r.Views[v.Code] = sighting{Visibility: p.Visibility, Stock: o.stock.fingerprint(), pricing: price}
+			r.SpecialDays = distinct(append(r.SpecialDays, p.specialDays()...))
 		}
 	}
 	pl.importVariants(pl.product(id), pl.known[id].Children)

@@ -38,19 +38,21 @@ func TestStockAndNameArriveThoughUpdatedAtStandsStill(t *testing.T) {
 func TestOpenOrdersReduceStockWithoutCausingEndlessLookUps(t *testing.T) {
 	t.Parallel()
 	shop := serveShop(t, stocking(numbered(2)...))
-	shop.Tweak(2, func(p *sim.Product) { p.Stock.Reserved = 1 })
+	shop.Configure(func(s *sim.Settings) { s.Denied = []string{"Magento_Sales::actions_view"} })
+	shop.Order(2, 1)
 	b := startBroker(t, shop)
 
-	shop.Tweak(1, func(p *sim.Product) { p.Stock.Reserved = 2 })
+	shop.Order(1, 2)
 	b.poll()
 	b.assertField("default", "p1", "stock", `{"inStock":true,"quantity":3}`)
 	assert.Equal(t, 1, shop.Reads("default", 2))
 
 	shop.SetClock(time.Now().Add(time.Minute))
 	b.poll()
-	asked := shop.Requests("salable")
+	reads := shop.Reads("default", 1)
 	b.poll()
-	assert.Equal(t, asked+2, shop.Requests("salable"), "the test for MSI and the sweep, and nothing for a difference already explained")
+	assert.Equal(t, reads, shop.Reads("default", 1))
+	assert.Equal(t, 1, shop.Requests("orders"), "a refusal is not repeated at each poll")
 }
 
 func TestQuantitiesStayOutWhenTheyAreTurnedOff(t *testing.T) {
@@ -75,34 +77,32 @@ func TestSwitchingARuleOffRestoresThePrice(t *testing.T) {
 	b.shop.SaveRule(rule)
 	b.poll()
 	assert.Equal(t, []string{"100.00", "20.00", "20.00", "50.00"}, prices())
+	assert.Empty(t, b.shop.Searches(), "a search would show among the shop's popular terms")
 }
 
-func TestASpecialPriceEndsAtTheStoresMidnight(t *testing.T) {
+func TestSpecialPricesStartAndEndAtTheAdminsMidnight(t *testing.T) {
 	t.Parallel()
-	special := func(id int, sku, dateCode, date string) sim.Product {
-		p := simple(id, sku, 100)
-		p.Attributes["special_price"], p.Attributes[dateCode] = sim.Plain("80.000000"), sim.Plain(date+" 00:00:00")
-		return p
+	// The rolling sweep alone would take three polls for these.
+	products := numbered(300)
+	for i := range products {
+		code, date := "special_to_date", "2031-06-30 00:00:00"
+		if i%2 == 0 {
+			code, date = "special_from_date", "2031-07-01 00:00:00"
+		}
+		products[i].Attributes["special_price"], products[i].Attributes[code] = sim.Plain("8.000000"), sim.Plain(date)
 	}
-	catalogue := stocking(special(1, "quoted", "special_to_date", "2031-06-30"),
-		special(2, "unquoted", "special_to_date", "2031-06-30"), special(3, "starting", "special_from_date", "2031-07-01"))
-	catalogue.Products[1].Visibility, catalogue.Products[2].Visibility = sim.NotVisible, sim.NotVisible
-	catalogue.Views[0].Timezone = "Pacific/Auckland"
-	shop := serveShop(t, catalogue)
+	shop := serveShop(t, stocking(products...))
+	shop.Configure(func(s *sim.Settings) { s.AdminTimezone = "Pacific/Auckland" })
 	midnight := time.Date(2031, time.June, 30, 12, 0, 0, 0, time.UTC)
 	shop.SetClock(midnight.Add(-30 * time.Minute))
-	b := startBroker(t, shop)
-	prices := func() []string {
-		return []string{b.finalPrice("quoted"), b.finalPrice("unquoted"), b.finalPrice("starting")}
-	}
-	b.poll()
-	require.Equal(t, []string{"80.00", "80.00", "100.00"}, prices())
+	b := startBroker(t, shop, "store_views: [default]")
+	const reduced = `SELECT (substr(sku, 2)::int % 2)::text || ' x ' || count(*) FROM nodes
+		WHERE data#>>'{price,final,amount}' = '8.00' GROUP BY substr(sku, 2)::int % 2`
+	require.Equal(t, []string{"0 x 150"}, b.texts(reduced))
 
 	shop.SetClock(midnight.Add(time.Minute))
 	b.poll()
-	assert.Equal(t, []string{"100.00", "100.00", "80.00"}, prices())
-	assert.Equal(t, "80.00", b.product("de", "quoted").Price.Final.Amount, "it is still June in Berlin")
-	assert.Equal(t, "80.00", b.product("de", "unquoted").Price.Final.Amount)
+	assert.Equal(t, []string{"1 x 150"}, b.texts(reduced), "though it is still June in the store's own zone")
 }
 
 func TestASoldOutConfigurableIsOutOfStockAndNeverFree(t *testing.T) {
@@ -187,7 +187,7 @@ func TestThePollFindsASaveThatCommitsAfterALaterOne(t *testing.T) {
 func TestEditsApplyAfterAnInstanceWhoseClockRanAhead(t *testing.T) {
 	t.Parallel()
 	b := startBroker(t, serveShop(t, stocking(numbered(1)...)))
-	b.exec(`UPDATE source_state SET value = $1::bigint::text WHERE name = 'stamp'`, time.Now().Add(3*time.Minute).UnixMicro())
+	b.exec(`UPDATE source_state SET value = $1::bigint::text WHERE name = 'stamp'`, time.Now().Add(24*time.Hour).UnixMicro())
 	for _, name := range []string{"stamped ahead", "after a restart"} {
 		b.shop.Tweak(1, func(p *sim.Product) { p.Name = sim.Plain(name) })
 		b.refresh("product:1")
@@ -195,4 +195,18 @@ func TestEditsApplyAfterAnInstanceWhoseClockRanAhead(t *testing.T) {
 		b.Restart()
 	}
 	b.WaitSQL(`SELECT value::bigint > $1 FROM source_state WHERE name = 'stamp'`, time.Now().Add(time.Second).UnixMicro())
+}
+
+func TestEditsAreFoundAfterTheShopsClockRanAhead(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t, serveShop(t, stocking(numbered(2)...)))
+	b.shop.SetClock(time.Now().Add(24 * time.Hour))
+	b.shop.Save(1, func(*sim.Product) {})
+	b.poll()
+	b.poll()
+
+	b.shop.SetClock(time.Now())
+	b.shop.Save(2, func(p *sim.Product) { p.Name, p.UpdatedAt = sim.Plain("renamed"), p.UpdatedAt.Add(-30*time.Minute) })
+	b.poll()
+	assert.Equal(t, "renamed", *b.product("default", "p2").Name)
 }

@@ -1,49 +1,12 @@
 package magento
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"hash/fnv"
-	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/shopspring/decimal"
-)
-
-// Only GraphQL knows catalogue rules. It finds an invisible product only through one that contains it.
-const (
-	catalogQuery = `query Prices($skus: [String], $size: Int) {
-  products(filter: {sku: {in: $skus}}, pageSize: $size) {` + quoteSelection
-	searchQuery = `query Prices($skus: [String], $size: Int, $search: String) {
-  products(search: $search, filter: {sku: {in: $skus}}, pageSize: $size) {` + quoteSelection
-)
-
-const quoteSelection = `
-    items {
-      sku
-      price_range {
-        minimum_price { regular_price { value currency } final_price { value } }
-        maximum_price { regular_price { value } final_price { value } }
-      }
-      price_tiers { quantity final_price { value } }
-      ... on ConfigurableProduct { variants { ` + memberSelection + ` } }
-      ... on GroupedProduct { members: items { ` + memberSelection + ` } }
-      ... on BundleProduct { slots: items { options { ` + memberSelection + ` } } }
-    }
-  }
-}`
-
-const memberSelection = `product {
-  sku
-  price_range { minimum_price { regular_price { value currency } final_price { value } } }
-  price_tiers { quantity final_price { value } }
-}`
-
-const (
-	skusPerQuery = 50
-	probeSKU     = "udl-probe"
 )
 
 // quote is what the storefront would charge a guest.
@@ -78,49 +41,72 @@ type quotedMoney struct {
 	Currency string              `json:"currency"`
 }
 
-// fingerprint is empty for no quote. It leaves out the top of the range when
-// that equals the bottom, so that a child has the same one asked either way.
-func (q *quote) fingerprint() string {
+// amount sheds the noise of PHP's floats. Magento stores six decimals.
+func (m quotedMoney) amount() decimal.Decimal { return m.Value.Decimal.Round(6) }
+
+// fingerprint is empty for no quote. Only a composite product has the top of its
+// range in it, so that any other has the same one alone as inside a parent.
+func (q *quote) fingerprint(composite bool) string {
 	if q == nil {
 		return ""
 	}
-	hash := fnv.New64a()
 	low, high := q.Range.Min, q.Range.Max
-	fmt.Fprintln(hash, low.Regular.Currency, low.Regular.Value.Decimal, low.Final.Value.Decimal)
-	if high.Final.Value.Decimal.GreaterThan(low.Final.Value.Decimal) {
-		fmt.Fprintln(hash, high.Regular.Value.Decimal, high.Final.Value.Decimal)
+	values := []any{low.Regular.Currency, low.Regular.amount(), low.Final.amount()}
+	if composite {
+		values = append(values, high.Regular.amount(), high.Final.amount())
 	}
 	for _, tier := range q.Tiers {
-		fmt.Fprintln(hash, tier.Quantity, tier.Price.Value.Decimal)
+		values = append(values, tier.Quantity, tier.Price.amount())
 	}
+	return digest(values...)
+}
+
+func digest(values ...any) string {
+	hash := fnv.New64a()
+	fmt.Fprintln(hash, values...)
 	return strconv.FormatUint(hash.Sum64(), 36)
 }
 
-// quotes is GraphQL's answer. It leaves out what is sold out,
-// invisible or not yet indexed, so absence never means deletion.
+// placing says how GraphQL may find a product in a store view.
+type placing struct {
+	id int
+	// visibility is zero for a product that we believe the view does not show.
+	visibility integer
+	inStock    bool
+}
+
+// quotes is GraphQL's answer. It leaves out a sold-out variant and an invisible
+// product that nothing contains, so absence never means deletion.
 type quotes struct {
-	// found is keyed by folded SKU.
+	// asked, found and failed are keyed by folded SKU.
+	asked map[string]placing
 	found map[string]*quote
-	// failed holds the SKUs whose answer came with an error, which casts doubt on their children too.
+	// failed holds the products on which a query fails, which casts doubt on their children too.
 	failed map[string]error
-	// invisible holds the folded SKUs that take their quote from a bundle or group. Any
-	// other ignores those, so that its price does not depend on what it is read with.
-	invisible map[string]bool
+	// trouble is a fault of the whole shop. It casts doubt on all that was not found.
+	trouble error
+	// listed means that the search engine gave at least one product.
+	listed bool
 }
 
 // of returns a product's quote, if it has one, or else any error that may have hidden it.
-func (q quotes) of(sku string, parents []string) (found *quote, doubt error) {
-	if found = q.found[foldSKU(sku)]; found == nil {
-		for _, asked := range append([]string{sku}, parents...) {
-			if doubt = q.failed[asked]; doubt != nil {
-				break
-			}
+func (q *quotes) of(sku string, parents []string) (found *quote, doubt error) {
+	if found = q.found[foldSKU(sku)]; found != nil {
+		return found, nil
+	}
+	for _, way := range append([]string{sku}, parents...) {
+		way = foldSKU(way)
+		if q.failed[way] != nil {
+			return nil, q.failed[way]
+		}
+		if q.found[way] == nil && q.asked[way].visibility > invisible {
+			doubt = q.trouble
 		}
 	}
-	return found, doubt
+	return nil, doubt
 }
 
-func (q quotes) add(item *quote) {
+func (q *quotes) add(item *quote) {
 	if item == nil {
 		return
 	}
@@ -134,84 +120,10 @@ func (q quotes) add(item *quote) {
 	for _, slot := range item.Slots {
 		parts = append(parts, slot.Options...)
 	}
+	// A visible part ignores its bundles and groups, so that its price does not depend on what it is read with.
 	for _, part := range parts {
-		if part.Product != nil && q.invisible[foldSKU(part.Product.SKU)] {
+		if part.Product != nil && q.asked[foldSKU(part.Product.SKU)].visibility == invisible {
 			q.add(part.Product)
 		}
 	}
-}
-
-// readQuotes takes each product's visibility by its SKU. One that is visible in
-// search alone is found only by a search for it.
-func (c *client) readQuotes(ctx context.Context, v view, visibility map[string]integer) (quotes, error) {
-	answer := quotes{found: map[string]*quote{}, failed: map[string]error{}, invisible: map[string]bool{}}
-	var inCatalog, inSearch []string
-	for _, sku := range slices.Sorted(maps.Keys(visibility)) {
-		switch visibility[sku] {
-		case visibleInCatalog, visibleEverywhere:
-			inCatalog = append(inCatalog, sku)
-		case visibleInSearch:
-			inSearch = append(inSearch, sku)
-		case invisible:
-			answer.invisible[foldSKU(sku)] = true
-		}
-	}
-	if err := c.quoteReader(ctx, v, answer, false).run(inCatalog, min(skusPerQuery, c.pageCap())); err != nil {
-		return quotes{}, err
-	}
-	return answer, c.quoteReader(ctx, v, answer, true).run(inSearch, 1)
-}
-
-func (c *client) quoteReader(ctx context.Context, v view, into quotes, bySearch bool) isolation[string] {
-	return isolation[string]{
-		read: func(batch []string) error {
-			items, err := c.queryQuotes(ctx, v, batch, bySearch)
-			for _, item := range items {
-				into.add(item)
-			}
-			return err
-		},
-		blames: func(err error) bool {
-			return (crashed(err) || errors.Is(err, errQuery)) && c.probeQuotes(ctx, v) == nil
-		},
-		faults: into.failed,
-	}
-}
-
-func (c *client) probeQuotes(ctx context.Context, v view) error {
-	_, err := c.queryQuotes(ctx, v, []string{probeSKU}, false)
-	return err
-}
-
-var errQuery = errors.New("the query failed")
-
-// queryQuotes may return some items beside an error, as GraphQL does.
-func (c *client) queryQuotes(ctx context.Context, v view, skus []string, bySearch bool) ([]*quote, error) {
-	var reply struct {
-		Data struct {
-			Products struct {
-				Items []*quote `json:"items"`
-			} `json:"products"`
-		} `json:"data"`
-		Errors []struct {
-			Message string `json:"message"`
-		} `json:"errors"`
-	}
-	query, variables := catalogQuery, map[string]any{"skus": skus, "size": len(skus)}
-	if bySearch {
-		query, variables["search"] = searchQuery, skus[0]
-	}
-	err := c.GraphQL(ctx, v.Code, query, variables, &reply)
-	items := reply.Data.Products.Items
-	switch {
-	case err != nil:
-		items = nil
-	case len(reply.Errors) > 0:
-		err = fmt.Errorf("%w with %.300q", errQuery, reply.Errors[0].Message)
-	case items == nil:
-		err = errors.New("the reply has neither products nor errors")
-	default:
-		return items, nil
-	}
-	return items, fmt.Errorf("read prices for the store view %q from GraphQL: %w", v.Code, err)
 }

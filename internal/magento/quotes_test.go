@@ -20,7 +20,7 @@ func TestInvisiblePartsAreQuotedThroughTheirGroupOrBundle(t *testing.T) {
 	catalogue.Rules = []sim.Rule{{ID: 1, Percent: 10, Products: []int{1, 2}}}
 	b := startBroker(t, serveShop(t, catalogue))
 	assert.Equal(t, "18.00", b.finalPrice("ball"))
-	assert.True(t, b.product("default", "Strap").Price.Estimated, "nothing leads GraphQL to it yet")
+	assert.Nil(t, b.product("default", "Strap").Price, "nothing leads GraphQL to it yet")
 
 	b.shop.Add(set)
 	b.announce(3)
@@ -36,12 +36,45 @@ func TestInvisiblePartsAreQuotedThroughTheirGroupOrBundle(t *testing.T) {
 	assert.Equal(t, []string{"5.00", "5.00", "10.00"}, prices())
 }
 
-func TestASoldOutChildThatMagentoHidesDoesNotPriceItsParent(t *testing.T) {
+func TestASoldOutChildNeverPricesItsParent(t *testing.T) {
 	t.Parallel()
-	catalogue := stocking(tee()...)
-	catalogue.Products[0].Stock.Quantity = 0
-	catalogue.Rules = []sim.Rule{{ID: 1, Percent: 10, Products: []int{1, 2}}}
-	b := startBroker(t, serveShop(t, catalogue))
-	b.assertField("default", "tee", "price", `{"regular":"30.00 EUR","final":"27.00 EUR","currency":"EUR"}`)
-	assert.True(t, b.product("default", "tee-s").Price.Estimated)
+	for name, shown := range map[string]bool{"shop hides it": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shop := serveShop(t, discounted())
+			shop.Configure(func(s *sim.Settings) { s.ShowOutOfStock = shown })
+			shop.Tweak(1, func(p *sim.Product) { p.Stock.Quantity = 0 })
+			b := startBroker(t, shop)
+			b.assertField("default", "tee", "price", `{"regular":"30.00 EUR","final":"27.00 EUR","currency":"EUR"}`)
+			assert.Equal(t, shown, b.product("default", "tee-s").Price != nil, "a price that was never quoted is not guessed")
+		})
+	}
+}
+
+func TestASoldOutProductIsQuotedOrKeepsItsLastQuoteWhileThatCanHold(t *testing.T) {
+	t.Parallel()
+	b := startBroker(t, serveShop(t, discounted()))
+	for _, id := range []int{1, 4} {
+		b.shop.Tweak(id, func(p *sim.Product) { p.Stock.Quantity = 0 })
+	}
+	b.poll()
+	b.assertField("default", "mug", "price", `{"regular":"100.00 EUR","final":"90.00 EUR","currency":"EUR"}`)
+	b.assertField("default", "tee-s", "price", `{"regular":"20.00 EUR","final":"18.00 EUR","currency":"EUR","estimated":true}`)
+
+	for _, id := range []int{1, 4} {
+		b.shop.Save(id, func(p *sim.Product) { p.Price = 45 })
+	}
+	b.poll()
+	assert.Equal(t, "40.50", b.finalPrice("mug"))
+	assert.Nil(t, b.product("default", "tee-s").Price)
+}
+
+func TestTierPricesHaveTheTaxThatTheFinalPriceHas(t *testing.T) {
+	t.Parallel()
+	mug := simple(1, "mug", 50)
+	mug.Tiers = []sim.Tier{{Group: sim.AllGroups, Quantity: 5, Percent: 10}}
+	shop := serveShop(t, stocking(mug))
+	shop.SaveView("de", func(v *sim.View) { v.DisplayCurrency, v.Rate, v.TaxPercent = "CHF", 0.9, 21 })
+	startBroker(t, shop).assertField("de", "mug", "price",
+		`{"regular":"54.45 CHF","final":"54.45 CHF","currency":"CHF","tiers":[{"quantity":5,"price":"49.01 CHF"}]}`)
 }

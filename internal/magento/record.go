@@ -2,6 +2,7 @@ package magento
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,16 +21,49 @@ type record struct {
 	// Parts are the SKUs in a bundle or group, and Links those it recommends.
 	Parts []string `json:"parts,omitempty"`
 	Links []string `json:"links,omitempty"`
-	// Dated means that a special price starts or ends on a day that had not passed.
-	Dated     bool `json:"dated,omitempty"`
-	Composite bool `json:"composite,omitempty"`
+	// SpecialDays are the days on which a special price starts or ends, in any view.
+	SpecialDays []string `json:"specialDays,omitempty"`
+	Composite   bool     `json:"composite,omitempty"`
 }
 
 // sighting holds the fingerprints that sweeps compare.
 type sighting struct {
 	Visibility integer `json:"visibility"`
-	Quote      string  `json:"quote,omitempty"`
 	Stock      string  `json:"stock"`
+	pricing
+}
+
+func (r record) placing(id int, v view) placing {
+	seen := r.Views[v.Code]
+	return placing{id: id, visibility: seen.Visibility, inStock: strings.HasPrefix(seen.Stock, level{inStock: true}.fingerprint())}
+}
+
+// loadHolders returns, for each of the products, the configurables, bundles and groups that contain it.
+func loadHolders(ctx context.Context, state *ledger, products map[int]record) (map[int]map[int]record, error) {
+	listsOf := func(id int) []string {
+		return []string{prefixParents + strconv.Itoa(id), prefixBundles + foldSKU(products[id].SKU)}
+	}
+	var names []string
+	for id := range products {
+		names = append(names, listsOf(id)...)
+	}
+	lists, err := loadNamed[[]int](ctx, state, "", names)
+	if err != nil {
+		return nil, err
+	}
+	records, err := loadByID[record](ctx, state, prefixProduct, distinct(slices.Concat(slices.Collect(maps.Values(lists))...)))
+	holders := make(map[int]map[int]record, len(products))
+	for id := range products {
+		holders[id] = map[int]record{}
+		for _, name := range listsOf(id) {
+			for _, holder := range lists[name] {
+				if r, known := records[holder]; known {
+					holders[id][holder] = r
+				}
+			}
+		}
+	}
+	return holders, err
 }
 
 func allRecords(ctx context.Context, state *ledger) (map[int]record, error) {
@@ -76,17 +110,14 @@ func (p *product) children() []int {
 // foldSKU gives the form in which SKUs are compared, since MySQL ignores their case.
 func foldSKU[T ~string](sku T) string { return strings.ToLower(string(sku)) }
 
-// reverseIndex gathers edits to the lists of the products that contain another.
+// reverseIndex gathers edits to the lists by which products are found without loading them all.
 type reverseIndex struct {
 	// edits says, by a list's name and then by product, whether it belongs there.
 	edits map[string]map[int]bool
 }
 
 func (x *reverseIndex) move(id int, before, after record) {
-	was, is := before.indexNames(), after.indexNames()
-	if slices.Equal(was, is) {
-		return
-	}
+	was, is := before.indexNames(id), after.indexNames(id)
 	for i, name := range slices.Concat(was, is) {
 		if x.edits[name] == nil {
 			x.edits[name] = map[int]bool{}
@@ -95,8 +126,14 @@ func (x *reverseIndex) move(id int, before, after record) {
 	}
 }
 
-func (r record) indexNames() []string {
-	var names []string
+func (r record) indexNames(id int) []string {
+	if r.SKU == "" {
+		return nil
+	}
+	names := []string{prefixSKU + foldSKU(r.SKU), prefixTurns + slotName(id)}
+	for _, day := range r.SpecialDays {
+		names = append(names, prefixSpecials+day)
+	}
 	for _, child := range r.Children {
 		names = append(names, prefixParents+strconv.Itoa(child))
 	}

@@ -1,6 +1,7 @@
 package magento
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -128,10 +129,11 @@ type row struct {
 func (r *row) UnmarshalJSON(data []byte) error {
 	var head struct {
 		ID        integer `json:"id"`
+		EntityID  integer `json:"entity_id"`
 		UpdatedAt text    `json:"updated_at"`
 	}
 	err := json.Unmarshal(data, &head)
-	*r = row{ID: int(head.ID), UpdatedAt: string(head.UpdatedAt), body: slices.Clone(data)}
+	*r = row{ID: int(cmp.Or(head.ID, head.EntityID)), UpdatedAt: string(head.UpdatedAt), body: slices.Clone(data)}
 	return err
 }
 

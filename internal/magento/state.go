@@ -24,6 +24,10 @@ const (
 	// By a child's id, its configurables; by a part's SKU, its bundles and groups.
 	prefixParents = "parents/"
 	prefixBundles = "bundles/"
+	// The products with a SKU, in a slot of the sweeps, and with a special price that starts or ends on a day.
+	prefixSKU      = "sku/"
+	prefixTurns    = "turns/"
+	prefixSpecials = "specials/"
 )
 
 // Values that syncs write. Look-ups only add to the last two.
@@ -31,7 +35,7 @@ const (
 	stateIdentity   = "identity"
 	stateWatermarks = "watermarks"
 	stateSweep      = "sweep"
-	prefixExplained = "explained/"
+	prefixSurvey    = "survey/"
 	prefixWalked    = "walked/"
 	prefixRecent    = "recent/"
 	prefixProblem   = "problem/"
@@ -42,13 +46,15 @@ const (
 type ledger struct {
 	mirror source.Mirror
 	writes map[string]string
+	// stored holds the values that were loaded by name, which need not be written again.
+	stored map[string]string
 	// problems holds the warnings to raise, and empty ones to withdraw.
 	problems map[string]string
 	err      error
 }
 
 func newLedger(mirror source.Mirror) *ledger {
-	return &ledger{mirror: mirror, writes: map[string]string{}, problems: map[string]string{}}
+	return &ledger{mirror: mirror, writes: map[string]string{}, stored: map[string]string{}, problems: map[string]string{}}
 }
 
 func (l *ledger) save(name string, value any) {
@@ -83,6 +89,7 @@ func loadNamed[T any](ctx context.Context, l *ledger, prefix string, names []str
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(l.stored, stored)
 	current := make(map[string]string, len(full))
 	for _, name := range full {
 		value, written := l.writes[name]
@@ -168,6 +175,7 @@ func (l *ledger) finish(ctx context.Context, changes source.Changes) (source.Cha
 		}
 		changes.Warnings = append(changes.Warnings, standing[subject])
 	}
+	maps.DeleteFunc(l.writes, func(name, value string) bool { return value != "" && value == l.stored[name] })
 	changes.State = l.writes
 	return changes, l.err
 }
@@ -176,7 +184,7 @@ func (l *ledger) finish(ctx context.Context, changes source.Changes) (source.Cha
 const (
 	subjectCategories = "categories"
 	subjectDeletions  = "deletions"
-	subjectGraphQL    = "graphql"
+	subjectPrices     = "graphql"
 	subjectPoll       = "poll"
 )
 
@@ -186,4 +194,12 @@ func sortedIDs[T any](values map[int]T) []int { return slices.Sorted(maps.Keys(v
 
 func distinct[T int | string](values []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+func setOf(ids []int) map[int]bool {
+	set := make(map[int]bool, len(ids))
+	for _, id := range ids {
+		set[id] = true
+	}
+	return set
 }

@@ -2,10 +2,12 @@ package magento
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/shopspring/decimal"
 )
@@ -69,19 +71,56 @@ func (c *client) exactLevels(ctx context.Context, shop layout, website string, s
 		return c.legacyLevels(ctx, skus)
 	}
 	bySKU, err := c.salableLevels(ctx, website, sortedIDs(skus))
-	return levelsByID(bySKU, skus), err
+	levels := make(map[int]level, len(skus))
+	for id, sku := range skus {
+		levels[id] = bySKU[foldSKU(sku)]
+	}
+	return levels, err
 }
 
-// surveyLevels reads all stock at once. It is cheap and rough, so it only says where to look.
-func (c *client) surveyLevels(ctx context.Context, shop layout, website string, skus map[int]string) (map[int]level, error) {
+// stockName is a product's key in a survey.
+func (l layout) stockName(id int, sku string) string {
+	if l.MSI {
+		return foldSKU(sku)
+	}
+	return strconv.Itoa(id)
+}
+
+// surveyLevels reads all stock at once, by stockName. It is cheap and rough, so it only says where to look.
+func (c *client) surveyLevels(ctx context.Context, shop layout, website string) (map[string]level, error) {
+	levels := map[string]level{}
 	if !shop.MSI {
-		return c.legacyStockItems(ctx)
+		items, err := c.legacyStockItems(ctx)
+		for id, l := range items {
+			levels[shop.stockName(id, "")] = l
+		}
+		return levels, err
 	}
 	var items []salableItem
 	err := c.Get(ctx, adminScope, "inventory/dump-stock-index-data/website/"+url.PathEscape(website), nil, &items)
-	bySKU := map[string]level{}
-	addLevels(bySKU, items)
-	return levelsByID(bySKU, skus), err
+	addLevels(levels, items)
+	return levels, err
+}
+
+// orderedSince reads nothing of an order but the ids of its products.
+func (c *client) orderedSince(ctx context.Context, since time.Time) ([]int, error) {
+	orders := listing{scope: adminScope, path: "orders", fields: "items[entity_id,items[product_id]],total_count"}
+	rows, err := c.allRows(ctx, orders.where(filter{"updated_at", "gteq", since.Format(sqlTime)}))
+	var ids []int
+	for _, r := range rows {
+		var order struct {
+			Items []struct {
+				Product integer `json:"product_id"`
+			} `json:"items"`
+		}
+		if err := json.Unmarshal(r.body, &order); err != nil {
+			return nil, fmt.Errorf("decode order %d: %w", r.ID, err)
+		}
+		for _, item := range order.Items {
+			ids = append(ids, int(item.Product))
+		}
+	}
+	return ids, err
 }
 
 type salableItem struct {
@@ -92,16 +131,12 @@ type salableItem struct {
 
 func addLevels(bySKU map[string]level, items []salableItem) {
 	for _, item := range items {
+		// MSI gives 0 for stock that is not managed.
+		if item.Salable.IsSet() && item.Quantity.Decimal.IsZero() {
+			item.Quantity.Valid = false
+		}
 		bySKU[foldSKU(item.SKU)] = level{inStock: item.Salable.IsSet(), quantity: item.Quantity}
 	}
-}
-
-func levelsByID(bySKU map[string]level, skus map[int]string) map[int]level {
-	levels := make(map[int]level, len(skus))
-	for id, sku := range skus {
-		levels[id] = bySKU[foldSKU(sku)]
-	}
-	return levels
 }
 
 // salableLevels asks for no more than fit a page, since this route's total_count cannot be paged by.

@@ -2,71 +2,71 @@ package magento
 
 import (
 	"context"
+	"net/http"
 	"slices"
+	"time"
+
+	"github.com/udl-go/udl/internal/magento/api"
 )
 
-// surveyStock compares all stock roughly, and then exactly where it differs.
-// Open orders and shop-wide settings make lasting differences, so each that
-// proves to be no change is remembered.
-func (p *poll) surveyStock(ctx context.Context) error {
+const (
+	// An exact quantity costs the shop ten times what a price does, so a quiet poll compares a hundredth of them.
+	pollsPerStockRound = 100
+	leastStockPerPoll  = 16
+	// A shop that refuses to list its orders is asked again after this long.
+	ordersRetry = time.Hour
+)
+
+// sweepStock finds what the survey cannot. With MSI an order reserves stock without touching
+// the index. And a level may go back to the last survey's after a look-up saw another.
+func (p *poll) sweepStock(ctx context.Context, place *sweep, count int, recent []int) error {
+	due, err := p.nextInTurn(ctx, &place.StockSlot, min(max(count/pollsPerStockRound, leastStockPerPoll), maxCompared))
+	if err != nil {
+		return err
+	}
+	var ordersErr error
+	if p.shop.MSI {
+		var ordered []int
+		ordered, ordersErr = p.recentlyOrdered(ctx, place)
+		due = append(due, ordered...)
+	}
+	records, err := loadByID[record](ctx, p.state, prefixProduct, distinct(slices.Concat(due, recent)))
+	if err != nil {
+		return err
+	}
+	isDue := setOf(due)
 	for website, views := range p.shop.websites() {
-		skus := p.stocked(views, sortedIDs(p.records))
-		rough, err := p.client.surveyLevels(ctx, p.shop, website, skus)
-		if err != nil {
-			return err
-		}
-		before, err := load[map[int]string](ctx, p.state, prefixExplained+website)
-		if err != nil {
-			return err
-		}
-		explained := map[int]string{}
-		var suspects []int
-		for _, id := range p.differing(views, skus, rough) {
-			explained[id] = rough[id].fingerprint() + " for " + p.records[id].stockIn(views)
-			if explained[id] != before[id] {
-				suspects = append(suspects, id)
+		skus := map[int]string{}
+		for id, r := range records {
+			rough := p.surveys[website][p.shop.stockName(id, r.SKU)]
+			if stock := r.stockIn(views); stock != "" && (p.shop.MSI && isDue[id] || rough.of(r.Composite).fingerprint() != stock) {
+				skus[id] = r.SKU
 			}
 		}
-		unexplained, err := p.compareStock(ctx, website, views, suspects)
+		exact, err := p.client.readStock(ctx, p.shop, website, skus)
 		if err != nil {
 			return err
 		}
-		for _, id := range unexplained {
-			delete(explained, id)
-		}
-		p.state.save(prefixExplained+website, explained)
-	}
-	return nil
-}
-
-// compareStock marks and returns the products whose stock differs or cannot be read.
-func (p *poll) compareStock(ctx context.Context, website string, views []view, ids []int) ([]int, error) {
-	skus := p.stocked(views, ids)
-	stock, err := p.client.readStock(ctx, p.shop, website, skus)
-	if err != nil {
-		return nil, err
-	}
-	changed := append(p.differing(views, skus, stock.levels), sortedIDs(stock.unreadable)...)
-	p.products = append(p.products, changed...)
-	return changed, nil
-}
-
-// stocked returns the SKUs of those products that one of the views shows.
-func (p *poll) stocked(views []view, ids []int) map[int]string {
-	skus := map[int]string{}
-	for _, id := range ids {
-		if r := p.records[id]; r.stockIn(views) != "" {
-			skus[id] = r.SKU
+		for id := range skus {
+			if r := records[id]; exact.unreadable[id] != nil || exact.levels[id].of(r.Composite).fingerprint() != r.stockIn(views) {
+				p.products = append(p.products, id)
+			}
 		}
 	}
-	return skus
+	return ordersErr
 }
 
-func (p *poll) differing(views []view, skus map[int]string, levels map[int]level) []int {
-	return slices.DeleteFunc(sortedIDs(skus), func(id int) bool {
-		r := p.records[id]
-		return levels[id].of(r.Composite).fingerprint() == r.stockIn(views)
-	})
+// recentlyOrdered returns the products in the orders that changed since the last poll, if the integration may see orders.
+func (p *poll) recentlyOrdered(ctx context.Context, place *sweep) ([]int, error) {
+	if p.now.Sub(place.OrdersRefusedAt).Abs() < ordersRetry {
+		return nil, nil
+	}
+	ids, err := p.client.orderedSince(ctx, p.now.Add(-p.config.Poll-pollOverlap))
+	if api.HasStatus(err, http.StatusUnauthorized) {
+		place.OrdersRefusedAt = p.now
+		return nil, nil
+	}
+	return ids, err
 }
 
 func (r record) stockIn(views []view) (fingerprint string) {

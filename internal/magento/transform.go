@@ -2,7 +2,6 @@ package magento
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,21 +12,18 @@ type offer struct {
 	*product
 	view       view
 	attributes dictionary
-	// today is the store's own date.
-	today string
-	// quote is nil when GraphQL has none.
-	quote *quote
-	stock level
+	now        time.Time
+	stock      level
 }
 
-func (o offer) message(head envelope, withQuantity bool) productMessage {
+func (o offer) message(head envelope, price *priceMessage, withQuantity bool) productMessage {
 	message := productMessage{
-		envelope: head, SKU: o.SKU, Type: o.Type, Name: o.Name, URLKey: o.Custom["url_key"], Enabled: true,
-		Description:      o.view.expandDirectives(o.Custom["description"]),
-		ShortDescription: o.view.expandDirectives(o.Custom["short_description"]),
+		envelope: head, SKU: o.SKU, Type: o.Type, Name: plain(o.Name), URLKey: o.Custom["url_key"], Enabled: true,
+		Description:      o.view.render(o.Custom["description"]),
+		ShortDescription: o.view.render(o.Custom["short_description"]),
 		Visibility:       o.visibility(),
 		SEO:              seoMessage{o.Custom["meta_title"], o.Custom["meta_description"], o.Custom["meta_keyword"]},
-		Price:            o.price(),
+		Price:            price,
 		Stock:            &stockMessage{InStock: o.stock.inStock},
 		Options:          o.options(),
 		Attributes:       o.attributeValues(),
@@ -69,7 +65,7 @@ func (o offer) visibility() string {
 func (o offer) attributeValues() map[string]any {
 	values := map[string]any{}
 	add := func(code string, stored text) {
-		if value := o.attributes[code].typed(stored); value != nil {
+		if value := o.attributes[code].typed(stored, o.view); value != nil {
 			values[code] = value
 		}
 	}
@@ -98,19 +94,6 @@ func (o offer) gallery() (images []imageMessage, videos []videoMessage) {
 		}
 	}
 	return images, videos
-}
-
-var urlDirective = regexp.MustCompile(`\{\{(media|store) (?:direct_)?url=(?:&quot;|["'])?/?(.*?)(?:&quot;|["'])?\s*\}\}`)
-
-// expandDirectives fills in the addresses that Magento's editor leaves to the storefront.
-func (v view) expandDirectives(content text) string {
-	return urlDirective.ReplaceAllStringFunc(string(content), func(directive string) string {
-		parts := urlDirective.FindStringSubmatch(directive)
-		if parts[1] == "media" {
-			return v.MediaURL + parts[2]
-		}
-		return v.BaseURL + parts[2]
-	})
 }
 
 func byPosition[T any](items []T, position func(T) integer) []T {

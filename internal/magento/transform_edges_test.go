@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -15,18 +16,11 @@ func offerOf(t *testing.T, document string) offer {
 	return offer{product: &decoded}
 }
 
-func TestAProductWithNothingToPriceItByHasNoPrice(t *testing.T) {
+func TestTheTaxFactorIsTheRateThatRoundingHid(t *testing.T) {
 	t.Parallel()
-	assert.Nil(t, offerOf(t, `{"type_id":"simple"}`).ownPrice())
-	assert.Nil(t, offerOf(t, `{"type_id":"giftcard"}`).ownPrice())
-}
-
-func TestAnEmptyOptionAddsNothingToABundle(t *testing.T) {
-	t.Parallel()
-	const bundle = `{"type_id":"bundle","price":10,"custom_attributes":[{"attribute_code":"price_type","value":"1"}]`
-	bare := offerOf(t, bundle+`}`).ownPrice()
-	require.NotNil(t, bare)
-	assert.Equal(t, bare, offerOf(t, bundle+`,"extension_attributes":{"bundle_product_options":[{"required":true}]}}`).ownPrice())
+	for _, c := range [][3]string{{"0.99", "1.20", "1.21"}, {"40.5", "49.01", "1.21"}, {"11.11", "11.11", "1"}, {"200", "215.40", "1.077"}, {"0", "0", "1"}} {
+		assert.Equal(t, c[2], taxFactor(decimal.RequireFromString(c[0]), decimal.RequireFromString(c[1])).String(), "%s shown as %s", c[0], c[1])
+	}
 }
 
 func TestDownloadsComeInTheMerchantsOrder(t *testing.T) {

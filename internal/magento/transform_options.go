@@ -75,7 +75,7 @@ func (o offer) bundleOptions() []optionMessage {
 }
 
 func (o offer) groupedOptions() []optionMessage {
-	option := optionMessage{Code: "grouped", Kind: "grouped", Label: o.Name, Multiple: true}
+	option := optionMessage{Code: "grouped", Kind: "grouped", Label: plain(o.Name), Multiple: true}
 	for _, link := range byPosition(o.Links, func(l productLink) integer { return l.Position }) {
 		if link.Type == linkGrouped && link.SKU != "" {
 			option.Values = append(option.Values, valueMessage{

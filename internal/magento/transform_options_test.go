@@ -67,7 +67,7 @@ func TestBundlesAndGroupsFollowTheirParts(t *testing.T) {
 
 	b.shop.Configure(func(s *sim.Settings) { s.NoGraphQL = true })
 	b.reconcile()
-	assert.Equal(t, []string{"16.00", "8.00"}, prices(), "without a quote they are priced by their parts")
+	assert.Equal(t, []string{"16.00", "8.00"}, prices(), "they keep their last quotes")
 }
 
 func TestCustomizableDownloadableAndGiftCardOptions(t *testing.T) {
@@ -101,9 +101,6 @@ func TestCustomizableDownloadableAndGiftCardOptions(t *testing.T) {
 	b.assertField("de", "card", "options", `[{"code":"amount","kind":"giftcard","label":"Amount","input":"field","required":true,"multiple":false,"position":0,
 		"minAmount":"5.00 EUR","maxAmount":"200.00 EUR","values":[{"value":"25.00","label":"25.00","position":0,"price":"25.00 EUR"}]}]`)
 
-	b.shop.Tweak(4, func(p *sim.Product) { p.GiftAmounts = nil })
-	b.refresh("card")
-	b.assertField("de", "card", "priceRange", `{"min":"5.00 EUR","max":"200.00 EUR","regularMin":"5.00 EUR","regularMax":"200.00 EUR"}`)
 }
 
 func TestAConfigurableMayVaryByYesOrNo(t *testing.T) {

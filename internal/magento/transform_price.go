@@ -8,111 +8,111 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// The customer groups whose prices a guest gets. The others' are private.
+// The first place on Earth begins a day this long before UTC does, and the last this long after.
 const (
-	groupGuests   = 0
-	groupEveryone = 32000
+	earliestMidnight = 14 * time.Hour
+	latestMidnight   = 12 * time.Hour
 )
 
-// price is nil where the catalogue derives it from the children. Magento's own
+// pricing is a product's price in one store view, with what tells whether it still holds.
+type pricing struct {
+	// Quote is the fingerprint of GraphQL's last answer.
+	Quote string        `json:"quote,omitempty"`
+	Price *priceMessage `json:"price,omitempty"`
+	// Basis is that of the product when Price was quoted.
+	Basis string `json:"basis,omitempty"`
+}
+
+// quoteOwed differs from every fingerprint, so the next comparison reads the product again.
+const quoteOwed = "owed"
+
+// price never works a price out, since REST knows neither catalogue rules nor tax.
+// A sold-out product that the shop no longer quotes keeps its last quote, until its own prices change.
+func (o offer) price(last pricing, found *quote, doubt error) pricing {
+	basis := o.basis()
+	switch {
+	case found != nil:
+		return pricing{Quote: found.fingerprint(o.isComposite()), Price: o.quotedPrice(found), Basis: basis}
+	case doubt != nil:
+		if basis != last.Basis {
+			last.Quote = quoteOwed
+		}
+		return last
+	case o.stock.inStock || last.Price == nil || basis == "" || basis != last.Basis:
+		return pricing{}
+	default:
+		kept := *last.Price
+		kept.Estimated = true
+		return pricing{Price: &kept, Basis: basis}
+	}
+}
+
+// basis is a fingerprint of what the product itself says about its price. It is
+// empty if the price can change without that, through its parts or at a midnight to come.
+func (o offer) basis() string {
+	midnightToCome := func(day string) bool { return day >= o.now.Add(-latestMidnight).Format(time.DateOnly) }
+	if o.isComposite() || o.Type == typeGiftCard || slices.ContainsFunc(o.specialDays(), midnightToCome) {
+		return ""
+	}
+	values := []any{o.Price.Decimal, o.Custom["special_price"], o.specialDays(), o.Custom["tax_class_id"], o.view.Currency, o.view.Rate}
+	for _, tier := range o.Tiers {
+		values = append(values, tier.Group, tier.Quantity, tier.Value)
+	}
+	return digest(values...)
+}
+
+// specialDays returns the days at whose first moment the special price starts or ends.
+func (p *product) specialDays() []string {
+	var days []string
+	for after, code := range []string{"special_from_date", "special_to_date"} {
+		date := string(p.Custom[code])
+		if day, err := time.Parse(time.DateOnly, date[:min(len(date), len(time.DateOnly))]); err == nil && p.Custom["special_price"] != "" {
+			days = append(days, day.AddDate(0, 0, after).Format(time.DateOnly))
+		}
+	}
+	return days
+}
+
+// quotedPrice is nil where the catalogue derives it from the children. Magento's own
 // figure for such a product is zero once they are sold out.
-func (o offer) price() *priceMessage {
-	if o.Type == typeConfigurable || o.Type == typeGrouped {
+func (o offer) quotedPrice(q *quote) *priceMessage {
+	low, high := q.Range.Min, q.Range.Max
+	price := &priceMessage{Regular: low.Regular.amount(), Final: low.Final.amount(), Currency: cmp.Or(low.Regular.Currency, o.view.Currency)}
+	switch o.Type {
+	case typeConfigurable, typeGrouped:
 		return nil
-	}
-	price := o.quotedPrice()
-	estimated := price == nil
-	if estimated {
-		price = o.ownPrice()
-	}
-	if price != nil {
-		price.Estimated = estimated
-		price.Currency = cmp.Or(price.Currency, o.view.Currency)
+	case typeBundle, typeGiftCard:
+		if price.Regular.IsZero() && high.Regular.amount().IsZero() {
+			return nil
+		}
+		// A bundle's tiers are percentages off the shopper's choices, which no amount describes.
+		price.MaxRegular = new(decimal.Max(price.Regular, high.Regular.amount()))
+		price.MaxFinal = new(decimal.Max(price.Final, high.Final.amount()))
+	default:
+		// GraphQL converts the currency of tier prices and leaves out their tax.
+		tax := taxFactor(o.Price.Decimal.Mul(o.view.Rate), price.Regular)
+		for _, tier := range q.Tiers {
+			price.Tiers = append(price.Tiers, tierMessage{tier.Quantity, tier.Price.amount().Mul(tax).Round(2)})
+		}
 		price.Tiers = worthwhileTiers(price.Tiers, price.Final)
 	}
 	return price
 }
 
-func (o offer) quotedPrice() *priceMessage {
-	if o.quote == nil {
-		return nil
+// taxFactor leads from a price as entered to the same price as shown. Of all the
+// factors that round to it, the one with the fewest digits is the likeliest tax rate.
+func taxFactor(entered, shown decimal.Decimal) decimal.Decimal {
+	if !entered.IsPositive() {
+		return decimal.NewFromInt(1)
 	}
-	low, high := o.quote.Range.Min, o.quote.Range.Max
-	price := &priceMessage{Regular: low.Regular.amount(), Final: low.Final.amount(), Currency: low.Regular.Currency}
-	if o.Type == typeBundle || o.Type == typeGiftCard {
-		if price.Regular.IsZero() && high.Regular.amount().IsZero() {
-			return nil
-		}
-		price.MaxRegular = new(decimal.Max(price.Regular, high.Regular.amount()))
-		price.MaxFinal = new(decimal.Max(price.Final, high.Final.amount()))
-	}
-	for _, tier := range o.quote.Tiers {
-		price.Tiers = append(price.Tiers, tierMessage{tier.Quantity, tier.Price.amount()})
-	}
-	return price
-}
-
-// amount sheds the noise of PHP's floats. Magento stores six decimals.
-func (m quotedMoney) amount() decimal.Decimal { return m.Value.Decimal.Round(6) }
-
-// ownPrice works from the product alone, so it knows no catalogue rule and no tax.
-func (o offer) ownPrice() *priceMessage {
-	switch {
-	case o.Type == typeGiftCard:
-		return o.giftCardPrice()
-	case !o.Price.Valid:
-		return nil
-	case o.Type == typeBundle:
-		return o.fixedBundlePrice()
-	}
-	regular := o.Price.Decimal
-	price := &priceMessage{Regular: o.view.convert(regular), Final: o.view.convert(regular), Tiers: o.guestTiers()}
-	if special, applies := o.special(); applies {
-		price.Final = decimal.Min(price.Final, o.view.convert(special))
-	}
-	for _, tier := range price.Tiers {
-		if tier.Quantity.LessThanOrEqual(decimal.NewFromInt(1)) {
-			price.Final = decimal.Min(price.Final, tier.Price)
+	exact := shown.Div(entered)
+	for digits := range int32(5) {
+		factor := exact.Round(digits)
+		if entered.Mul(factor).Round(2).Equal(shown) || entered.Round(2).Mul(factor).Round(2).Equal(shown) {
+			return factor
 		}
 	}
-	return price
-}
-
-// special applies from the first to the last of its days, by the store's calendar.
-func (o offer) special() (value decimal.Decimal, applies bool) {
-	value, ok := o.Custom["special_price"].Decimal()
-	from, to := o.specialDays()
-	return value, ok && !value.IsNegative() && from <= o.today && (to == "" || o.today <= to)
-}
-
-func (o offer) specialDays() (from, to string) {
-	day := func(code string) string {
-		date := string(o.Custom[code])
-		return date[:min(len(date), len(time.DateOnly))]
-	}
-	return day("special_from_date"), day("special_to_date")
-}
-
-// dated reports whether a midnight to come will start or end the special price.
-func (o offer) dated() bool {
-	from, to := o.specialDays()
-	return o.Custom["special_price"] != "" && (from > o.today || to >= o.today)
-}
-
-func (o offer) guestTiers() []tierMessage {
-	var tiers []tierMessage
-	for _, tier := range o.Tiers {
-		terms := tier.Extension.fields
-		if (tier.Group != groupGuests && tier.Group != groupEveryone) || !o.view.covers(terms.Website) {
-			continue
-		}
-		value := tier.Value
-		if terms.Percent.Decimal.IsPositive() {
-			value = o.Price.Decimal.Sub(percentOf(o.Price.Decimal, terms.Percent.Decimal))
-		}
-		tiers = append(tiers, tierMessage{tier.Quantity, o.view.convert(value)})
-	}
-	return tiers
+	return exact
 }
 
 // worthwhileTiers keeps the tiers that beat the price of a smaller quantity.
@@ -120,7 +120,7 @@ func worthwhileTiers(tiers []tierMessage, best decimal.Decimal) []tierMessage {
 	slices.SortFunc(tiers, func(a, b tierMessage) int { return cmp.Or(a.Quantity.Cmp(b.Quantity), a.Price.Cmp(b.Price)) })
 	var kept []tierMessage
 	for _, tier := range tiers {
-		if tier.Price.LessThan(best) {
+		if tier.Quantity.GreaterThan(decimal.NewFromInt(1)) && tier.Price.LessThan(best) {
 			kept, best = append(kept, tier), tier.Price
 		}
 	}
@@ -128,68 +128,6 @@ func worthwhileTiers(tiers []tierMessage, best decimal.Decimal) []tierMessage {
 }
 
 func (o offer) hasFixedPrice() bool { return o.Custom["price_type"].IsSet() }
-
-// fixedBundlePrice adds the cheapest and the dearest choices to the base price.
-// A bundle's special price is the percentage left to pay.
-func (o offer) fixedBundlePrice() *priceMessage {
-	if !o.hasFixedPrice() {
-		return nil
-	}
-	low, high := o.Price.Decimal, o.Price.Decimal
-	for _, option := range o.extension().BundleOptions {
-		costs := o.selectionCosts(option)
-		if len(costs) == 0 {
-			continue
-		}
-		if option.Required.IsSet() {
-			low = low.Add(decimal.Min(costs[0], costs...))
-		}
-		if takesSeveral(option.Type) {
-			high = decimal.Sum(high, costs...)
-		} else {
-			high = high.Add(decimal.Max(costs[0], costs...))
-		}
-	}
-	payable := decimal.NewFromInt(100)
-	if special, applies := o.special(); applies {
-		payable = decimal.Min(payable, special)
-	}
-	return &priceMessage{
-		Regular: o.view.convert(low), Final: o.view.convert(percentOf(low, payable)),
-		MaxRegular: new(o.view.convert(high)), MaxFinal: new(o.view.convert(percentOf(high, payable))),
-	}
-}
-
-func (o offer) selectionCosts(option bundleOption) []decimal.Decimal {
-	costs := make([]decimal.Decimal, len(option.Selections))
-	for i, part := range option.Selections {
-		costs[i] = part.Price.Decimal
-		if part.IsPercent.IsSet() {
-			costs[i] = percentOf(o.Price.Decimal, part.Price.Decimal)
-		}
-		if part.Quantity.Decimal.IsPositive() {
-			costs[i] = costs[i].Mul(part.Quantity.Decimal)
-		}
-	}
-	return costs
-}
-
-func (o offer) giftCardPrice() *priceMessage {
-	amounts := o.giftAmounts()
-	least, most := o.openAmount()
-	for _, limit := range []*decimal.Decimal{least, most} {
-		if limit != nil {
-			amounts = append(amounts, *limit)
-		}
-	}
-	if len(amounts) == 0 {
-		return nil
-	}
-	low, high := decimal.Min(amounts[0], amounts...), decimal.Max(amounts[0], amounts...)
-	return &priceMessage{Regular: low, Final: low, MaxRegular: &high, MaxFinal: &high}
-}
-
-func percentOf(amount, percent decimal.Decimal) decimal.Decimal { return amount.Mul(percent).Shift(-2) }
 
 // convert turns the base currency into the view's, rounding as the storefront does.
 func (v view) convert(amount decimal.Decimal) decimal.Decimal { return amount.Mul(v.Rate).Round(2) }

@@ -73,7 +73,7 @@ func TestLooseTypesAndVisibilitiesAreRead(t *testing.T) {
 	assert.Equal(t, []string{"none", "catalog", "search", "both"},
 		b.texts(`SELECT data->>'visibility' FROM nodes WHERE type = 'CatalogProduct' AND scope = 'de' ORDER BY sku`))
 	odd := b.product("default", "p1")
-	assert.Equal(t, []string{"1984", "7.50"}, []string{*odd.Name, odd.Price.Final.Amount})
+	assert.Equal(t, "1984", *odd.Name)
 	assert.Len(t, odd.Images, 1)
 	assert.Equal(t, map[string][]string{"material": {"Cotton", "Wool"}, "recycled": {"Yes"}}, b.labels("default", "p1"))
 	assert.Empty(t, b.warnings())
@@ -90,7 +90,6 @@ func TestCostsPaidLinksAndOtherGroupsPricesAreStoredNowhere(t *testing.T) {
 	film.Downloads = []sim.Download{{ID: 1, Title: "HD", URL: "https://files.example/paid.mp4", SampleURL: "https://files.example/paid.mp4?t=10"}}
 	shop := serveShop(t, stocking(film))
 	shop.SaveAttribute("cost", func(a *sim.Attribute) { a.OnFront, a.InListing = true, true })
-	shop.Configure(func(s *sim.Settings) { s.NoGraphQL = true })
 	b := startBroker(t, shop)
 
 	var stored []string
@@ -104,7 +103,7 @@ func TestCostsPaidLinksAndOtherGroupsPricesAreStoredNowhere(t *testing.T) {
 	}
 }
 
-func TestPricesAreTheSameWithAndWithoutGraphQL(t *testing.T) {
+func TestEachKindOfPriceIsQuotedInTheViewsCurrency(t *testing.T) {
 	t.Parallel()
 	mug, cup, card, kit := simple(1, "mug", 10), simple(2, "cup", 10), simple(3, "card", 0), simple(4, "kit", 50)
 	mug.Attributes["special_price"] = sim.Plain("9.000000")
@@ -121,26 +120,15 @@ func TestPricesAreTheSameWithAndWithoutGraphQL(t *testing.T) {
 		{ID: 2, Type: "checkbox", Selections: []sim.Selection{{ID: 3, Product: 2, Quantity: 1, Price: 4}}},
 	}
 
-	for name, noGraphQL := range map[string]bool{"quoted": false, "worked out": true} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			shop := serveShop(t, stocking(mug, cup, card, kit))
-			shop.SaveView("de", func(v *sim.View) { v.DisplayCurrency, v.Rate = "CHF", 1.111 })
-			shop.Configure(func(s *sim.Settings) { s.NoGraphQL = noGraphQL })
-			b := startBroker(t, shop)
+	shop := serveShop(t, stocking(mug, cup, card, kit))
+	shop.SaveView("de", func(v *sim.View) { v.DisplayCurrency, v.Rate = "CHF", 1.111 })
+	b := startBroker(t, shop)
 
-			mark := ""
-			if noGraphQL {
-				mark = `"estimated":true,`
-			}
-			b.assertField("default", "mug", "price", `{`+mark+`"regular":"10.00 EUR","final":"9.00 EUR","currency":"EUR",
-				"tiers":[{"quantity":5,"price":"8.00 EUR"},{"quantity":10,"price":"7.50 EUR"}]}`)
-			b.assertField("de", "mug", "price", `{`+mark+`"regular":"11.11 CHF","final":"10.00 CHF","currency":"CHF",
-				"tiers":[{"quantity":5,"price":"8.89 CHF"},{"quantity":10,"price":"8.33 CHF"}]}`)
-			b.assertField("default", "cup", "price", `{`+mark+`"regular":"10.00 EUR","final":"7.00 EUR","currency":"EUR"}`)
-			b.assertField("default", "card", "priceRange", `{"min":"25.00 EUR","max":"50.00 EUR","regularMin":"25.00 EUR","regularMax":"50.00 EUR"}`)
-			b.assertField("default", "kit", "priceRange", `{"min":"28.00 EUR","max":"32.00 EUR","regularMin":"56.00 EUR","regularMax":"64.00 EUR"}`)
-			assert.Equal(t, noGraphQL, len(b.warnings()) == 1)
-		})
-	}
+	b.assertField("default", "mug", "price", `{"regular":"10.00 EUR","final":"9.00 EUR","currency":"EUR",
+		"tiers":[{"quantity":5,"price":"8.00 EUR"},{"quantity":10,"price":"7.50 EUR"}]}`)
+	b.assertField("de", "mug", "price", `{"regular":"11.11 CHF","final":"10.00 CHF","currency":"CHF",
+		"tiers":[{"quantity":5,"price":"8.89 CHF"},{"quantity":10,"price":"8.33 CHF"}]}`)
+	b.assertField("default", "cup", "price", `{"regular":"10.00 EUR","final":"7.00 EUR","currency":"EUR"}`)
+	b.assertField("default", "card", "priceRange", `{"min":"25.00 EUR","max":"50.00 EUR","regularMin":"25.00 EUR","regularMax":"50.00 EUR"}`)
+	b.assertField("default", "kit", "priceRange", `{"min":"28.00 EUR","max":"32.00 EUR","regularMin":"56.00 EUR","regularMax":"64.00 EUR"}`)
 }

@@ -34,6 +34,26 @@ func TestWebsiteAssignmentDecidesTheViews(t *testing.T) {
 	assert.Empty(t, b.skus("nz"))
 }
 
+func TestAddingToAWebsiteIsFoundThoughUpdatedAtStandsStill(t *testing.T) {
+	t.Parallel()
+	for name, noMSI := range map[string]bool{"with MSI": false, "without MSI": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			catalogue := stocking(append(tee(), simple(4, "mug", 1))...)
+			catalogue.Websites = append(catalogue.Websites, sim.Website{ID: 2, Code: "world", RootCategory: sim.RootCategory})
+			catalogue.Views = append(catalogue.Views, sim.View{ID: 3, Code: "nz", Website: 2, Locale: "en_NZ", Currency: "NZD"})
+			shop := serveShop(t, catalogue)
+			shop.Configure(func(s *sim.Settings) { s.NoMSI = noMSI })
+			b := startBroker(t, shop)
+			for id := 1; id <= 4; id++ {
+				shop.Tweak(id, func(p *sim.Product) { p.Websites = []int{1, 2} })
+			}
+			b.poll()
+			assert.Equal(t, []string{"mug", "tee", "tee-m", "tee-s"}, b.skus("nz"))
+		})
+	}
+}
+
 func TestStoreViewsFollowTheShopAndTheConfiguration(t *testing.T) {
 	t.Parallel()
 	b := startBroker(t, serveShop(t, stocking(numbered(1)...)))
@@ -87,11 +107,12 @@ func TestCategoriesFollowEditsMovesAndDeletions(t *testing.T) {
 
 	b.shop.SaveCategory(sim.KitchenCategory, func(c *sim.Category) { c.Inactive = true })
 	b.publish("categories_updated", sim.KitchenCategory)
-	assert.Equal(t, []string{"clothing"}, b.categoryPaths("default"), "what is below a disabled category goes with it")
+	assert.Equal(t, []string{"clothing", "kitchen/shirts"}, b.categoryPaths("default"), "what is below a disabled category keeps its page")
+	assert.False(t, category("kitchen/shirts").IncludeInMenu)
 
 	b.shop.DeleteCategory(sim.ClothingCategory)
 	b.publish("categories_deleted", sim.ClothingCategory)
-	assert.Empty(t, b.categoryPaths("default"))
+	assert.Equal(t, []string{"kitchen/shirts"}, b.categoryPaths("default"))
 }
 
 func TestAttributeMetadataDecidesLabelsAndWhatIsShown(t *testing.T) {
@@ -115,7 +136,7 @@ func TestAttributeMetadataDecidesLabelsAndWhatIsShown(t *testing.T) {
 	assert.Equal(t, map[string][]string{"color": {"Black & white"}, "care": {"Hand wash"}}, b.labels("default", "mug"))
 
 	b.shop.SaveAttribute("color", func(a *sim.Attribute) { a.Filterable, a.Searchable = false, true })
-	b.shop.SaveAttribute("supplier_note", func(a *sim.Attribute) { a.InListing = true })
+	b.shop.SaveAttribute("supplier_note", func(a *sim.Attribute) { a.OnFront = true })
 	b.shop.SaveAttribute("care", func(a *sim.Attribute) { a.Code = "washing" })
 	b.refresh("attributes")
 	assert.Equal(t, map[string][]string{"supplier_note": {"late"}}, b.labels("default", "mug"))

@@ -151,11 +151,7 @@ type mediaEntry struct {
 }
 
 type tierPrice struct {
-	Group     integer         `json:"customer_group_id"`
-	Quantity  decimal.Decimal `json:"qty"`
-	Value     decimal.Decimal `json:"value"`
-	Extension section[struct {
-		Website integer             `json:"website_id"`
-		Percent decimal.NullDecimal `json:"percentage_value"`
-	}] `json:"extension_attributes"`
+	Group    integer         `json:"customer_group_id"`
+	Quantity decimal.Decimal `json:"qty"`
+	Value    decimal.Decimal `json:"value"`
 }

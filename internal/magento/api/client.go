@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -72,8 +73,11 @@ func (c *Client) Get(ctx context.Context, scope, path string, query url.Values, 
 	return nil
 }
 
-// GraphQL asks as a guest. POST gets past the page cache.
-func (c *Client) GraphQL(ctx context.Context, store, query string, variables map[string]any, reply any) error {
+// ErrQuery means that GraphQL itself answered, with an error.
+var ErrQuery = errors.New("the query failed")
+
+// GraphQL asks as a guest. POST gets past the page cache. Some of data may be filled in beside an ErrQuery.
+func (c *Client) GraphQL(ctx context.Context, store, query string, variables map[string]any, data any) error {
 	body, err := json.Marshal(map[string]any{"query": query, "variables": variables})
 	if err != nil {
 		return err
@@ -84,8 +88,30 @@ func (c *Client) GraphQL(ctx context.Context, store, query string, variables map
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Store", store)
-	return c.do(request, reply)
+	var reply struct {
+		Data   json.RawMessage `json:"data"`
+		Errors []queryError    `json:"errors"`
+	}
+	if err := c.do(request, &reply); err != nil {
+		return err
+	}
+	err = errors.New("the reply has neither data nor errors")
+	if len(reply.Data) > 0 && string(reply.Data) != "null" {
+		err = json.Unmarshal(reply.Data, data)
+	}
+	if len(reply.Errors) > 0 {
+		return reply.Errors[0]
+	}
+	return err
 }
+
+type queryError struct {
+	Message string `json:"message"`
+}
+
+func (e queryError) Error() string { return fmt.Sprintf("%v with %.300q", ErrQuery, e.Message) }
+
+func (e queryError) Unwrap() error { return ErrQuery }
 
 func (c *Client) do(request *http.Request, reply any) error {
 	request.Header.Set("Accept", "application/json")

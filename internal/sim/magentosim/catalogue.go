@@ -30,6 +30,8 @@ type View struct {
 	DisplayCurrency string
 	Rate            float64
 	Inactive        bool
+	// TaxPercent is added to the prices that shoppers see.
+	TaxPercent float64
 }
 
 // Text is a label with its translations, by store view code.
@@ -132,6 +134,8 @@ type Product struct {
 	Crashes bool
 	// Unpriceable makes GraphQL answer null for the product, beside an error.
 	Unpriceable bool
+	// NoRewrite leaves the product without an address, as some importers do.
+	NoRewrite bool
 	// Raw replaces top-level fields of the REST document.
 	Raw map[string]any
 }

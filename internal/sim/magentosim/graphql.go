@@ -2,36 +2,30 @@ package magentosim
 
 import (
 	"encoding/json"
-	"maps"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
+const productFields = `
+  sku: String, name: String, url_key: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
+`
+
 const priceSchema = `
-type Query { products(search: String, filter: ProductAttributeFilterInput, pageSize: Int = 20): Products }
+type Query {
+  products(search: String, filter: ProductAttributeFilterInput, pageSize: Int = 20): Products
+  route(url: String!): RoutableInterface
+}
 input ProductAttributeFilterInput { sku: FilterEqualTypeInput }
 input FilterEqualTypeInput { in: [String] }
 type Products { items: [ProductInterface], total_count: Int }
-interface ProductInterface { sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice] }
-type SimpleProduct implements ProductInterface {
-  sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
-}
-type ConfigurableProduct implements ProductInterface {
-  sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
-  variants: [ConfigurableVariant]
-}
-type GroupedProduct implements ProductInterface {
-  sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
-  items: [GroupedProductItem]
-}
-type BundleProduct implements ProductInterface {
-  sku: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
-  items: [BundleItem]
-}
+interface RoutableInterface { sku: String }
+interface ProductInterface {` + productFields + `}
+type SimpleProduct implements ProductInterface & RoutableInterface {` + productFields + `}
+type ConfigurableProduct implements ProductInterface & RoutableInterface {` + productFields + `variants: [ConfigurableVariant] }
+type GroupedProduct implements ProductInterface & RoutableInterface {` + productFields + `items: [GroupedProductItem] }
+type BundleProduct implements ProductInterface & RoutableInterface {` + productFields + `items: [BundleItem] }
 type GroupedProductItem { product: ProductInterface }
 type BundleItem { options: [BundleItemOption] }
 type BundleItemOption { product: ProductInterface }
@@ -76,39 +70,50 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 	if len(problems) > 0 {
 		return graphQLError(problems.Error())
 	}
-	field, ok := firstField(document)
-	if !ok {
-		return graphQLError("Expected the products field")
+	if len(document.Operations) != 1 {
+		return graphQLError("Expected one operation")
 	}
-	var arguments struct {
-		Filter   struct{ SKU struct{ In []string } }
-		Search   string
-		PageSize int
-	}
-	if err := recode(field.ArgumentMap(variables), &arguments); err != nil {
-		return graphQLError(err.Error())
-	}
-
-	reply := object{}
+	reply, data := object{}, object{}
 	front := s.storefront(view)
-	found := front.search(arguments.Search, arguments.Filter.SKU.In)
-	items := each(found[:min(len(found), max(arguments.PageSize, 0))], func(_ int, p *Product) object {
+	render := func(_ int, p *Product) object {
 		if p.Unpriceable {
 			reply = graphQLError("Internal server error")
 			return nil
 		}
 		return front.render(p)
-	})
-	reply["data"] = object{field.Alias: choose(object{"items": items, "total_count": len(found)}, field.SelectionSet)}
+	}
+	for _, selection := range document.Operations[0].SelectionSet {
+		field, isField := selection.(*ast.Field)
+		var asked arguments
+		if !isField || recode(field.ArgumentMap(variables), &asked) != nil {
+			return graphQLError("Expected products or route")
+		}
+		var value object
+		switch {
+		case field.Name == "route":
+			if p := front.page(asked.URL); p != nil {
+				value = render(0, p)
+			}
+		case asked.Filter.SKU != nil && s.settings.SKUNotSearchable:
+			return graphQLError(`Field "sku" is not defined by type "ProductAttributeFilterInput".`)
+		default:
+			if asked.Search != "" {
+				s.searches = append(s.searches, asked.Search)
+			}
+			found := front.search(asked)
+			value = object{"items": each(found[:min(len(found), max(asked.PageSize, 0))], render), "total_count": len(found)}
+		}
+		data[field.Alias] = choose(value, field.SelectionSet)
+	}
+	reply["data"] = data
 	return reply
 }
 
-func firstField(document *ast.QueryDocument) (*ast.Field, bool) {
-	if len(document.Operations) == 0 {
-		return nil, false
-	}
-	field, ok := document.Operations[0].SelectionSet[0].(*ast.Field)
-	return field, ok && field.Name == "products"
+type arguments struct {
+	Filter   struct{ SKU *struct{ In []string } }
+	Search   string
+	PageSize int
+	URL      string
 }
 
 func recode(from, to any) error {
@@ -117,51 +122,6 @@ func recode(from, to any) error {
 		return err
 	}
 	return json.Unmarshal(encoded, to)
-}
-
-// search without a text finds only what a category page could show.
-func (f storefront) search(text string, skus []string) []*Product {
-	place := InCatalog
-	if text != "" {
-		place = InSearch
-	}
-	wanted := map[string]bool{}
-	for _, sku := range skus {
-		wanted[strings.ToLower(sku)] = true
-	}
-	return slices.DeleteFunc(inOrder(f.products), func(p *Product) bool {
-		matches := (p.Visibility == place || p.Visibility == Everywhere) && strings.Contains(p.SKU, text)
-		return !wanted[strings.ToLower(p.SKU)] || !matches || !f.offers(p)
-	})
-}
-
-func (f storefront) render(p *Product) object {
-	from, to := f.priceAt(cheapest, p), f.priceAt(dearest, p)
-	tiers := slices.DeleteFunc(f.guestTiers(p), func(t Tier) bool { return t.unitPrice(p) >= from.final })
-	rendered := object{
-		"__typename": "SimpleProduct", "sku": p.SKU, "stock_status": "OUT_OF_STOCK",
-		"price_range": object{
-			"minimum_price": object{"regular_price": f.money(from.regular), "final_price": f.money(from.final)},
-			"maximum_price": object{"regular_price": f.money(to.regular), "final_price": f.money(to.final)},
-		},
-		"price_tiers": each(tiers, func(_ int, t Tier) object {
-			return object{"quantity": t.Quantity, "final_price": f.money(t.unitPrice(p))}
-		}),
-	}
-	if f.inStock(p) {
-		rendered["stock_status"] = "IN_STOCK"
-	}
-	children := slices.DeleteFunc(f.parts(p), func(child *Product) bool { return !f.offers(child) })
-	members := each(children, func(_ int, child *Product) object { return object{"product": f.render(child)} })
-	switch p.Type {
-	case "configurable":
-		rendered["__typename"], rendered["variants"] = "ConfigurableProduct", members
-	case "grouped":
-		rendered["__typename"], rendered["items"] = "GroupedProduct", members
-	case "bundle":
-		rendered["__typename"], rendered["items"] = "BundleProduct", []object{{"options": members}}
-	}
-	return rendered
 }
 
 // choose cuts a complete value down to what the query selects.
@@ -183,13 +143,13 @@ func chooseFields(value object, selections ast.SelectionSet) object {
 	chosen := object{}
 	spread := func(on string, selections ast.SelectionSet) {
 		if on == "ProductInterface" || on == value["__typename"] {
-			maps.Copy(chosen, chooseFields(value, selections))
+			merge(chosen, chooseFields(value, selections))
 		}
 	}
 	for _, selection := range selections {
 		switch selection := selection.(type) {
 		case *ast.Field:
-			chosen[selection.Alias] = choose(value[selection.Name], selection.SelectionSet)
+			merge(chosen, object{selection.Alias: choose(value[selection.Name], selection.SelectionSet)})
 		case *ast.InlineFragment:
 			spread(selection.TypeCondition, selection.SelectionSet)
 		case *ast.FragmentSpread:
@@ -197,4 +157,16 @@ func chooseFields(value object, selections ast.SelectionSet) object {
 		}
 	}
 	return chosen
+}
+
+// merge joins two selections of the same field.
+func merge(into, from object) {
+	for name, value := range from {
+		earlier, isObject := into[name].(object)
+		if later, ok := value.(object); ok && isObject && earlier != nil {
+			merge(earlier, later)
+		} else {
+			into[name] = value
+		}
+	}
 }

@@ -15,17 +15,19 @@ type storefront struct {
 	view     View
 	today    string
 	settings Settings
+	// work is the shop's count of requests.
+	work map[string]int
 }
 
 // price is in the base currency.
 type price struct{ regular, final float64 }
 
 func (s *Shop) storefront(view View) storefront {
-	front := storefront{priceData: s.live, view: view, settings: s.settings}
+	front := storefront{priceData: s.live, view: view, settings: s.settings, work: s.requests}
 	if s.settings.LagPrices {
 		front.priceData = s.indexed
 	}
-	zone, err := time.LoadLocation(view.Timezone)
+	zone, err := time.LoadLocation(cmp.Or(s.settings.AdminTimezone, s.views[0].Timezone))
 	if err != nil {
 		zone = time.UTC
 	}
@@ -133,7 +135,7 @@ func (f storefront) selectionPrice(bundle *Product, selection Selection, part *P
 	return price{selection.Price, selection.Price}
 }
 
-// special applies on the store's own days, the last one included.
+// special applies on the admin's days, the last one included.
 func (f storefront) special(p *Product) (float64, bool) {
 	day := func(code string) string {
 		date := p.Attributes[code].in(f.view.Code)
@@ -162,6 +164,10 @@ func (t Tier) unitPrice(p *Product) float64 {
 		return p.Price * (1 - t.Percent/100)
 	}
 	return t.Price
+}
+
+func (f storefront) taxed(amount float64) object {
+	return f.money(amount * (1 + f.view.TaxPercent/100))
 }
 
 func (f storefront) money(amount float64) object {

@@ -54,6 +54,7 @@ func (s *Shop) routes() *http.ServeMux {
 	route("assignments", "categories/{id}/products", categories, s.listAssignments)
 	route("salable", "inventory/export-stock-salable-qty/website/{website}", stock, s.exportSalable)
 	route("stockIndex", "inventory/dump-stock-index-data/website/{website}", stock, s.dumpStockIndex)
+	route("orders", "orders", "Magento_Sales::actions_view", s.listOrders)
 	route("stockStatus", "stockStatuses/{sku}", oldStock, s.stockStatus)
 	route("lowStock", "stockItems/lowStock/{$}", oldStock, s.lowStock)
 	mux.HandleFunc("/rest/", func(w http.ResponseWriter, _ *http.Request) { refuse(w, noRoute()) })

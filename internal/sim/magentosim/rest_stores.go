@@ -35,11 +35,15 @@ func (s *Shop) listConfigs(c call) (any, *refusal) {
 	base := origin(c.Request) + "/"
 	media := cmp.Or(s.settings.MediaURL, base+"media/")
 	return each(s.views, func(_ int, v View) object {
+		link := base
+		if s.settings.StoreCodeInURLs {
+			link += v.Code + "/"
+		}
 		return object{
 			"id": v.ID, "code": v.Code, "website_id": v.Website, "locale": v.Locale,
 			"base_currency_code": v.Currency, "default_display_currency_code": v.shownCurrency(),
 			"timezone": cmp.Or(v.Timezone, "UTC"), "weight_unit": "kgs",
-			"base_url": base, "secure_base_url": base,
+			"base_url": base, "secure_base_url": base, "base_link_url": link, "secure_base_link_url": link,
 			"base_media_url": media, "secure_base_media_url": media,
 		}
 	}), nil

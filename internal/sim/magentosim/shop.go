@@ -34,6 +34,14 @@ type Settings struct {
 	NoGraphQL   bool
 	// ShowOutOfStock keeps sold-out products in GraphQL.
 	ShowOutOfStock bool
+	// SearchDown makes GraphQL list no product, and give no error.
+	SearchDown bool
+	// SKUNotSearchable takes sku out of GraphQL's filters.
+	SKUNotSearchable bool
+	// AdminTimezone decides the days of special prices. It defaults to the first view's.
+	AdminTimezone string
+	// StoreCodeInURLs adds each view's code to the addresses of its pages.
+	StoreCodeInURLs bool
 	// LagPrices freezes what GraphQL knows until Reindex.
 	LagPrices bool
 	// MediaURL replaces the address of /media/ in the store configuration.
@@ -61,6 +69,8 @@ type Shop struct {
 	requests   map[string]int
 	reads      map[productRead]int
 	intercept  Interceptor
+	orders     []order
+	searches   []string
 }
 
 // priceData is all that prices depend on. Edits replace a product rather than
@@ -142,7 +152,15 @@ func (s *Shop) StopClock(at time.Time) {
 
 func (s *Shop) now() time.Time { return cmp.Or(s.stoppedAt, time.Now().Add(s.clockShift)).UTC() }
 
-// Requests counts the requests to a route, such as "products" or "graphql".
+// Searches returns the terms that the public page of popular searches would show.
+func (s *Shop) Searches() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.searches)
+}
+
+// Requests counts the requests to a route, such as "products" or "graphql". It also
+// counts the costliest work: each "price" that is quoted and each "salable quantity".
 func (s *Shop) Requests(route string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -76,11 +76,10 @@ func (s *Shop) exportSalable(c call) (any, *refusal) {
 			continue
 		}
 		item := object{"sku": p.SKU, "qty": p.quantity(true), "is_salable": s.live.salable(p, true)}
-		if p.isComposite() {
+		if p.isComposite() || p.Stock.Unmanaged {
 			item["qty"] = 0
-		} else if p.Stock.Unmanaged {
-			item["qty"] = nil
 		}
+		s.requests["salable quantity"]++
 		items = append(items, item)
 	}
 	return searchResult(items, len(items)), refused
