@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -91,15 +92,16 @@ func (r *rig) runWrk(ctx context.Context, s *server, w work, duration time.Durat
 
 // writeRequests shuffles them, so that a pass over all gains nothing from the order on disk.
 func writeRequests(path string, s *server, w work) error {
-	var lines []byte
-	for _, i := range rand.Perm(len(w.handles)) {
-		body, err := w.body(s, w.handles[i])
+	bodies := slices.Clone(w.bodies)
+	for _, handle := range w.handles {
+		body, err := w.body(s, handle)
 		if err != nil {
 			return err
 		}
-		lines = append(append(lines, body...), '\n')
+		bodies = append(bodies, body)
 	}
-	return os.WriteFile(path, lines, 0o600)
+	rand.Shuffle(len(bodies), func(i, j int) { bodies[i], bodies[j] = bodies[j], bodies[i] })
+	return os.WriteFile(path, append(bytes.Join(bodies, []byte("\n")), '\n'), 0o600)
 }
 
 func parseLoad(printed string) (sample, error) {

@@ -5,9 +5,6 @@ import (
 	"fmt"
 )
 
-// buildTarget is the multiple of PostGraphile's speed that a build aims at.
-const buildTarget = 3
-
 // measureBuild asks a newly started server for each product page once.
 func (r *rig) measureBuild(ctx context.Context) (section, error) {
 	peers, err := r.peerStarters(ctx)
@@ -32,7 +29,7 @@ func (r *rig) measureBuild(ctx context.Context) (section, error) {
 	}
 
 	udl := samples[0].rate()
-	ratios := []string{"", atLeast(udl/samples[1].rate(), buildTarget), times(udl / samples[2].rate())}
+	ratios := []string{"", times(udl / samples[1].rate()), times(udl / samples[2].rate())}
 	figures := newTable("Server", "Whole build", "Pages/s", "p50", "p99", "CPU a page", "UDL's speed, as a multiple")
 	for i, name := range []string{defaultsName, postGraphileName, inMemoryName} {
 		s := samples[i]

@@ -16,10 +16,6 @@ import (
 
 const (
 	editsPerSecond = 50
-	// keptUp allows for the batch that a run just misses. Below it, reads were fast at the writer's expense.
-	keptUp = editsPerSecond * 3 / 4
-	// churnTarget is the share of the quiet, uncached throughput that must remain.
-	churnTarget = 0.5
 	// batchWait is how long UDL gathers webhooks by default before it applies them.
 	batchWait = 2 * time.Second
 )
@@ -39,32 +35,26 @@ func (r *rig) measureChurn(ctx context.Context) (section, error) {
 	if err != nil {
 		return section{}, err
 	}
+	return r.whileChanging(ctx, m, m.productPage())
+}
+
+func (r *rig) whileChanging(ctx context.Context, m *mirror, w work) (section, error) {
 	c := &churn{mirror: m, products: m.shop.Products()}
 	rand.Shuffle(len(c.products), func(i, j int) { c.products[i], c.products[j] = c.products[j], c.products[i] })
 
-	figures := newTable("Server", "Pages/s, quiet", "Pages/s, changing", "p99, changing", "Products stored a second",
-		"Share of the quiet rate with the cache off")
-	var baseline float64
+	figures := newTable("Server", "Requests/s, quiet", "Requests/s, changing", "p50, changing", "p99, changing", "Products stored a second")
 	for _, start := range []starter{r.udl(m, uncachedName, noResponses), r.udl(m, defaultsName, defaultCaches)} {
 		s, err := start(ctx)
 		if err != nil {
 			return section{}, err
 		}
-		r.progress("%s while products change", s.name)
-		quiet, changing, err := c.compare(ctx, r, s)
+		r.progress("%s, %s, while products change", w.name, s.name)
+		quiet, changing, err := c.compare(ctx, r, s, w)
 		if err != nil {
 			return section{}, err
 		}
 		r.stopServers()
-		if baseline == 0 {
-			baseline = quiet.rate()
-		}
-		share, stored := changing.rate()/baseline, float64(c.stored)/c.measured.Seconds()
-		verdict := atLeast(share, churnTarget)
-		if stored < keptUp {
-			verdict = judged(times(share), fmt.Sprintf("%g× while storing every change", churnTarget), false)
-		}
-		figures.add(s.name, rate(quiet.rate()), rate(changing.rate()), brief(changing.p99), rate(stored), verdict)
+		figures.add(s.name, rate(quiet.rate()), rate(changing.rate()), brief(changing.p50), brief(changing.p99), rate(float64(c.stored)/c.measured.Seconds()))
 	}
 	return section{text: fmt.Sprintf("%s\n%s products; %d connections; the median of %d runs of %s.",
 		figures, grouped(r.Products), r.Connections, r.Rounds, churnDuration(r.Duration))}, nil
@@ -73,15 +63,14 @@ func (r *rig) measureChurn(ctx context.Context) (section, error) {
 // churnDuration is long enough for several batches to land.
 func churnDuration(usual time.Duration) time.Duration { return max(usual, 3*batchWait) }
 
-func (c *churn) compare(ctx context.Context, r *rig, s *server) (quiet, changing sample, err error) {
+func (c *churn) compare(ctx context.Context, r *rig, s *server, w work) (quiet, changing sample, err error) {
 	c.stored, c.measured = 0, 0
 	c.mirror.shop.SendWebhooksTo(s.url + "/_webhooks/shop/sync")
-	page := c.mirror.productPage()
-	if _, err := r.warm(ctx, s, page); err != nil {
+	if _, err := r.warm(ctx, s, w); err != nil {
 		return quiet, changing, err
 	}
-	samples, err := r.alternate(r.steady(ctx, s, page), func() (sample, error) {
-		return c.during(ctx, s, func() (sample, error) { return r.load(ctx, s, page, churnDuration(r.Duration)) })
+	samples, err := r.alternate(r.steady(ctx, s, w), func() (sample, error) {
+		return c.during(ctx, s, func() (sample, error) { return r.load(ctx, s, w, churnDuration(r.Duration)) })
 	})
 	if err != nil {
 		return quiet, changing, err

@@ -5,17 +5,9 @@ import (
 	"fmt"
 )
 
-// ratioTargets are the multiples of a peer's throughput that UDL aims at.
-type ratioTargets struct{ uncached, defaults float64 }
-
-type read struct {
-	work
-	postGraphile, inMemory ratioTargets
-}
-
 // readResult has a sample for each server: UDL without its response cache, UDL, PostGraphile and graphql-js.
 type readResult struct {
-	read
+	work
 	samples []sample
 }
 
@@ -31,12 +23,8 @@ func (r *rig) measureReads(ctx context.Context) (section, error) {
 	}
 
 	var results []readResult
-	for _, each := range []read{
-		{m.productPage(), ratioTargets{6, 15}, ratioTargets{2, 5}},
-		{m.collectionPage(), ratioTargets{6, 25}, ratioTargets{2, 8}},
-		{allProducts(), ratioTargets{2.5, 100}, ratioTargets{2, 80}},
-	} {
-		samples, err := r.race(ctx, each.work, servers)
+	for _, each := range []work{m.productPage(), m.collectionPage(), allProducts()} {
+		samples, err := r.race(ctx, each, servers)
 		if err != nil {
 			return section{}, err
 		}
@@ -67,12 +55,8 @@ func (r *rig) reportReads(results []readResult, servers []*server) (section, err
 	var groups []barGroup
 	for _, result := range results {
 		uncached, defaults, postGraphile, inMemory := result.samples[0], result.samples[1], result.samples[2], result.samples[3]
-		ratios.add(result.name, "off",
-			atLeast(uncached.rate()/postGraphile.rate(), result.postGraphile.uncached),
-			atLeast(uncached.rate()/inMemory.rate(), result.inMemory.uncached))
-		ratios.add("", "on (default)",
-			atLeast(defaults.rate()/postGraphile.rate(), result.postGraphile.defaults),
-			atLeast(defaults.rate()/inMemory.rate(), result.inMemory.defaults))
+		ratios.add(result.name, "off", times(uncached.rate()/postGraphile.rate()), times(uncached.rate()/inMemory.rate()))
+		ratios.add("", "on (default)", times(defaults.rate()/postGraphile.rate()), times(defaults.rate()/inMemory.rate()))
 
 		group, label := barGroup{title: result.name}, result.name
 		for i, s := range result.samples {

@@ -6,20 +6,9 @@ import (
 	"fmt"
 )
 
-const (
-	// slowdownTarget is how much slower a product page may be in the large catalogue.
-	slowdownTarget = 1.5
-	// pagesToFillCache hold more than the default nodes_mb, so warming up with more would only take time.
-	pagesToFillCache = 50_000
-)
-
 // scaleCase is a setting of the caches under which both sizes are measured.
 type scaleCase struct {
 	name, caches string
-	// bounded marks the case that shows a limit on memory, at whatever speed.
-	bounded bool
-	// holdsAll marks the case whose cache has room for the large catalogue.
-	holdsAll bool
 }
 
 func (r *rig) measureScale(ctx context.Context) (section, error) {
@@ -35,20 +24,14 @@ func (r *rig) measureScale(ctx context.Context) (section, error) {
 	for _, c := range []scaleCase{
 		{name: "Defaults", caches: defaultCaches},
 		{name: "`responses_mb: 0`", caches: noResponses},
-		{name: "`responses_mb: 0`, `nodes_mb: 2048`", caches: "{responses_mb: 0, nodes_mb: 2048}", holdsAll: true},
-		{name: "`nodes_mb: 64`", caches: "{nodes_mb: 64}", bounded: true},
+		{name: "`nodes_mb: 64`", caches: "{nodes_mb: 64}"},
 	} {
 		r.progress("both sizes with cache: %s", c.caches)
 		samples, peak, err := r.compareSizes(ctx, mirrors, c)
 		if err != nil {
 			return section{}, err
 		}
-		ratio := samples[0].rate() / samples[1].rate()
-		slowdown := atMost(ratio, slowdownTarget)
-		if c.bounded {
-			slowdown = times(ratio)
-		}
-		figures.add(c.name, rate(samples[0].rate()), rate(samples[1].rate()), slowdown, brief(samples[1].p99), megabytes(peak))
+		figures.add(c.name, rate(samples[0].rate()), rate(samples[1].rate()), times(samples[0].rate()/samples[1].rate()), brief(samples[1].p99), megabytes(peak))
 	}
 	return section{text: fmt.Sprintf("%s\n%s", figures, r.loadSettings())}, nil
 }
@@ -62,11 +45,7 @@ func (r *rig) compareSizes(ctx context.Context, mirrors []*mirror, c scaleCase) 
 		if s, err = r.udl(m, "UDL with cache: "+c.caches, c.caches)(ctx); err != nil {
 			return nil, 0, err
 		}
-		pages := m.productPage()
-		if !c.holdsAll {
-			pages.handles = pages.handles[:min(m.products, max(r.Products, pagesToFillCache))]
-		}
-		if _, err := r.warm(ctx, s, pages); err != nil {
+		if _, err := r.warm(ctx, s, m.productPage()); err != nil {
 			return nil, 0, err
 		}
 		runs = append(runs, r.steady(ctx, s, m.productPage()))

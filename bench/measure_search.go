@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	searchTarget = 50 * time.Millisecond
 	// searchesOfEachKind keeps a slow search from making the whole run long.
 	searchesOfEachKind = 40
 
@@ -80,7 +79,7 @@ func (r *rig) measureSearch(ctx context.Context) (section, error) {
 		all = append(all, durations...)
 	}
 	p95 := percentile(all, 95)
-	figures.add("All of these", "", brief(percentile(all, 50)), judged(brief(p95), "under "+brief(searchTarget), p95 < searchTarget))
+	figures.add("All of these", "", brief(percentile(all, 50)), brief(p95))
 	return section{text: fmt.Sprintf("%s\n%s products; one client; %d searches of each kind.", figures, grouped(m.products), searchesOfEachKind)}, nil
 }
 

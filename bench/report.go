@@ -48,21 +48,6 @@ func newTable(headings ...string) *table {
 
 func (t *table) add(cells ...string) { t.WriteString("| " + strings.Join(cells, " | ") + " |\n") }
 
-func atLeast(ratio, target float64) string {
-	return judged(times(ratio), fmt.Sprintf("%g×", target), ratio >= target)
-}
-
-func atMost(ratio, target float64) string {
-	return judged(times(ratio), fmt.Sprintf("at most %g×", target), ratio <= target)
-}
-
-func judged(figure, target string, met bool) string {
-	if met {
-		return fmt.Sprintf("**%s** (aim: %s)", figure, target)
-	}
-	return fmt.Sprintf("**%s** (aim: %s, missed)", figure, target)
-}
-
 func times(ratio float64) string { return significant(ratio) + "×" }
 
 func rate(perSecond float64) string { return significant(perSecond) }

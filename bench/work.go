@@ -12,6 +12,8 @@ type work struct {
 	// for the same values in the same order, in the shape that costs it least.
 	query, relational string
 	handles           []string
+	// bodies replaces the rest in a mix of requests for UDL alone.
+	bodies [][]byte
 }
 
 func (m *mirror) productPage() work {
