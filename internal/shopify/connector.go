@@ -66,6 +66,9 @@ func (c *Connector) Info() source.Info {
 		Poll:               c.config.Poll,
 		Reconcile:          c.config.Reconcile,
 		BatchSize:          2 * productsPerSearch,
+		StockBatchSize:     itemsPerSearch,
+		StockBacklog:       maxStockDelta,
+		EditBacklog:        maxDelta,
 	}
 	if c.storefront() {
 		metafields := slices.Sorted(slices.Values(c.config.Metafields))

@@ -17,6 +17,8 @@ const (
 	stateWatermark = "watermark"
 	// stateShop is the shop as the last full sync described it.
 	stateShop = "shop"
+	// stateRun is the id of the last full sync.
+	stateRun = "run"
 	// stateDomain is the myshopify.com name that the shop's webhooks carry.
 	stateDomain = "domain"
 	// statePublic holds the publicNames that the stored metafields are known to be among.
@@ -25,6 +27,7 @@ const (
 	stateSeen       = "seen"
 	stateProcessing = "processing:"
 	stateSweep      = "sweep:"
+	stateMembers    = "members:"
 )
 
 const (
@@ -32,6 +35,8 @@ const (
 	overlap = 5 * time.Minute
 	// Past maxDelta entities an export is quicker, and spends no points.
 	maxDelta = 2000
+	// A change of stock costs about a tenth of the points of any other.
+	maxStockDelta = 10_000
 	// More removals than this at once go behind edits, which would otherwise wait for them.
 	maxUrgentRemovals = 200
 )
@@ -47,6 +52,8 @@ type delta struct {
 	// seen is what the last delta dealt with, and nowSeen what this one will pass on.
 	seen, nowSeen map[string]int64
 	marks         map[source.Key]time.Time
+	// restocked maps each variant whose stock has changed to its inventory item.
+	restocked map[string]string
 	// removals take what is hidden out of the mirror. They cost next to nothing, so they never wait for an export.
 	removals []source.Key
 	// appeared holds the products that the channel lists and the mirror lacks.
@@ -102,6 +109,9 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 	for key, at := range d.marks {
 		d.changes.Marks = append(d.changes.Marks, source.Hint{Key: key, At: at, Sweep: true})
 	}
+	for _, item := range d.restocked {
+		d.changes.Marks = append(d.changes.Marks, source.Hint{Key: stockKey(item), Stock: true, Sweep: true})
+	}
 	return d.changes, err
 }
 
@@ -109,7 +119,8 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 func newDelta(opened session, mirror source.Mirror, state map[string]string) (d *delta, usable bool) {
 	d = &delta{
 		session: opened, mirror: mirror, state: state,
-		nowSeen: map[string]int64{}, marks: map[source.Key]time.Time{}, namedFiles: map[string]bool{},
+		nowSeen: map[string]int64{}, marks: map[source.Key]time.Time{},
+		restocked: map[string]string{}, namedFiles: map[string]bool{},
 		changes: source.Changes{State: map[string]string{stateDomain: opened.domain}},
 	}
 	watermark, err := time.Parse(time.RFC3339, state[stateWatermark])

@@ -58,13 +58,17 @@ type change struct {
 		ofProduct
 	}
 	Variants connection[ofProduct]
-	Item     struct{ Variants connection[ofProduct] }
+	// Item is set on a stock level.
+	Item struct {
+		identified
+		Variants connection[identified]
+	}
 }
 
 // entities returns the gids of what must be looked up.
 func (c change) entities() []string {
 	gids := []string{c.SubjectID, c.Product.ID, c.Owner.ID, c.Owner.Product.ID}
-	for _, owner := range append(c.Variants.Nodes, c.Item.Variants.Nodes...) {
+	for _, owner := range c.Variants.Nodes {
 		gids = append(gids, owner.Product.ID)
 	}
 	if kind := keyOf(c.ID).Kind; kind != kindVariant && kind != kindItem {
@@ -78,7 +82,7 @@ func (d *delta) follow(ctx context.Context, listed feed) error {
 		for _, entry := range page.Nodes {
 			d.note(entry)
 		}
-		if len(d.marks) > maxDelta {
+		if len(d.marks) > maxDelta || len(d.restocked) > maxStockDelta {
 			return errTooMany
 		}
 		return nil
@@ -98,6 +102,9 @@ func (d *delta) note(entry change) {
 	}
 	if d.seen[entry.ID] == second {
 		return
+	}
+	for _, variant := range entry.Item.Variants.Nodes {
+		d.restocked[variant.ID] = entry.Item.ID
 	}
 	for _, gid := range entry.entities() {
 		d.mark(keyOf(gid))

@@ -61,6 +61,7 @@ func (m *handover) finish(ctx context.Context, began time.Time) (source.Changes,
 		return source.Changes{}, err
 	}
 	m.changes.State[stateWatermark] = max(saved[stateWatermark], timestamp(began))
+	m.changes.State[stateRun] = m.run.ID()
 	m.changes.State[stateShop] = fmt.Sprint(m.shop)
 	return source.Changes{State: m.changes.State, Marks: m.changes.Marks}, nil
 }
@@ -99,7 +100,7 @@ func (s session) mayRead(kind string) bool {
 		return s.shop.Locations
 	case kindFile:
 		return s.shop.Files
-	case kindItem:
+	case kindItem, kindStock:
 		return s.queries.Inventory
 	default:
 		return true

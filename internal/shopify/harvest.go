@@ -15,12 +15,15 @@ type harvest struct {
 	nodes   int
 	// wantedFiles holds the gids that metafields name and that have not been read yet.
 	wantedFiles map[string]bool
+	// locations holds the gids of those that were added for the stock in them.
+	locations map[string]bool
 }
 
 func newHarvest(s session) harvest {
 	return harvest{
 		session:     s,
 		wantedFiles: map[string]bool{},
+		locations:   map[string]bool{},
 		changes: source.Changes{
 			State:   map[string]string{},
 			Failed:  map[source.Key]error{},
@@ -70,16 +73,22 @@ func (h *harvest) productAndLocations(read *product) error {
 	if err := h.product(read); err != nil {
 		return err
 	}
-	seen := map[string]bool{}
 	for i := range read.Variants.Nodes {
-		for _, stock := range read.Variants.Nodes[i].InventoryItem.InventoryLevels.Nodes {
-			if seen[stock.Location.ID] {
-				continue
-			}
-			seen[stock.Location.ID] = true
-			if err := h.location(stock.Location); err != nil {
-				return err
-			}
+		if err := h.locationsOf(read.Variants.Nodes[i].InventoryItem); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (h *harvest) locationsOf(item inventoryItem) error {
+	for _, stock := range item.InventoryLevels.Nodes {
+		if h.locations[stock.Location.ID] {
+			continue
+		}
+		h.locations[stock.Location.ID] = true
+		if err := h.location(stock.Location); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -19,6 +19,10 @@ const (
 	// A variant or an inventory item is answered by its product.
 	kindVariant = "variant"
 	kindItem    = "inventory_item"
+	// A stock key names an inventory item of which only the quantities have changed.
+	kindStock = "stock"
+	// A members key names a collection whose members are being read, some pages at a time.
+	kindMembers = "members"
 	// A delisted product is a stored one that a listing did not show.
 	kindDelisted = "delisted"
 	// A private key names a product or collection that holds a metafield that is no longer public.

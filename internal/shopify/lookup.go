@@ -18,6 +18,8 @@ type lookup struct {
 	// asked holds the gids to read, by kind. Earlier stages add to it for later ones.
 	asked    map[string]map[string]bool
 	products []*product
+	// memberPages counts the pages of collections' members that were read.
+	memberPages int
 }
 
 // Lookup reads the present state of the keys.
@@ -48,7 +50,7 @@ func (l *lookup) accept(key source.Key) {
 	case !gidPattern.MatchString(key.ID):
 		// Only a hand edit stores an entity that Shopify cannot have.
 		l.add(source.Entity{Key: key})
-	case key.Kind == kindDelisted || key.Kind == kindPrivate:
+	case key.Kind == kindDelisted || key.Kind == kindPrivate || key.Kind == kindMembers:
 		l.ask(key)
 		l.changes.Aliases[key] = keyOf(key.ID)
 	case l.mayRead(key.Kind) || key.Kind == kindFile:
@@ -73,7 +75,7 @@ func (l *lookup) ids(kind string) []string { return slices.Sorted(maps.Keys(l.as
 func (l *lookup) run(ctx context.Context) error {
 	err := runStages(ctx,
 		// Of two answers for one entity the later wins, so edits of stored documents come before reads.
-		l.removePrivateMetafields, l.confirmDelisted,
+		l.lookUpStock, l.removePrivateMetafields, l.confirmDelisted,
 		l.findOwners, l.lookUpFiles, l.lookUpLocations, l.lookUpProducts, l.lookUpCollections,
 		l.fetchNewFiles, l.markSharers, l.compareWithStored)
 	if err != nil {
@@ -157,16 +159,6 @@ func (l *lookup) lookUpProducts(ctx context.Context) error {
 		l.products = append(l.products, found)
 		return l.productAndLocations(found)
 	})
-	return nil
-}
-
-func (l *lookup) lookUpCollections(ctx context.Context) error {
-	ids := l.ids(kindCollection)
-	read, err := l.readCollections(ctx, ids)
-	if err != nil {
-		return err
-	}
-	settle(l, ids, read, l.collection)
 	return nil
 }
 

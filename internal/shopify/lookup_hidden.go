@@ -49,39 +49,39 @@ func (l *lookup) removePrivateMetafields(ctx context.Context) error {
 	}
 	public := decodeNames(saved[statePublic])
 	for _, id := range ids {
-		var collection shopdoc.Collection
-		switch kind := keyOf(id).Kind; {
-		case public == nil:
-			l.ask(keyOf(id))
-		case kind == kindCollection && json.Unmarshal(stored[id], &collection) == nil:
-			collection.Metafields = public.keep(shopql.OfCollection, collection.Metafields)
-			err = l.addUnlessFailed(l.encodeCollection(&collection))
-		default:
-			err = l.rewriteProduct(id, decodeProduct(stored, id), public.keepInProduct)
-		}
+		entity, edited, err := l.withoutPrivate(stored, id, public)
 		if err != nil {
 			return err
+		}
+		if edited {
+			l.add(entity)
+		} else {
+			l.ask(keyOf(id))
 		}
 	}
 	return nil
 }
 
-// rewriteProduct adds a stored product after an edit. One that is not there to edit is read whole.
-func (l *lookup) rewriteProduct(id string, stored *storedProduct, edit func(*storedProduct)) error {
-	if stored == nil {
-		l.ask(keyOf(id))
-		return nil
+// withoutPrivate reports false for an entity that the mirror cannot supply, which must then be read whole.
+func (c *Connector) withoutPrivate(stored documents, id string, public publicNames) (entity source.Entity, edited bool, err error) {
+	if keyOf(id).Kind == kindCollection {
+		var collection shopdoc.Collection
+		if edited = json.Unmarshal(stored[id], &collection) == nil && collection.ShopifyID == id; edited {
+			collection.Metafields = public.keep(shopql.OfCollection, collection.Metafields)
+			entity, err = c.encodeCollection(&collection)
+		}
+		return entity, edited, err
 	}
-	edit(stored)
-	nodes, err := l.productNodes(&stored.Product, stored.variants)
-	return l.addUnlessFailed(source.Entity{Key: keyOf(id), Nodes: nodes}, err)
-}
-
-func (p publicNames) keepInProduct(stored *storedProduct) {
-	stored.Metafields = p.keep(shopql.OfProduct, stored.Metafields)
-	for i := range stored.variants {
-		stored.variants[i].Metafields = p.keep(shopql.OfVariant, stored.variants[i].Metafields)
+	product := decodeProduct(stored, id)
+	if product == nil {
+		return entity, false, nil
 	}
+	product.Metafields = public.keep(shopql.OfProduct, product.Metafields)
+	for i := range product.variants {
+		product.variants[i].Metafields = public.keep(shopql.OfVariant, product.variants[i].Metafields)
+	}
+	entity, err = c.encodeProduct(&product.Product, product.variants)
+	return entity, true, err
 }
 
 func (p publicNames) keep(owner shopql.Owner, metafields []shopdoc.Metafield) []shopdoc.Metafield {

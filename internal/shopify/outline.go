@@ -63,6 +63,10 @@ func (d *delta) matchesVariant(outline *variant, published bool, document []byte
 		// An outline does not say that the variant is untracked.
 		read.InventoryQuantity = nil
 	}
+	if d.restocked[outline.ID] != "" {
+		// Its stock is about to be read, for much less than the whole product costs.
+		read.AvailableForSale, read.InventoryQuantity = stored.AvailableForSale, stored.InventoryQuantity
+	}
 	outlined := func(v shopdoc.Variant) []any {
 		return []any{v.Title, v.SKU, v.Barcode, v.Price, v.CompareAtPrice, v.AvailableForSale, v.InventoryQuantity}
 	}

@@ -3,6 +3,7 @@ package shopify
 import (
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,48 +16,58 @@ const (
 	productsPerRead    = 4
 	productsPerSearch  = 20
 	collectionsPerRead = 20
+	itemsPerRead       = 4
+	itemsPerSearch     = 50
 	idsPerRead         = 100
 )
 
 // readProducts reads whole products. A product that cannot be read fails alone.
 func (s session) readProducts(ctx context.Context, ids []string) (answers[product], error) {
-	read := newAnswers[product]()
-	if len(ids) > productsPerRead && !s.storefront() {
-		if err := s.searchProducts(ctx, ids, read); err != nil {
-			return read, err
-		}
-	}
-	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return read.found[id] != nil })
-	if err := read.read(ctx, s, s.queries.ProductsByID(), rest, productsPerRead); err != nil {
+	how := reading{byID: s.queries.ProductsByID(), perRead: productsPerRead, search: s.queries.Products(), perSearch: productsPerSearch}
+	read, err := readMany[product](ctx, s, how, ids)
+	if err != nil {
 		return read, err
 	}
 	return read, completeAll(read, func(p *product) error { return s.completeProduct(ctx, p) })
 }
 
-// searchProducts fetches products as a page, whose price grows with the
+// reading holds the two operations that can fetch one kind of thing, and how many each takes.
+type reading struct {
+	byID, search       string
+	perRead, perSearch int
+}
+
+// readMany fetches more than a few things as a page, whose price grows with the
 // logarithm of its size: twenty cost what five do by id. Search lags and omits
 // the deleted, so whatever it does not return is then read by id.
-func (s session) searchProducts(ctx context.Context, ids []string, read answers[product]) error {
-	for batch := range slices.Chunk(ids, productsPerSearch) {
-		terms := make([]string, len(batch))
-		for i, id := range batch {
-			terms[i] = "id:" + strings.TrimPrefix(id, gidPrefix+"Product/")
-		}
-		search := pages{query: s.queries.Products(), values: variables{"search": strings.Join(terms, " OR ")}, size: len(batch)}
-		err := eachPage(ctx, s, search, func(page connection[product]) error {
-			for i, found := range page.Nodes {
-				if !slices.Contains(batch, found.ID) {
-					return errStop
-				}
-				read.found[found.ID] = &page.Nodes[i]
+func readMany[T interface{ gid() string }](ctx context.Context, s session, how reading, ids []string) (answers[T], error) {
+	read := newAnswers[T]()
+	if len(ids) > how.perRead && !s.storefront() {
+		for batch := range slices.Chunk(ids, how.perSearch) {
+			if err := searchByID(ctx, s, how.search, batch, read); err != nil && !concernsContent(err) {
+				return read, err
 			}
-			return nil
-		})
-		if err != nil && !concernsContent(err) {
-			return err
 		}
 	}
-	return nil
+	rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return read.found[id] != nil })
+	return read, read.read(ctx, s, how.byID, rest, how.perRead)
+}
+
+func searchByID[T interface{ gid() string }](ctx context.Context, s session, query string, ids []string, read answers[T]) error {
+	terms := make([]string, len(ids))
+	for i, id := range ids {
+		terms[i] = "id:" + path.Base(id)
+	}
+	search := pages{query: query, values: variables{"search": strings.Join(terms, " OR ")}, size: len(ids)}
+	return eachPage(ctx, s, search, func(page connection[T]) error {
+		for i, found := range page.Nodes {
+			if !slices.Contains(ids, found.gid()) {
+				return errStop
+			}
+			read.found[found.gid()] = &page.Nodes[i]
+		}
+		return nil
+	})
 }
 
 // concernsContent tells an error that may be down to one record from an outage.
@@ -119,22 +130,18 @@ func (s session) completeVariants(ctx context.Context, read *product) error {
 	return nil
 }
 
+// readCollections reads collections with the first page of their members.
 func (s session) readCollections(ctx context.Context, ids []string) (answers[collection], error) {
 	read := newAnswers[collection]()
 	if err := read.read(ctx, s, s.queries.CollectionsByID(), ids, collectionsPerRead); err != nil {
 		return read, err
 	}
-	return read, completeAll(read, func(c *collection) error { return s.completeCollection(ctx, c) })
-}
-
-func (s session) completeCollection(ctx context.Context, read *collection) error {
-	if !s.stores(s.published(read.Published)) {
-		return nil
-	}
-	if err := read.Metafields.complete(ctx, s, s.queries.CollectionMetafields, read.ID); err != nil {
-		return err
-	}
-	return read.Products.complete(ctx, s, s.queries.CollectionMembers, read.ID)
+	return read, completeAll(read, func(c *collection) error {
+		if !s.stores(s.published(c.Published)) {
+			return nil
+		}
+		return c.Metafields.complete(ctx, s, s.queries.CollectionMetafields, c.ID)
+	})
 }
 
 func (s session) readLocations(ctx context.Context) ([]location, error) {

@@ -39,7 +39,7 @@ func (c *Connector) fullByPaging(ctx context.Context, run source.Run) (source.St
 	}
 	collections := pages{query: queries.Collections(), size: storefrontPage}
 	err = putPages(ctx, out, "collections", collections, func(read *collection) (string, error) {
-		if err := opened.completeCollection(ctx, read); err != nil {
+		if err := read.Products.complete(ctx, opened, queries.CollectionMembers, read.ID); err != nil {
 			return read.ID, err
 		}
 		return read.ID, out.collection(read)

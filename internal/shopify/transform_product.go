@@ -2,6 +2,7 @@ package shopify
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -22,24 +23,25 @@ func (s session) productEntity(read *product) (source.Entity, error) {
 		return entity, err
 	}
 	summarise(&document, read.Options, variants)
-	entity.Nodes, err = s.productNodes(&document, variants)
+	entity, err = s.encodeProduct(&document, variants)
+	entity.UpdatedAt = read.UpdatedAt
 	return entity, err
 }
 
-func (c *Connector) productNodes(document *shopdoc.Product, variants []shopdoc.Variant) ([]source.Node, error) {
-	node, err := c.node(document.ShopifyID, document, referencesIn(document.Metafields))
+func (c *Connector) encodeProduct(document *shopdoc.Product, variants []shopdoc.Variant) (source.Entity, error) {
+	entity, err := c.singleEntity(document.ShopifyID, document, referencesIn(document.Metafields))
 	if err != nil {
-		return nil, err
+		return entity, err
 	}
-	nodes := append(make([]source.Node, 0, 1+len(variants)), node)
+	entity.Nodes = slices.Grow(entity.Nodes, len(variants))
 	for i := range variants {
 		node, err := c.node(variants[i].ShopifyID, &variants[i], referencesIn(variants[i].Metafields))
 		if err != nil {
-			return nil, err
+			return entity, err
 		}
-		nodes = append(nodes, node)
+		entity.Nodes = append(entity.Nodes, node)
 	}
-	return nodes, nil
+	return entity, nil
 }
 
 func (s session) productDocument(read *product) shopdoc.Product {

@@ -78,6 +78,9 @@ func (c *Connector) receive(ctx context.Context, mirror source.Mirror, delivery 
 	if !gidPattern.MatchString(hint.Key.ID) {
 		return source.Changes{}, fmt.Errorf("%w: the body has no whole number in %q", source.ErrBadDelivery, field)
 	}
+	if resource == "inventory_levels" {
+		hint = stockHint(hint.Key.ID)
+	}
 	if (resource == "products" || resource == "collections") && action != "delete" {
 		hint.At = gjson.GetBytes(delivery.Body, "updated_at").Time()
 	}

@@ -20,6 +20,8 @@ type stamped struct {
 	UpdatedAt time.Time
 }
 
+func (s stamped) gid() string { return s.ID }
+
 // visibility is what decides whether a product is shown, its variants aside.
 type visibility struct {
 	Status    string
@@ -74,9 +76,12 @@ type variant struct {
 	CompareAtPrice                       *money
 	InventoryQuantity                    *int32
 	SelectedOptions                      []shopdoc.SelectedOption
-	Product                              stamped
-	Media                                connection[identified]
-	InventoryItem                        inventoryItem
+	Product                              struct {
+		stamped
+		visibility
+	}
+	Media         connection[identified]
+	InventoryItem inventoryItem
 	metafields
 
 	// The Storefront API has these on the variant itself.
@@ -92,6 +97,14 @@ type inventoryItem struct {
 	Tracked, RequiresShipping *bool
 	Measurement               struct{ Weight shopdoc.Weight }
 	InventoryLevels           connection[level]
+}
+
+func (i inventoryItem) gid() string { return i.ID }
+
+// stockItem is an inventory item that was read for its own sake.
+type stockItem struct {
+	inventoryItem
+	Variants connection[variant]
 }
 
 type level struct {

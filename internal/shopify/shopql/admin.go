@@ -104,12 +104,28 @@ func (a Admin) ChangedFiles() string { return list("ChangedFiles", "files", byUp
 
 // ChangedItems lists the inventory items that match $search.
 func (a Admin) ChangedItems() string {
-	return list("ChangedItems", "inventoryItems", "query: $search", "id updatedAt "+itemOwners)
+	return list("ChangedItems", "inventoryItems", "query: $search", "id updatedAt "+itemOwners())
 }
 
 // ChangedLevels lists one location's stock levels that match $search.
 func (a Admin) ChangedLevels() string {
-	return children("ChangedLevels", "location", "inventoryLevels", "query: $search", "id updatedAt item { "+itemOwners+" }")
+	return children("ChangedLevels", "location", "inventoryLevels", "query: $search", "id updatedAt item { id "+nested("variants", itemVariants, "id")+" }")
+}
+
+// Stock lists the stock of the inventory items that match $search.
+func (a Admin) Stock() string {
+	return list("Stock", "inventoryItems", "query: $search", a.stockFields())
+}
+
+// StockByID reads the stock of inventory items.
+func (a Admin) StockByID() string {
+	return byID("StockByID", "... on InventoryItem { "+a.stockFields()+" }")
+}
+
+func (a Admin) stockFields() string {
+	variant := words("id availableForSale", a.published(), when(a.Quantities, "inventoryQuantity"),
+		"product { updatedAt", a.productVisibility(), "}")
+	return words("id tracked", nested("variants", itemVariants, variant), when(a.Levels, nested("inventoryLevels", mediumPage, levelFields)))
 }
 
 // Deletions lists the events that match $search.

@@ -22,10 +22,13 @@ func (d Dialect) Existence() string { return byID("Existence", "id") }
 // OwnersByID finds the products that variants and inventory items belong to.
 func (d Dialect) OwnersByID() string {
 	return byID("OwnersByID", words("id ... on ProductVariant { product { id } }",
-		when(d.Inventory, "... on InventoryItem { "+itemOwners+" }")))
+		when(d.Inventory, "... on InventoryItem { "+itemOwners()+" }")))
 }
 
-const itemOwners = "variants(first: 4) { nodes { product { id } } }"
+// itemVariants is more than enough, since an inventory item has one variant today.
+const itemVariants = 4
+
+func itemOwners() string { return nested("variants", itemVariants, "product { id }") }
 
 // ProductVariants continues a product's variants.
 func (d Dialect) ProductVariants() string {
