@@ -64,6 +64,7 @@ linters:
           allow:
             - github.com/udl-go/udl/internal/pause
             - github.com/udl-go/udl/internal/sim/
+            - github.com/udl-go/udl/internal/table
           deny:
             - {pkg: github.com/udl-go/udl, desc: it is in a higher layer; see docs/architecture.md}
         engine:

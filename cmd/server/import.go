@@ -1,12 +1,17 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/catalog"
@@ -14,10 +19,13 @@ import (
 )
 
 type importCommand struct {
-	Source string `arg:"" help:"A source of type catalog."`
-	Kind   string `arg:"" help:"products, categories, variants or attributes."`
-	File   string `arg:"" help:"A JSON array or JSON Lines; - reads standard input."`
-	JSON   bool   `help:"Print what POST /import returns."`
+	Source   string `arg:"" help:"A source of type catalog."`
+	Kind     string `arg:"" help:"products, categories, variants or attributes."`
+	File     string `arg:"" help:"CSV, TSV, xlsx, a JSON array or JSON Lines; - reads standard input."`
+	DryRun   bool   `help:"Print what would change, and write nothing."`
+	Complete bool   `help:"Also remove what the source has and the file lacks."`
+	Sheet    string `placeholder:"NAME" help:"The sheet of a workbook that has several tables."`
+	JSON     bool   `help:"Print what POST /import returns."`
 }
 
 func (c importCommand) Run(ctx context.Context, s *session) error {
@@ -32,29 +40,84 @@ func (c importCommand) Run(ctx context.Context, s *session) error {
 		}
 		defer file.Close()
 	}
+	body := bufio.NewReader(file)
 	return s.withApp(ctx, func(instance *app.App) error {
-		result, err := instance.Import(ctx, c.Source, kind, file)
-		rejected := result.Rejections()
+		result, err := instance.Import(ctx, catalog.File{
+			Source: c.Source, Kind: kind, Body: body, Table: isTable(c.File, body), Sheet: c.Sheet, DryRun: c.DryRun, Complete: c.Complete,
+			Progress: func(phase string, done, total int64) {
+				// A short import needs no bar, and a script no lines about it.
+				if done > 0 || s.stderr.Terminal() {
+					s.stderr.Update(c.Source, phase, done, total)
+				}
+			},
+		})
+		s.stderr.Done()
 		switch {
-		case err != nil && result.Applied+result.Ignored+result.Stale+rejected == 0:
+		case err != nil && result.Applied+result.Ignored+result.Stale+result.Rejections() == 0:
 			return err
-		case err == nil && rejected > 0:
-			err = errors.New("some messages were rejected; correct them and import the file again")
+		case err == nil && result.Rejections() > 0:
+			err = errors.New("some were rejected; correct them and import the file again")
 		}
 		return errors.Join(err, c.print(s.stdout, result))
 	})
+}
+
+// isTable goes by the name, or for a pipe or another name by whether the text starts as JSON does.
+func isTable(name string, body *bufio.Reader) bool {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".csv", ".tsv", ".xlsx":
+		return true
+	case ".json", ".jsonl", ".ndjson":
+		return false
+	}
+	// A failure to read shows again when the import reads.
+	start, _ := body.Peek(512)
+	const marksAndSpace = "\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
+	first := bytes.IndexFunc(start, func(r rune) bool { return !strings.ContainsRune(marksAndSpace, r) })
+	return first >= 0 && start[first] != '[' && start[first] != '{'
 }
 
 func (c importCommand) print(out io.Writer, result catalog.Result) error {
 	if c.JSON {
 		return json.NewEncoder(out).Encode(result)
 	}
+	for _, change := range result.Changes {
+		view := ""
+		if change.StoreView != "" {
+			view = " in " + change.StoreView
+		}
+		fmt.Fprintf(out, "%s %q%s: %s: %s -> %s\n", change.Kind, change.ID, view, change.Field, shorten(change.From), shorten(change.To))
+	}
+	if result.MoreChanges > 0 {
+		fmt.Fprintf(out, "and %d more changes\n", result.MoreChanges)
+	}
 	for _, rejection := range result.Rejected {
-		fmt.Fprintf(out, "index %d, id %q: %s\n", rejection.Index, rejection.ID, rejection.Reason)
+		place := fmt.Sprint("index ", rejection.Index)
+		if rejection.Row > 0 {
+			place = fmt.Sprint("row ", rejection.Row)
+		}
+		fmt.Fprintf(out, "%s, id %q: %s\n", place, rejection.ID, rejection.Reason)
 	}
 	for _, note := range result.Notes() {
 		fmt.Fprintln(out, "Note: "+note+".")
 	}
-	_, err := fmt.Fprintf(out, "%d applied, %d ignored, %d rejected.\n", result.Applied, result.Ignored, result.Rejections())
+	summary := fmt.Sprintf("%d applied, %d ignored, %d rejected", result.Applied, result.Ignored, result.Rejections())
+	if c.Complete {
+		summary += fmt.Sprintf(", %d removed", result.Removed)
+	}
+	if c.DryRun {
+		summary = "Dry run, nothing was written: " + summary
+	}
+	_, err := fmt.Fprintln(out, summary+".")
 	return err
+}
+
+// shorten fits a value on its line. The JSON form has it whole.
+func shorten(value json.RawMessage) string {
+	const most = 80
+	text := cmp.Or(strings.NewReplacer(`\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(string(value)), "none")
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
 }

@@ -136,3 +136,12 @@ FROM (SELECT state FROM catalog_layers WHERE entity > @name::text || ':' AND ent
      json_each(l.state -> 'views') v, json_each(v.value -> 'fields') f
 WHERE f.value -> 'v' IS NOT NULL
 ORDER BY 1;
+
+-- name: CatalogLayersBetween :many
+SELECT entity, state FROM catalog_layers WHERE entity > @after AND entity < @before ORDER BY entity LIMIT @most;
+
+-- name: CatalogKeysOf :many
+-- The SKU, path or code of each entity of one source and kind, given as source:kind.
+SELECT DISTINCT entity, substr(identity, length(split_part(identity, ':', 1) || store_view) + length('::=') + 1)::text AS key
+FROM catalog_members
+WHERE entity > @prefix::text || ':' AND entity < @prefix::text || ';' AND starts_with(split_part(identity, ':', 3), '=');

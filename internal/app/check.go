@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/source"
@@ -102,7 +103,11 @@ func checkSource(ctx context.Context, cfg *config.Config, configured config.Sour
 	}
 	puller, pulls := built.(source.Puller)
 	if !pulls {
-		return []source.Finding{{Subject: "access", Detail: "waits to be pushed to", Err: checkPushAccess(cfg, configured)}}
+		findings := []source.Finding{{Subject: "access", Detail: "waits to be pushed to", Err: checkPushAccess(cfg, configured)}}
+		if pushed, ok := configured.(*config.Catalog); ok && len(pushed.Override) > 0 {
+			findings = append(findings, source.Finding{Subject: "override", Detail: "has a source beneath it", Err: catalog.CheckOverride(cfg, pushed)})
+		}
+		return findings
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
@@ -113,7 +118,7 @@ func checkPushAccess(cfg *config.Config, configured config.Source) error {
 	if cfg.AdminToken != "" {
 		return nil
 	}
-	if catalog, ok := configured.(*config.Catalog); ok && catalog.Token == "" {
+	if pushed, ok := configured.(*config.Catalog); ok && pushed.Token == "" {
 		return errors.New("nothing can import into it; set its token, or admin_token")
 	}
 	if push, ok := configured.(*config.Push); ok && len(push.WebhookSecret) == 0 {

@@ -3,10 +3,8 @@ package app
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/udl-go/udl/internal/catalog"
-	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/jobs"
 	"github.com/udl-go/udl/internal/source"
@@ -55,11 +53,13 @@ func (a *App) AwaitSync(ctx context.Context, names []string, reporter Reporter) 
 }
 
 // Import does what POST /import/{source}/{kind} does, without its limit on size.
-func (a *App) Import(ctx context.Context, sourceName string, kind message.Kind, body io.Reader) (catalog.Result, error) {
-	if err := catalog.CheckSender(a.cfg, sourceName); err != nil {
+func (a *App) Import(ctx context.Context, file catalog.File) (catalog.Result, error) {
+	sender, err := catalog.Sender(a.cfg, file.Source)
+	if err != nil {
 		return catalog.Result{}, err
 	}
-	return a.catalog.Import(ctx, sourceName, kind, body)
+	file.Columns = sender.Columns
+	return a.catalog.ImportFile(ctx, file)
 }
 
 // Follower returns what copies the remote, if remote.url is set.

@@ -40,6 +40,9 @@ type cache struct {
 	q        *dbgen.Queries
 	settings *settings
 
+	// unsaved holds the layers that a dry run has changed so far.
+	unsaved layerStates
+
 	layers   map[layerID]*layer
 	members  map[layerID][]member
 	groups   map[identity]group

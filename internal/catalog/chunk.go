@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -15,17 +17,21 @@ type layerMessage struct {
 
 // An entry is one item of an import. Its messages are applied together, or none is.
 type entry struct {
-	index    int
-	id       string
-	messages []layerMessage
-	bytes    int
-	fault    error
+	// row is the line of a table, or zero for JSON.
+	index, row int
+	// parentID is set for a table's row that is a variant.
+	id, parentID string
+	messages     []layerMessage
+	bytes        int
+	faults       []error
 }
 
 func (c *Catalog) decodeEntry(sourceName string, kind message.Kind, index int, raw []byte, now time.Time) entry {
 	decoded, err := c.decoders[kind].Decode(raw, now)
-	e := entry{index: index, id: decoded.ID, bytes: len(raw), fault: err}
-	if err == nil {
+	e := entry{index: index, id: decoded.ID, bytes: len(raw)}
+	if err != nil {
+		e.faults = []error{err}
+	} else {
 		e.messages = []layerMessage{{Message: decoded, layerID: newLayerID(sourceName, kind, decoded.ID)}}
 	}
 	return e
@@ -61,8 +67,8 @@ func (c *cache) applyEntries(ctx context.Context, sourceName string, entries []e
 	}
 	done := &edits{before: states, effects: map[layerID]effect{}}
 	for _, e := range entries {
-		if err := c.check(e); err != nil {
-			done.result.Rejected = append(done.result.Rejected, Rejection{Index: e.index, ID: e.id, Reason: err.Error()})
+		if faults := c.faultsOf(e); len(faults) > 0 {
+			done.result.Rejected = append(done.result.Rejected, Rejection{Index: e.index, Row: e.row, ID: e.id, Reason: strings.Join(faults, ". ")})
 			continue
 		}
 		var applied, stale bool
@@ -85,14 +91,17 @@ func (c *cache) applyEntries(ctx context.Context, sourceName string, entries []e
 	return done, nil
 }
 
-func (c *cache) check(e entry) error {
+// faultsOf adds the faults that depend on what is stored to those of the entry itself.
+func (c *cache) faultsOf(e entry) []string {
+	faults := slices.Clip(e.faults)
 	for _, m := range e.messages {
-		if err := c.settings.checkView(m.layerID.source(), m.StoreView); err != nil {
-			return err
-		}
-		if err := c.settings.checkCurrency(c.layers[m.layerID], m.Message); err != nil {
-			return err
+		faults = append(faults, c.settings.checkView(m.layerID.source(), m.StoreView), c.settings.checkCurrency(c.layers[m.layerID], m.Message))
+	}
+	var texts []string
+	for _, fault := range faults {
+		if fault != nil && !slices.Contains(texts, fault.Error()) {
+			texts = append(texts, fault.Error())
 		}
 	}
-	return e.fault
+	return texts
 }

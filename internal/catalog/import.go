@@ -19,7 +19,7 @@ import (
 // Result counts what was committed, with an error too. After a
 // *message.BodyError that is every message before the one that it names.
 func (c *Catalog) Import(ctx context.Context, sourceName string, kind message.Kind, body io.Reader) (Result, error) {
-	return c.importEntries(ctx, sourceName, c.jsonEntries(ctx, sourceName, kind, body))
+	return c.ImportFile(ctx, File{Source: sourceName, Kind: kind, Body: body})
 }
 
 func (c *Catalog) jsonEntries(ctx context.Context, sourceName string, kind message.Kind, body io.Reader) iter.Seq2[entry, error] {
@@ -80,16 +80,20 @@ func chunks(entries iter.Seq2[entry, error], size int) iter.Seq2[[]entry, error]
 		var bytes int
 		for e, err := range entries {
 			if err != nil {
-				_ = (len(chunk) == 0 || yield(chunk, nil)) && yield(nil, err)
+				if len(chunk) == 0 || yield(chunk, nil) {
+					yield(nil, err)
+				}
 				return
 			}
-			chunk, bytes = append(chunk, e), bytes+e.bytes
-			if len(chunk) >= size || bytes >= size*bytesPerNode {
+			// A table's variants commit with the parent above them, unless there are thousands.
+			full := max(len(chunk), bytes/bytesPerNode)
+			if full >= size && (e.parentID == "" || full >= 2*size) {
 				if !yield(chunk, nil) {
 					return
 				}
 				chunk, bytes = nil, 0
 			}
+			chunk, bytes = append(chunk, e), bytes+e.bytes
 		}
 		if len(chunk) > 0 {
 			yield(chunk, nil)

@@ -140,6 +140,16 @@ func (l *layer) presentIn(view string) bool {
 	return shared != nil && shared.Seen != 0
 }
 
+// present reports whether the source has the entity in any view.
+func (l *layer) present() bool {
+	for _, s := range l.Sheets {
+		if s.Seen != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *layer) everDeletedIn(view string) bool {
 	own, shared := l.Sheets[view], l.Sheets[allViews]
 	return (own != nil && own.Deleted != 0) || (shared != nil && shared.Deleted != 0)

@@ -59,6 +59,11 @@ func (c *cache) readStates(ctx context.Context, entities set[layerID]) (layerSta
 	for _, row := range rows {
 		states[layerID(row.Entity)] = row.State
 	}
+	for e := range entities {
+		if state, changed := c.unsaved[e]; changed {
+			states[e] = state
+		}
+	}
 	return states, nil
 }
 

@@ -23,9 +23,18 @@ type Result struct {
 	Rejected    []Rejection `json:"rejected"`
 	// MoreRejected counts the rejections that there was no room to list.
 	MoreRejected int `json:"moreRejected,omitempty"`
+	// Removed counts what a complete file lacked.
+	Removed int `json:"removed,omitempty"`
 
-	// The rest is what was stored and yet cannot be read.
+	// A dry run lists its changes, and counts those that there was no room to list.
+	DryRun      bool     `json:"dryRun,omitempty"`
+	Changes     []Change `json:"changes,omitempty"`
+	MoreChanges int      `json:"moreChanges,omitempty"`
 
+	// The rest is what was accepted and yet cannot be read.
+
+	// IgnoredColumns are a table's headings that mean no field.
+	IgnoredColumns []string `json:"ignoredColumns,omitempty"`
 	// Unmatched counts the overrides and descriptions that are waiting for their product or category.
 	Unmatched int `json:"unmatched,omitempty"`
 	// AmbiguousPrices counts the amounts without a currency for a product that sells in several.
@@ -36,9 +45,10 @@ type Result struct {
 	Clashes       []Clash  `json:"clashes,omitempty"`
 }
 
-// Rejection says why one message was not applied. Index counts from 0.
+// Rejection says why one message was not applied. Index counts from 0, and a table's Row as its editor does.
 type Rejection struct {
 	Index  int    `json:"index"`
+	Row    int    `json:"row,omitempty"`
 	ID     string `json:"id,omitempty"`
 	Reason string `json:"error"`
 }
@@ -56,6 +66,8 @@ func (r *Result) Rejections() int { return len(r.Rejected) + r.MoreRejected }
 func (r *Result) add(other Result) {
 	r.Applied += other.Applied
 	r.Ignored += other.Ignored
+	r.Removed += other.Removed
+	r.MoreChanges += other.MoreChanges + appendSome(&r.Changes, other.Changes, maxListed)
 	r.Unmatched += other.Unmatched
 	r.AmbiguousPrices += other.AmbiguousPrices
 	if r.Stale += other.Stale; r.Stale > 0 {

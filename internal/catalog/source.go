@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/catalog/spreadsheet"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/source"
 )
@@ -20,7 +23,7 @@ type Source struct {
 	info source.Info
 }
 
-// NewSource refuses an override list that names a field which no message has.
+// NewSource refuses an override list or a column that names a field which no message has.
 func NewSource(cfg *config.Catalog) (Source, error) {
 	for _, path := range cfg.Override {
 		if !message.HasField(path) {
@@ -28,24 +31,47 @@ func NewSource(cfg *config.Catalog) (Source, error) {
 				cfg.Name, path)
 		}
 	}
+	if err := spreadsheet.CheckColumns(cfg.Columns); err != nil {
+		return Source{}, fmt.Errorf("sources.%s.columns.%w", cfg.Name, err)
+	}
 	return Source{info: source.Info{Name: cfg.Name, Type: config.TypeCatalog, StockQuantities: cfg.StockQuantities}}, nil
 }
 
 // Info implements source.Source.
 func (s Source) Info() source.Info { return s.info }
 
-// CheckSender reports why messages may not be pushed under that source's name.
-func CheckSender(cfg *config.Config, name string) error {
+// Sender returns the settings of the source under whose name messages are pushed, or why they may not be.
+func Sender(cfg *config.Config, name string) (*config.Catalog, error) {
 	var senders []string
 	for _, pushed := range config.SourcesOf[*config.Catalog](cfg.Sources) {
 		switch {
 		case pushed.Name != name:
 			senders = append(senders, pushed.Name)
 		case pushed.Active():
-			return nil
+			return pushed, nil
 		default:
-			return fmt.Errorf("source %s: %w", name, ErrInactive)
+			return nil, fmt.Errorf("source %s: %w", name, ErrInactive)
 		}
 	}
-	return fmt.Errorf("%q is not a source of type catalog; those are: %s", name, cmp.Or(strings.Join(senders, ", "), "none"))
+	return nil, fmt.Errorf("%q is not a source of type catalog; those are: %s", name, cmp.Or(strings.Join(senders, ", "), "none"))
+}
+
+// CheckOverride fails an override source that no other source in the config can give anything to override.
+func CheckOverride(cfg *config.Config, s *config.Catalog) error {
+	if len(s.Override) == 0 {
+		return nil
+	}
+	covers := func(view string) bool { return len(s.StoreViews) == 0 || slices.Contains(s.StoreViews, view) }
+	for _, pushed := range config.SourcesOf[*config.Catalog](cfg.Sources) {
+		if pushed.Enabled && len(pushed.Override) == 0 && slices.ContainsFunc(pushed.StoreViews, covers) {
+			return nil
+		}
+	}
+	for _, shop := range config.SourcesOf[*config.Magento](cfg.Sources) {
+		// Without a list the shop's views are whichever it has.
+		if shop.Enabled && (len(shop.StoreViews) == 0 || slices.ContainsFunc(slices.Collect(maps.Values(shop.StoreViews)), covers)) {
+			return nil
+		}
+	}
+	return errors.New("it has nothing to override: no enabled Magento or catalog source has products in its store views")
 }

@@ -63,6 +63,7 @@ func (r *Result) Notes() []string {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
+	note(len(r.IgnoredColumns) > 0, "these columns were not stored; map them with `columns` in the source's config: %q", r.IgnoredColumns)
 	note(r.Stale > 0, "%d stale: %s", r.Stale, r.StaleReason)
 	note(r.Unmatched > 0, "%d unmatched: they are kept, and count once another source has the product or category", r.Unmatched)
 	note(r.AmbiguousPrices > 0, "%d prices are not shown, because their products sell in several currencies; give a currency or a store view", r.AmbiguousPrices)

@@ -15,6 +15,8 @@ type Catalog struct {
 	StockQuantities bool     `yaml:"stock_quantities"`
 	// DescribedAttributesOnly hides each attribute until metadata marks it visible.
 	DescribedAttributesOnly bool `yaml:"described_attributes_only"`
+	// Columns maps a table's headings to the paths of fields.
+	Columns map[string]string `yaml:"columns"`
 }
 
 // DefaultCatalog returns the defaults of a catalog source that overrides nothing.

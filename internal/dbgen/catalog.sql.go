@@ -172,6 +172,38 @@ func (q *Queries) CatalogFieldsOf(ctx context.Context, name string) ([]string, e
 	return items, nil
 }
 
+const catalogKeysOf = `-- name: CatalogKeysOf :many
+SELECT DISTINCT entity, substr(identity, length(split_part(identity, ':', 1) || store_view) + length('::=') + 1)::text AS key
+FROM catalog_members
+WHERE entity > $1::text || ':' AND entity < $1::text || ';' AND starts_with(split_part(identity, ':', 3), '=')
+`
+
+type CatalogKeysOfRow struct {
+	Entity string
+	Key    string
+}
+
+// The SKU, path or code of each entity of one source and kind, given as source:kind.
+func (q *Queries) CatalogKeysOf(ctx context.Context, prefix string) ([]CatalogKeysOfRow, error) {
+	rows, err := q.db.Query(ctx, catalogKeysOf, prefix)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CatalogKeysOfRow
+	for rows.Next() {
+		var i CatalogKeysOfRow
+		if err := rows.Scan(&i.Entity, &i.Key); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const catalogLayers = `-- name: CatalogLayers :many
 SELECT entity, state FROM catalog_layers WHERE entity = ANY($1::text[])
 `
@@ -190,6 +222,41 @@ func (q *Queries) CatalogLayers(ctx context.Context, entities []string) ([]Catal
 	var items []CatalogLayersRow
 	for rows.Next() {
 		var i CatalogLayersRow
+		if err := rows.Scan(&i.Entity, &i.State); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const catalogLayersBetween = `-- name: CatalogLayersBetween :many
+SELECT entity, state FROM catalog_layers WHERE entity > $1 AND entity < $2 ORDER BY entity LIMIT $3
+`
+
+type CatalogLayersBetweenParams struct {
+	After  string
+	Before string
+	Most   int32
+}
+
+type CatalogLayersBetweenRow struct {
+	Entity string
+	State  []byte
+}
+
+func (q *Queries) CatalogLayersBetween(ctx context.Context, arg CatalogLayersBetweenParams) ([]CatalogLayersBetweenRow, error) {
+	rows, err := q.db.Query(ctx, catalogLayersBetween, arg.After, arg.Before, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CatalogLayersBetweenRow
+	for rows.Next() {
+		var i CatalogLayersBetweenRow
 		if err := rows.Scan(&i.Entity, &i.State); err != nil {
 			return nil, err
 		}

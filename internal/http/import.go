@@ -1,11 +1,14 @@
 package http
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -14,6 +17,7 @@ import (
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/httpio"
+	"github.com/udl-go/udl/internal/table"
 )
 
 func importSchema(c echo.Context) error {
@@ -48,19 +52,49 @@ func (s *Server) importMessages(c echo.Context) error {
 	if err != nil {
 		return refuse(http.StatusNotFound, err.Error())
 	}
-	switch err := catalog.CheckSender(s.cfg, c.Param("source")); {
+	sender, err := catalog.Sender(s.cfg, c.Param("source"))
+	switch {
 	case errors.Is(err, catalog.ErrInactive):
 		return refuse(http.StatusConflict, err.Error())
 	case err != nil:
 		return refuse(http.StatusNotFound, err.Error())
 	}
-	body, err := s.importBody(c)
-	if err != nil {
+	file := catalog.File{Source: sender.Name, Kind: kind, Columns: sender.Columns, Table: isTable(c.Request().Header.Get(echo.HeaderContentType))}
+	if err := readImportOptions(c.QueryParams(), &file); err != nil {
 		return err
 	}
-	result, err := s.parts.Catalog.Import(c.Request().Context(), c.Param("source"), kind, body)
+	if file.Body, err = s.importBody(c); err != nil {
+		return err
+	}
+	result, err := s.parts.Catalog.ImportFile(c.Request().Context(), file)
 	status, reason := s.importStatus(c, result, err)
 	return c.JSON(status, importReply{Error: reason, Result: result})
+}
+
+func isTable(contentType string) bool {
+	mediaType, _, _ := strings.Cut(strings.ToLower(contentType), ";")
+	// Windows labels CSV files as Excel's.
+	return slices.Contains([]string{
+		"text/csv", "application/csv", "text/tab-separated-values", "application/vnd.ms-excel",
+		"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	}, strings.TrimSpace(mediaType))
+}
+
+// readImportOptions takes dry-run and dryRun too, since overlooking one would write what was meant as a trial.
+func readImportOptions(query url.Values, file *catalog.File) error {
+	file.Sheet = query.Get("sheet")
+	for name := range query {
+		flag := map[string]*bool{"dryrun": &file.DryRun, "complete": &file.Complete}[table.Fold(name)]
+		if flag == nil {
+			continue
+		}
+		on, err := table.Flag(cmp.Or(query.Get(name), "true"))
+		if err != nil {
+			return refuse(http.StatusBadRequest, name+" must be true or false")
+		}
+		*flag = *flag || on
+	}
+	return nil
 }
 
 // importBody applies the limit to the body as it is once unpacked.
@@ -82,11 +116,18 @@ func (s *Server) importBody(c echo.Context) (io.Reader, error) {
 func (s *Server) importStatus(c echo.Context, result catalog.Result, err error) (status int, reason string) {
 	unreadable, isBodyError := errors.AsType[*message.BodyError](err)
 	_, exceeded := errors.AsType[*http.MaxBytesError](err)
+	_, isFileError := errors.AsType[*catalog.FileError](err)
 	switch {
+	case isFileError && exceeded:
+		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %s (limits.import_body); nothing was imported", s.cfg.Limits.ImportBody)
+	case errors.Is(err, table.ErrTooLarge):
+		return http.StatusRequestEntityTooLarge, err.Error()
+	case errors.Is(err, catalog.ErrIncomplete):
+		return http.StatusUnprocessableEntity, err.Error()
 	case isBodyError && exceeded:
 		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %s (limits.import_body); send the messages from index %d on again",
 			s.cfg.Limits.ImportBody, unreadable.Index)
-	case isBodyError:
+	case isBodyError, isFileError:
 		return http.StatusBadRequest, err.Error()
 	case errors.Is(err, catalog.ErrForgotten):
 		return http.StatusConflict, err.Error()

@@ -44,7 +44,7 @@ func text() *shape {
 }
 
 func boolean() *shape {
-	return &shape{schema: keywords{"type": "boolean"}, read: func(value any) (any, error) {
+	return &shape{form: FormFlag, schema: keywords{"type": "boolean"}, read: func(value any) (any, error) {
 		if _, ok := value.(bool); !ok {
 			return nil, wrongType("true or false", value)
 		}
@@ -54,6 +54,7 @@ func boolean() *shape {
 
 func key() *shape {
 	return &shape{
+		form:   FormKey,
 		schema: keywords{"type": []string{"string", "number"}, "pattern": `\S`, "maxLength": maxKeyLength},
 		read:   func(value any) (any, error) { return readKey(value) },
 	}
@@ -127,7 +128,7 @@ func amount() *shape { return money(false) }
 func signedAmount() *shape { return money(true) }
 
 func money(signed bool) *shape {
-	return &shape{schema: decimalSchema(signed), read: func(value any) (any, error) {
+	return &shape{form: FormAmount, schema: decimalSchema(signed), read: func(value any) (any, error) {
 		exact, err := readDecimal(value)
 		if err == nil && !signed && exact.IsNegative() {
 			err = errors.New("must not be negative")
@@ -137,7 +138,7 @@ func money(signed bool) *shape {
 }
 
 func number() *shape {
-	return &shape{schema: decimalSchema(true), read: func(value any) (any, error) {
+	return &shape{form: FormNumber, schema: decimalSchema(true), read: func(value any) (any, error) {
 		exact, err := readDecimal(value)
 		return json.Number(exact.String()), err
 	}}
@@ -145,7 +146,7 @@ func number() *shape {
 
 func integer() *shape {
 	schema := keywords{"type": "integer", "minimum": math.MinInt32, "maximum": math.MaxInt32}
-	return &shape{schema: schema, read: func(value any) (any, error) {
+	return &shape{form: FormNumber, schema: schema, read: func(value any) (any, error) {
 		exact, err := readDecimal(value)
 		if _, isNumber := value.(json.Number); !isNumber || err != nil || !exact.IsInteger() {
 			return nil, wrongType("a whole number", value)
@@ -189,7 +190,7 @@ func flagOr(other *shape) *shape {
 func moment() *shape {
 	layouts := []string{time.RFC3339, "2006-01-02T15:04:05Z0700", time.DateTime,
 		time.DateTime + "Z07:00", time.DateTime + "Z07", time.DateTime + " Z0700"}
-	return &shape{schema: keywords{"type": "string", "pattern": momentPattern}, read: func(value any) (any, error) {
+	return &shape{form: FormTime, schema: keywords{"type": "string", "pattern": momentPattern}, read: func(value any) (any, error) {
 		spelling := strings.ToUpper(word(value))
 		for _, layout := range layouts {
 			if at, err := time.Parse(layout, spelling); err == nil && at.UTC().Year() > 0 && at.UTC().Year() < 10000 {

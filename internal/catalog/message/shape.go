@@ -12,6 +12,7 @@ import (
 // cannot drift apart.
 type shape struct {
 	description string
+	form        Form
 
 	// A leaf has read and schema.
 	read   func(value any) (any, error)
@@ -38,7 +39,7 @@ func object(members fields, required ...string) *shape {
 
 func dictionary(entry *shape) *shape { return &shape{entry: entry} }
 
-func list(item *shape) *shape { return &shape{item: item} }
+func list(item *shape) *shape { return &shape{item: item, form: FormList} }
 
 func (s *shape) doc(description string) *shape {
 	s.description = description

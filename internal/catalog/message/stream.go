@@ -179,5 +179,6 @@ func unclosed(raw []byte) error {
 
 func notJSON(cause error) error {
 	return fmt.Errorf("%w; the body must be a JSON array or JSON Lines: not compressed, in UTF-8 unless "+
-		"a byte-order mark says UTF-16, and with no such mark further on, as joining files leaves", cause)
+		"a byte-order mark says UTF-16, and with no such mark further on, as joining files leaves. "+
+		"For a table, send Content-Type: text/csv, or name the file .csv", cause)
 }

@@ -127,7 +127,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 
 		head + ",SKU\nmug,Mug,,M1":                                  "every variant needs a price",
 		head + ",Status\nmug,Mug,5,hidden":                          `Status is "hidden"`,
-		head + ",Published\nmug,Mug,5,FALSCH":                       "TRUE or FALSE",
+		head + ",Published\nmug,Mug,5,perhaps":                      "TRUE or FALSE",
 		head + ",Barcode\nmug,Mug,5,4.00638E+12":                    "has rounded it",
 		head + ",Image Src\nmug,Mug,5,mug.jpg":                      "https://",
 		head + ",Inventory quantity\nmug,Mug,5,1.5":                 "whole number",

@@ -1,47 +1,51 @@
 package productcsv
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/udl-go/udl/internal/table"
 )
 
 // row reads cells and keeps the first fault that it finds in them.
 type row struct {
 	*header
-	cells []string
+	cells []table.Cell
 	line  int
 	err   error
 	// thousandthsMark is the "." or "," before the three decimals of the file's prices, if they have three.
 	thousandthsMark string
 }
 
-func (r *row) text(name column) string {
-	if at, found := r.positions[name]; found && at < len(r.cells) {
-		return strings.TrimSpace(r.cells[at])
+func (r *row) cell(name column) table.Cell {
+	if at, found := r.positions[name]; found {
+		return r.cells[at]
 	}
-	return ""
+	return table.Cell{}
 }
+
+func (r *row) text(name column) string { return r.cell(name).Text }
 
 func (r *row) reject(name column, advice string) {
 	if r.err == nil {
-		r.err = fmt.Errorf("line %d: %s is %q; %s", r.line, strings.TrimSpace(r.headings[r.positions[name]]), r.text(name), advice)
+		r.err = fmt.Errorf("line %d: %s is %q; %s", r.line, r.Headings[r.positions[name]], r.text(name), advice)
 	}
 }
 
 func (r *row) flag(name column, whenEmpty bool) bool {
-	switch strings.ToLower(r.text(name)) {
-	case "":
+	if r.text(name) == "" {
 		return whenEmpty
-	case "true", "yes", "1":
-		return true
-	case "false", "no", "0":
-		return false
 	}
-	r.reject(name, "write TRUE or FALSE")
-	return false
+	on, err := table.Flag(r.text(name))
+	if err != nil {
+		r.reject(name, err.Error())
+	}
+	return on
 }
 
 func (r *row) sellsWhenOutOfStock() bool {
@@ -66,44 +70,31 @@ func (r *row) status() string {
 	return ""
 }
 
-var (
-	// A lone separator before exactly three digits could mark decimals or thousands.
-	ambiguousNumber = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
-	pointNumber     = regexp.MustCompile(`^-?(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?([Ee][+-]\d\d?)?$`)
-	commaNumber     = regexp.MustCompile(`^-?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([Ee][+-]\d\d?)?$`)
-	// No group of thousands follows a zero or four digits.
-	thousandths = regexp.MustCompile(`^(?:0?|\d{4,})([.,])\d{3}$`)
-	roundedCode = regexp.MustCompile(`^\d([.,]\d+)?E\+\d+$`)
-)
+// No group of thousands follows a zero or four digits.
+var thousandths = regexp.MustCompile(`^(?:0?|\d{4,})([.,])\d{3}$`)
 
-// number reads 1234.5 as people write it: 1,234.50, 1.234,50 or 1 234,5.
 func (r *row) number(name column) decimal.Decimal {
-	text := strings.Join(strings.Fields(strings.ReplaceAll(r.text(name), "'", "")), "")
+	text, mark := cmp.Or(r.cell(name).Number, r.text(name)), ""
 	switch {
 	case text == "":
 		return decimal.Zero
-	case ambiguousNumber.MatchString(text) && r.isPriceInThousandths(name, text):
-		text = strings.ReplaceAll(text, ",", ".")
-	case ambiguousNumber.MatchString(text) && !r.isExportedWeight(name, text):
-		r.reject(name, "that could be thousands or decimals, so write it like 1234 or 1.23, or name a currency with three decimals")
-		return decimal.Zero
-	case pointNumber.MatchString(text):
-		text = strings.ReplaceAll(text, ",", "")
-	case commaNumber.MatchString(text):
-		text = strings.NewReplacer(".", "", ",", ".").Replace(text)
-	default:
-		text = ""
+	case r.cell(name).Number != "" || r.isExportedWeight(name, text):
+		mark = "."
+	case r.isPriceInThousandths(name, text):
+		mark = r.thousandthsMark
 	}
-	value, err := decimal.NewFromString(text)
-	if err != nil {
-		r.reject(name, "write a plain number such as 19.90, with no symbol or unit")
+	value, err := table.Decimal(text, mark)
+	if errors.Is(err, table.ErrAmbiguous) {
+		r.reject(name, "that could be thousands or decimals, so write it like 1234 or 1.23, or name a currency with three decimals")
+	} else if err != nil {
+		r.reject(name, err.Error())
 	}
 	return value
 }
 
 // isExportedWeight spots grams that Shopify converted from ounces or pounds, such as 907.185.
 func (r *row) isExportedWeight(name column, text string) bool {
-	return name == colGrams && r.separator == ',' && strings.Contains(text, ".")
+	return name == colGrams && r.Separator == ',' && strings.Contains(text, ".")
 }
 
 func (r *row) isPriceInThousandths(name column, text string) bool {
@@ -144,19 +135,18 @@ func (r *row) money(name column) string {
 	if r.thousandthsMark != "" {
 		decimals = 3
 	}
-	// A spreadsheet can save 19.9 as 19.899999999999999.
-	if value.IsNegative() || !value.Round(decimals).Equal(value.Round(8)) {
+	if value.IsNegative() || !value.Round(decimals).Equal(value) {
 		r.reject(name, fmt.Sprintf("write a price that is not negative and has at most %d decimals", decimals))
 	}
 	return value.StringFixed(decimals)
 }
 
-// code reads a SKU or barcode, which an export guards from spreadsheets with an apostrophe.
 func (r *row) code(name column) string {
-	if roundedCode.MatchString(r.text(name)) {
-		r.reject(name, "a spreadsheet has rounded it, so export again and keep the column as text")
+	text, err := table.Code(r.cell(name))
+	if err != nil {
+		r.reject(name, err.Error())
 	}
-	return strings.TrimPrefix(r.text(name), "'")
+	return text
 }
 
 func (r *row) address(name column) string {

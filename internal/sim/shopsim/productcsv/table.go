@@ -1,23 +1,12 @@
 package productcsv
 
 import (
-	"encoding/csv"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
-
-const (
-	maxFileBytes = 256 << 20
-	// maxPreambleLines is how far down the header may be.
-	maxPreambleLines = 30
+	"github.com/udl-go/udl/internal/table"
 )
 
 // column is a column's name in the classic export.
@@ -68,135 +57,63 @@ func knownHeadings() map[string]column {
 	}
 	headings := map[string]column{}
 	for name, heading := range current {
-		headings[fold(string(name))], headings[fold(heading)] = name, name
+		headings[table.Fold(string(name))], headings[table.Fold(heading)] = name, name
 	}
 	for _, name := range []column{
 		colTitle, colVendor, colCategory, colType, colTags, colStatus, colGiftCard,
 		colSEOTitle, colSEODescription, colImagePosition, colImageAlt,
 	} {
-		headings[fold(string(name))] = name
+		headings[table.Fold(string(name))] = name
 	}
 	// Exports of 2021 and 2022 had these in place of Type and Product Category.
-	headings[fold("Custom Product Type")] = colType
-	headings[fold("Standard Product Type")], headings[fold("Standardized Product Type")] = colCategory, colCategory
+	headings[table.Fold("Custom Product Type")] = colType
+	headings[table.Fold("Standard Product Type")], headings[table.Fold("Standardized Product Type")] = colCategory, colCategory
 	for i := range maxOptions {
-		headings[fold(string(optionName(i)))], headings[fold(string(optionValue(i)))] = optionName(i), optionValue(i)
+		headings[table.Fold(string(optionName(i)))], headings[table.Fold(string(optionValue(i)))] = optionName(i), optionValue(i)
 	}
 	return headings
 }
 
-// fold ignores letter case, spacing and punctuation in a heading.
-func fold(heading string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, heading)
-}
-
 // header says where each column is.
 type header struct {
-	headings  []string
+	*table.Table
 	positions map[column]int
-	separator rune
-	// linesAbove is the number of lines before the header.
-	linesAbove int
 }
 
 func readRows(file io.Reader) ([]*row, error) {
-	text, err := readText(file)
-	if err != nil {
-		return nil, err
-	}
-	head, body, err := findHeader(text)
-	if err != nil {
-		return nil, err
-	}
-	reader := newReader(body, head.separator)
-	var rows []*row
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		}
-		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("line %d: %w; the file is cut short, or a quote inside a cell is not doubled",
-				head.linesAbove+malformed.StartLine, malformed.Err)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read the file: %w", err)
-		}
-		line, _ := reader.FieldPos(0)
-		current := &row{header: head, cells: cells, line: head.linesAbove + line}
-		if len(cells) > len(head.headings) && !blank(cells[len(head.headings):]) {
-			return nil, fmt.Errorf("line %d has %d cells but the header has %d; put quotes around a cell that contains %q",
-				current.line, len(cells), len(head.headings), head.separator)
-		}
-		if !blank(cells) && !slices.Equal(cells, head.headings) {
-			rows = append(rows, current)
-		}
-	}
-}
-
-func blank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
-
-func readText(file io.Reader) (string, error) {
-	decoded := transform.NewReader(file, textunicode.BOMOverride(transform.Nop))
-	content, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("read the file: %w", err)
-	case len(content) > maxFileBytes:
-		return "", fmt.Errorf("the file is larger than %d MB; export fewer products", maxFileBytes>>20)
-	case !utf8.Valid(content) || slices.Contains(content, 0):
-		return "", errors.New(`the file is not UTF-8 text; save it as "CSV UTF-8"`)
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), nil
-}
-
-func newReader(text string, separator rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord = separator, -1
-	reader.TrimLeadingSpace = separator != '\t'
-	return reader
-}
-
-// findHeader returns the header and the text from its line on.
-func findHeader(text string) (*header, string, error) {
 	known := knownHeadings()
-	isColumn := func(heading string) bool { return known[fold(heading)] != "" }
-	for above := range maxPreambleLines {
-		line, rest, _ := strings.Cut(text, "\n")
-		for _, separator := range ",;\t|" {
-			headings, err := newReader(line, separator).Read()
-			if err == nil && len(headings) > 1 && count(headings, isColumn) > 1 {
-				head := &header{headings: headings, separator: separator, linesAbove: above}
-				return head, text, head.locate(known)
-			}
-		}
-		text = rest
+	read, err := table.Read(context.Background(), file, table.Options{IsHeading: func(heading string) bool { return known[table.Fold(heading)] != "" }})
+	if errors.Is(err, table.ErrNoHeader) {
+		return nil, fmt.Errorf("%w with the columns Handle, Title and Variant Price (or URL handle, Title and Price); "+
+			"in Shopify, choose Products > Export", err)
 	}
-	return nil, "", errors.New("no header row with the columns Handle, Title and Variant Price (or URL handle, Title and Price); " +
-		"in Shopify, choose Products > Export")
-}
-
-func count(headings []string, matches func(string) bool) int {
-	total := 0
-	for _, heading := range headings {
-		if matches(heading) {
-			total++
-		}
+	if err != nil {
+		return nil, err
 	}
-	return total
+	defer read.Close()
+	head := &header{Table: read}
+	if err := head.locate(known); err != nil {
+		return nil, err
+	}
+	var rows []*row
+	for each, err := range read.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		if each.Fault != "" {
+			return nil, fmt.Errorf("line %d %s", each.Line, each.Fault)
+		}
+		rows = append(rows, &row{header: head, cells: each.Cells, line: each.Line})
+	}
+	return rows, nil
 }
 
 func (h *header) locate(known map[string]column) error {
 	h.positions = map[column]int{}
-	for at, heading := range h.headings {
-		name, isKnown := known[fold(heading)]
+	for at, heading := range h.Headings {
+		name, isKnown := known[table.Fold(heading)]
 		if earlier, repeated := h.positions[name]; repeated {
-			return fmt.Errorf("columns %d (%q) and %d (%q) mean the same; remove one", earlier+1, h.headings[earlier], at+1, heading)
+			return fmt.Errorf("columns %d (%q) and %d (%q) mean the same; remove one", earlier+1, h.Headings[earlier], at+1, heading)
 		}
 		if isKnown {
 			h.positions[name] = at
@@ -204,7 +121,7 @@ func (h *header) locate(known map[string]column) error {
 	}
 	for _, required := range []column{colHandle, colTitle, colPrice} {
 		if !h.has(required) {
-			return fmt.Errorf("the header on line %d has no %q column; in Shopify, choose Products > Export", h.linesAbove+1, required)
+			return fmt.Errorf("the header on line %d has no %q column; in Shopify, choose Products > Export", h.HeaderLine, required)
 		}
 	}
 	return nil
