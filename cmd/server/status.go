@@ -109,6 +109,9 @@ func statusRows(status jobs.SourceStatus, now time.Time) [][2]string {
 	if status.LastError != "" {
 		add("last error", "%s: %s", ago(now, status.LastErrorAt), status.LastError)
 	}
+	for _, alert := range status.Alerts {
+		add("ALERT", "%s", alert.Message)
+	}
 	for _, warning := range status.Warnings {
 		add("warning", "%s", warning)
 	}

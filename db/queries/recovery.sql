@@ -7,3 +7,6 @@ SELECT udl_end_silent_writers()::text;
 
 -- name: UndoFutureTimes :one
 SELECT udl_undo_future_times()::bigint;
+
+-- name: SyncAlerts :many
+SELECT source, kind, message FROM sync_alerts ORDER BY source, kind, message;

@@ -12,4 +12,4 @@ WITH given AS (
 )
 INSERT INTO source_state AS s (source, name, value)
 SELECT @source, name, value FROM given WHERE value <> '' ORDER BY name
-ON CONFLICT (source, name) DO UPDATE SET value = excluded.value WHERE s.value <> excluded.value;
+ON CONFLICT (source, name) DO UPDATE SET value = excluded.value, saved_at = excluded.saved_at WHERE s.value <> excluded.value;

@@ -85,7 +85,7 @@ func (c *Catalog) ForgetSource(ctx context.Context, tx pgx.Tx, sourceName string
 
 // changeSettings owes a projection of every source that the edit affects, and does the first step of it.
 func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string]sourceSettings) error) error {
-	before, err := awaitLock(ctx, tx)
+	before, err := lock(ctx, tx)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (c *Catalog) ImportTx(ctx context.Context, tx pgx.Tx, sourceName, kindName 
 	if err != nil {
 		return 0, nil, err
 	}
-	current, err := awaitLock(ctx, tx)
+	current, err := lock(ctx, tx)
 	if err != nil {
 		return 0, nil, err
 	}

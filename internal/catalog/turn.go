@@ -25,14 +25,6 @@ func lock(ctx context.Context, tx pgx.Tx) (*settings, error) {
 	return loadSettings(ctx, q)
 }
 
-// awaitLock is lock for a transaction that has done work which a time-out must not throw away.
-func awaitLock(ctx context.Context, tx pgx.Tx) (*settings, error) {
-	if err := store.Lock(ctx, tx, func(q *dbgen.Queries) error { return q.LockCatalog(ctx) }); err != nil {
-		return nil, fmt.Errorf("lock the catalogue: %w", err)
-	}
-	return loadSettings(ctx, dbgen.New(tx))
-}
-
 // writeInTurn runs a transaction of an import, whose sender is waiting for an answer and can try again.
 func (c *Catalog) writeInTurn(ctx context.Context, write func(pgx.Tx) error) error {
 	if err := c.awaitTurn(ctx); err != nil {

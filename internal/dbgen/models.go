@@ -62,6 +62,12 @@ type RawDocument struct {
 	Wants  []string
 }
 
+type SyncAlert struct {
+	Source  string
+	Kind    string
+	Message string
+}
+
 type SyncStatus struct {
 	Source               string
 	Type                 string

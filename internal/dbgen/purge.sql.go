@@ -9,25 +9,160 @@ import (
 	"context"
 )
 
-const purgeBehindHorizon = `-- name: PurgeBehindHorizon :exec
-WITH keys AS (DELETE FROM former_keys WHERE seq <= (SELECT seq FROM log_horizon))
-DELETE FROM commits WHERE seq < (SELECT seq FROM log_horizon)
+const lastExpiredDeletion = `-- name: LastExpiredDeletion :one
+SELECT coalesce(max(seq), 0)::bigint FROM deletions WHERE deleted_at < now() - make_interval(secs => $1::float8)
 `
 
-// Any reader this far behind starts again, so nothing needs these rows.
-func (q *Queries) PurgeBehindHorizon(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, purgeBehindHorizon)
-	return err
+func (q *Queries) LastExpiredDeletion(ctx context.Context, ttlSeconds float64) (int64, error) {
+	row := q.db.QueryRow(ctx, lastExpiredDeletion, ttlSeconds)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const purgeDeletions = `-- name: PurgeDeletions :execrows
-DELETE FROM deletions WHERE deleted_at < now() - make_interval(secs => $1::float8)
+DELETE FROM deletions WHERE node_id IN (SELECT d.node_id FROM deletions d WHERE d.seq <= $1 ORDER BY d.seq LIMIT $2)
 `
 
-func (q *Queries) PurgeDeletions(ctx context.Context, ttlSeconds float64) (int64, error) {
-	result, err := q.db.Exec(ctx, purgeDeletions, ttlSeconds)
+type PurgeDeletionsParams struct {
+	Through  int64
+	RowLimit int32
+}
+
+func (q *Queries) PurgeDeletions(ctx context.Context, arg PurgeDeletionsParams) (int64, error) {
+	result, err := q.db.Exec(ctx, purgeDeletions, arg.Through, arg.RowLimit)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const purgeEntityState = `-- name: PurgeEntityState :execrows
+DELETE FROM source_state s
+WHERE s.source = $1 AND s.name IN (
+    SELECT old.name FROM source_state old
+    WHERE old.source = $1 AND starts_with(old.name, $2::text) AND old.saved_at < now() - make_interval(secs => $3::float8)
+      AND NOT EXISTS (SELECT FROM nodes n WHERE n.source = old.source AND n.entity = substr(old.name, length($2::text) + 1))
+    LIMIT $4)
+`
+
+type PurgeEntityStateParams struct {
+	Source     string
+	Prefix     string
+	TtlSeconds float64
+	RowLimit   int32
+}
+
+func (q *Queries) PurgeEntityState(ctx context.Context, arg PurgeEntityStateParams) (int64, error) {
+	result, err := q.db.Exec(ctx, purgeEntityState,
+		arg.Source,
+		arg.Prefix,
+		arg.TtlSeconds,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const purgeFacetValues = `-- name: PurgeFacetValues :exec
+DELETE FROM facet_values v WHERE v.id = ANY($1::integer[]) AND (SELECT count(*) FROM product_index p WHERE p.facets @> ARRAY[v.id]) = 0
+`
+
+// Counted, because for EXISTS the planner bets on an early match and scans the table.
+func (q *Queries) PurgeFacetValues(ctx context.Context, ids []int32) error {
+	_, err := q.db.Exec(ctx, purgeFacetValues, ids)
+	return err
+}
+
+const purgeOldCommits = `-- name: PurgeOldCommits :exec
+WITH cut AS (
+    SELECT greatest(
+        (SELECT seq FROM log_horizon),
+        (SELECT seq FROM commits WHERE committed_at < now() - make_interval(secs => $1::float8) ORDER BY committed_at DESC LIMIT 1)) AS seq
+), keys AS (
+    DELETE FROM former_keys WHERE seq <= (SELECT seq FROM cut)
+)
+DELETE FROM commits WHERE seq < (SELECT seq FROM cut)
+`
+
+// The commit that was the newest a whole time-to-live ago stays, so a reader that has been up to date since then keeps its place.
+func (q *Queries) PurgeOldCommits(ctx context.Context, ttlSeconds float64) error {
+	_, err := q.db.Exec(ctx, purgeOldCommits, ttlSeconds)
+	return err
+}
+
+const purgeSearchWords = `-- name: PurgeSearchWords :exec
+DELETE FROM search_words w
+WHERE w.word = ANY($1::text[]) AND (SELECT count(*) FROM product_text t WHERE t.words @@ quote_literal(w.word)::tsquery) = 0
+`
+
+func (q *Queries) PurgeSearchWords(ctx context.Context, words []string) error {
+	_, err := q.db.Exec(ctx, purgeSearchWords, words)
+	return err
+}
+
+const purgeSyncRecords = `-- name: PurgeSyncRecords :exec
+WITH requests AS (
+    DELETE FROM sync_requests WHERE requested_at < now() - interval '7 days'
+), void_merges AS (
+    DELETE FROM merges m USING sources s WHERE s.name = m.source AND s.run_started_at IS DISTINCT FROM m.run_started_at
+)
+DELETE FROM product_losses WHERE id IN (SELECT id FROM product_losses WHERE lost_at < now() - interval '1 hour' FOR UPDATE SKIP LOCKED)
+`
+
+func (q *Queries) PurgeSyncRecords(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, purgeSyncRecords)
+	return err
+}
+
+const unusedFacetValues = `-- name: UnusedFacetValues :many
+
+SELECT id FROM facet_values EXCEPT SELECT unnest(facets) FROM product_index
+`
+
+// Unused facet values and words are found without a lock. A writer may have used one again since, so each is checked under it.
+func (q *Queries) UnusedFacetValues(ctx context.Context) ([]int32, error) {
+	rows, err := q.db.Query(ctx, unusedFacetValues)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var id int32
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const unusedSearchWords = `-- name: UnusedSearchWords :many
+SELECT word FROM search_words EXCEPT SELECT unnest(tsvector_to_array(words)) FROM product_text
+`
+
+func (q *Queries) UnusedSearchWords(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, unusedSearchWords)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var word string
+		if err := rows.Scan(&word); err != nil {
+			return nil, err
+		}
+		items = append(items, word)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -43,6 +43,30 @@ func (q *Queries) EndSilentWriters(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const syncAlerts = `-- name: SyncAlerts :many
+SELECT source, kind, message FROM sync_alerts ORDER BY source, kind, message
+`
+
+func (q *Queries) SyncAlerts(ctx context.Context) ([]SyncAlert, error) {
+	rows, err := q.db.Query(ctx, syncAlerts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SyncAlert
+	for rows.Next() {
+		var i SyncAlert
+		if err := rows.Scan(&i.Source, &i.Kind, &i.Message); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const undoFutureTimes = `-- name: UndoFutureTimes :one
 SELECT udl_undo_future_times()::bigint
 `

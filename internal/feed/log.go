@@ -29,7 +29,7 @@ var (
 	ErrWithheld = errors.New("the feed is withheld until a source has finished its full sync: try again later")
 
 	errPurged  = fmt.Errorf("the deletion log no longer covers this position: %w", ErrResync)
-	errForeign = fmt.Errorf("this position belongs to another database, or a restore undid it: %w", ErrResync)
+	errForeign = fmt.Errorf("this position is older than the log, belongs to another database, or was undone by a restore: %w", ErrResync)
 )
 
 // Straight after a bulk load the statistics are stale, and a plan that sorts

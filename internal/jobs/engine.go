@@ -14,15 +14,22 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
-const defaultBatchSize = 50
+const (
+	defaultBatchSize = 50
+	// One push writes while the next waits at the lock, where status can see it.
+	pushesAtOnce = 2
+)
 
 // Config is what an Engine works with. Catalog, Outbound and Observer may be nil.
 type Config struct {
+	// HintPool, if set, takes in the webhooks that only mark keys, so that writers who wait for a lock cannot crowd them out.
+	HintPool *pgxpool.Pool
 	// Pool needs about three connections for each source and one for each outbound target.
 	Pool    *pgxpool.Pool
 	Logger  *slog.Logger
@@ -73,6 +80,8 @@ type managed struct {
 	info   source.Info
 	puller source.Puller
 	log    *slog.Logger
+	// pushes admits the deliveries that carry data. They take turns at the source's lock anyway, and must not each wait on a connection.
+	pushes *semaphore.Weighted
 	// These describe the running full sync for its line in the log. Only the source's sync job uses them.
 	lastStepBegan time.Time
 	longestSlice  time.Duration
@@ -89,7 +98,10 @@ func New(config Config) *Engine {
 		info.BatchSize = cmp.Or(info.BatchSize, defaultBatchSize)
 		info.StockBatchSize = cmp.Or(info.StockBatchSize, info.BatchSize)
 		puller, _ := configured.Source.(source.Puller)
-		engine.sources[info.Name] = &managed{Source: configured, info: info, puller: puller, log: config.Logger.With("source", info.Name)}
+		engine.sources[info.Name] = &managed{
+			Source: configured, info: info, puller: puller, log: config.Logger.With("source", info.Name),
+			pushes: semaphore.NewWeighted(pushesAtOnce),
+		}
 	}
 	return engine
 }

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,14 +41,21 @@ func (e *Engine) Receive(ctx context.Context, name, handlerName string, delivery
 		return fmt.Errorf("%w: %w", ErrSignature, err)
 	}
 
-	if !handler.Writes {
+	pool := e.config.Pool
+	if handler.Writes {
+		if err := src.pushes.Acquire(ctx, 1); err != nil {
+			return fmt.Errorf("wait for the earlier deliveries: %w", err)
+		}
+		defer src.pushes.Release(1)
+	} else {
+		pool = cmp.Or(e.config.HintPool, pool)
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, hintTimeout)
 		defer cancel()
 	}
 
 	var changes source.Changes
-	err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) (err error) {
+	err := store.Write(ctx, pool, func(tx pgx.Tx) (err error) {
 		if handler.Writes {
 			if _, err := src.lock(ctx, tx); err != nil {
 				return err

@@ -31,8 +31,17 @@ type SourceStatus struct {
 	LastError     string       `json:"lastError"`
 	LastErrorAt   *time.Time   `json:"lastErrorAt"`
 	Warnings      []string     `json:"warnings"`
+	// Alerts need an operator now.
+	Alerts []Alert `json:"alerts"`
 	// UnmatchedOverrides counts the entities of an override source that change no node.
 	UnmatchedOverrides int64 `json:"unmatchedOverrides"`
+}
+
+// Alert is a row of sync_alerts.
+type Alert struct {
+	// Kind is blocked or mass_change.
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
 }
 
 // FailingKey is a key whose look-up is backing off.
@@ -61,7 +70,7 @@ func Status(ctx context.Context, db dbgen.DBTX) ([]SourceStatus, error) {
 			PendingKeys: row.PendingKeys, OldestPendingSeconds: row.OldestPendingSeconds,
 			FailingKeys: row.FailingKeys, Failing: []FailingKey{},
 			DriftRepaired: row.DriftRepaired, DriftTotal: row.DriftTotal,
-			LastError: row.LastError, LastErrorAt: row.LastErrorAt, Warnings: row.Warnings,
+			LastError: row.LastError, LastErrorAt: row.LastErrorAt, Warnings: row.Warnings, Alerts: []Alert{},
 		}
 		byName[row.Source] = &statuses[i]
 	}
@@ -77,6 +86,15 @@ func Status(ctx context.Context, db dbgen.DBTX) ([]SourceStatus, error) {
 	}
 	if err := addCatalogCounts(ctx, queries, byName); err != nil {
 		return nil, err
+	}
+	alerts, err := queries.SyncAlerts(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read sync_alerts: %w", err)
+	}
+	for _, alert := range alerts {
+		if status, ok := byName[alert.Source]; ok {
+			status.Alerts = append(status.Alerts, Alert{Kind: alert.Kind, Message: alert.Message})
+		}
 	}
 	failing, err := queries.FailingKeys(ctx)
 	if err != nil {

@@ -13,6 +13,9 @@ import (
 	"github.com/udl-go/udl/internal/source"
 )
 
+// statePrefix begins the name under which each node's latest time is saved.
+const statePrefix = "modified:"
+
 // Source is a source.Receiver.
 type Source struct {
 	config     config.Push
@@ -30,7 +33,7 @@ func (s *Source) Info() source.Info {
 	for nodeType, link := range s.config.Link {
 		links[nodeType] = model.Link(link)
 	}
-	return source.Info{Name: s.config.Name, Type: config.TypePush, Links: links}
+	return source.Info{Name: s.config.Name, Type: config.TypePush, Links: links, EntityStatePrefix: statePrefix}
 }
 
 // Handlers implements source.Receiver.
@@ -80,7 +83,7 @@ func receive(ctx context.Context, mirror source.Mirror, delivery source.Delivery
 	return changes, nil
 }
 
-func stateName(key source.Key) string { return "modified:" + key.String() }
+func stateName(key source.Key) string { return statePrefix + key.String() }
 
 func savedTimes(ctx context.Context, mirror source.Mirror, messages []message) (map[string]time.Time, error) {
 	names := make([]string, len(messages))

@@ -47,6 +47,9 @@ type Info struct {
 	// OnDemandTypes are stored only while another node refers to them. Each
 	// such node must be an entity of its own.
 	OnDemandTypes []string
+	// A value in State whose name is EntityStatePrefix and then a Key is dropped
+	// once it is older than deletion_log_ttl and that entity has no node.
+	EntityStatePrefix string
 }
 
 // Puller is a source that reads from an upstream.

@@ -45,11 +45,6 @@ func writeOnce(ctx context.Context, pool *pgxpool.Pool, write func(tx pgx.Tx) er
 	})
 }
 
-// Lock runs take in tx.
-func Lock(_ context.Context, tx pgx.Tx, take func(q *dbgen.Queries) error) error {
-	return take(dbgen.New(tx))
-}
-
 // LockSource makes tx the only writer of the named source until it ends.
 func LockSource(ctx context.Context, tx pgx.Tx, name string) error {
 	if err := dbgen.New(tx).LockSource(ctx, name); err != nil {

@@ -19,7 +19,7 @@ export async function overview() {
 function verdict(sources, remote) {
   const all = remote ? [...sources, { ...remote, name: "the remote" }] : sources;
   const naming = (test) => all.filter(test).map((source) => source.name).join(", ");
-  const troubled = naming((source) => source.state === "failing" || source.failingKeys > 0);
+  const troubled = naming((source) => source.state === "failing" || source.failingKeys > 0 || source.alerts?.length > 0);
   const starting = naming((source) => !source.ready && source.state !== "disabled");
   const late = naming((source) => source.oldestPendingSeconds > lateSeconds);
   const paused = naming((source) => source.state === "paused");
@@ -53,6 +53,7 @@ function sourceCard(source) {
       ? h("ul.counts", {}, nodes.map(([type, total]) => h("li", {}, h("span", {}, type), h("b", {}, count(total)))))
       : h("p.muted", {}, ["magento", "catalog"].includes(source.type) ? "Feeds the merged catalogue." : "No nodes yet."),
     source.lastError && h("p.problem.bad", {}, source.lastError, " (", when(source.lastErrorAt), ")"),
+    source.alerts.map((alert) => h("p.problem.bad", {}, alert.message)),
     source.warnings.map((warning) => h("p.problem.busy", {}, warning)),
     source.failing.length > 0 && table(["Failing key", "Error", "Retry"], source.failing.map((key) => [`${key.kind} ${key.key}`, key.lastError, when(key.retryAt)])),
     pulls && !["paused", "disabled"].includes(source.state) && syncButtons(source.name),
