@@ -83,13 +83,13 @@ func (c *checker) products(ctx context.Context) {
 	read, err := c.readProducts(ctx, ids)
 	err = firstFailure(read, err)
 	shown := 0
-	var details []string
+	var variants, items []string
 	for _, found := range read.found {
 		entity, entityErr := c.productEntity(found)
 		err = errors.Join(err, entityErr)
 		shown += min(1, len(entity.Nodes))
 		for _, each := range found.Variants.Nodes[:min(1, len(found.Variants.Nodes))] {
-			details = append(details, each.ID)
+			variants, items = append(variants, each.ID), append(items, each.InventoryItem.ID)
 		}
 	}
 	c.report("products", fmt.Sprintf("read %d, of which %d would be mirrored", len(ids), shown), err)
@@ -100,7 +100,11 @@ func (c *checker) products(ctx context.Context) {
 		c.report(subject, "readable", firstFailure(read, err))
 	}
 	byID("products by id", c.queries.ProductsByID(), ids)
-	byID("variants by id", c.queries.OwnersByID(), details)
+	byID("variants by id", c.queries.OwnersByID(), variants)
+	if c.queries.Inventory && len(items) > 0 {
+		byID("stock by id", c.queries.StockByID(), items)
+		c.report("stock", "readable", searchByID(ctx, c.session, c.queries.Stock(), items, newAnswers[stockItem]()))
+	}
 	if c.shop.Files && !c.storefront() {
 		// A failure of the list is reported with the other feeds.
 		if files, err := c.sample(ctx, pages{query: c.queries.ChangedFiles(), values: variables{"search": ""}}); err == nil {

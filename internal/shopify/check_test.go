@@ -42,7 +42,10 @@ func TestCheckTriesEachReadAndSubscribesToNothing(t *testing.T) {
 
 	passed, failures, warnings := check(t, "public_url: https://udl.example.com\npublic: true\n"+sourceYAML(shop, grant))
 	assert.Empty(t, failures+warnings)
-	assert.Subset(t, passed, []string{"products", "files by id", "locations", "deleted products", "export of productVariants", "webhooks"})
+	assert.Subset(t, passed, []string{
+		"products", "stock", "stock by id", "files by id", "locations", "publication", "metafield definitions",
+		"deleted products", "export of productVariants", "webhooks",
+	})
 	assert.Empty(t, shop.Subscriptions())
 	for _, export := range shop.Exports() {
 		assert.Equal(t, 1, export.Roots)

@@ -27,6 +27,7 @@ const (
 	stateSeen       = "seen"
 	stateProcessing = "processing:"
 	stateSweep      = "sweep:"
+	stateListing    = "listing:"
 	stateMembers    = "members:"
 )
 
@@ -56,6 +57,8 @@ type delta struct {
 	restocked map[string]string
 	// removals take what is hidden out of the mirror. They cost next to nothing, so they never wait for an export.
 	removals []source.Key
+	// listUntil is when the listing of every product's publication must stop.
+	listUntil time.Time
 	// appeared holds the products that the channel lists and the mirror lacks.
 	appeared []string
 	// opened holds the definitions that have become public.
@@ -118,7 +121,7 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 // newDelta finds no usable position before the first full sync.
 func newDelta(opened session, mirror source.Mirror, state map[string]string) (d *delta, usable bool) {
 	d = &delta{
-		session: opened, mirror: mirror, state: state,
+		session: opened, mirror: mirror, state: state, listUntil: time.Now().Add(listingTime),
 		nowSeen: map[string]int64{}, marks: map[source.Key]time.Time{},
 		restocked: map[string]string{}, namedFiles: map[string]bool{},
 		changes: source.Changes{State: map[string]string{stateDomain: opened.domain}},

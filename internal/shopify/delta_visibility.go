@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/udl-go/udl/internal/source"
 )
 
-// outlinesPerRead keeps a read by id within the limit of 1,000 points.
-const outlinesPerRead = 20
+const (
+	// outlinesPerRead keeps a read by id within the limit of 1,000 points.
+	outlinesPerRead = 20
+	// listingTime leaves the rest of a delta time to finish before the engine ends it.
+	listingTime = 20 * time.Minute
+)
 
 // listed is an entry of the list of every product or collection. A collection has only Published.
 type listed struct {
@@ -46,6 +51,7 @@ func (d *delta) compareVisibility(ctx context.Context) error {
 }
 
 // compareShown returns the gids that are stored and not shown, and those that are shown and not stored.
+// Should the listing outlast listUntil, the next delta goes on from where it stopped.
 func (d *delta) compareShown(
 	ctx context.Context, kind string, list pages, shown func(visibility) bool,
 ) (hidden, appeared []string, err error) {
@@ -57,22 +63,33 @@ func (d *delta) compareShown(
 	for _, key := range stored {
 		unseen[key.ID] = true
 	}
+	list.after = d.state[stateListing+kind]
+	resumeAt := ""
 	err = eachPage(ctx, d.session, list, func(page connection[listed]) error {
 		for _, each := range page.Nodes {
-			if !shown(each.visibility) {
-				continue
-			}
-			if !unseen[each.ID] {
+			switch isShown, isStored := shown(each.visibility), unseen[each.ID]; {
+			case isStored && !isShown:
+				hidden = append(hidden, each.ID)
+			case isShown && !isStored:
 				appeared = append(appeared, each.ID)
 			}
 			delete(unseen, each.ID)
 		}
+		if page.PageInfo.HasNextPage && time.Now().After(d.listUntil) {
+			resumeAt = page.PageInfo.EndCursor
+			return errStop
+		}
 		return nil
 	})
+	d.changes.State[stateListing+kind] = resumeAt
 	if err != nil {
-		return nil, nil, d.warnOf(ctx, "listing the publication of each "+kind+" failed, so one that was unpublished may still be served", err)
+		return hidden, appeared, d.warnOf(ctx, "listing the publication of each "+kind+" failed, so one that was unpublished may still be served", err)
 	}
-	return slices.Collect(maps.Keys(unseen)), appeared, nil
+	if list.after == "" && resumeAt == "" {
+		// What a complete listing lacks has been deleted.
+		hidden = slices.AppendSeq(hidden, maps.Keys(unseen))
+	}
+	return hidden, appeared, nil
 }
 
 // markAppeared leaves out the products whose variants are all hidden, which appear at every poll.
