@@ -22,7 +22,9 @@ fragment Quote on ProductInterface {
   ... on ConfigurableProduct { variants { product { ...Price } } }
   ... on GroupedProduct { members: items { product { ...Price } } }
   ... on BundleProduct { slots: items { options { product { ...Price } } } }
-}
+}` + priceFragment
+
+const priceFragment = `
 fragment Price on ProductInterface {
   sku
   price_range { minimum_price { regular_price { value currency } final_price { value } } }
@@ -64,7 +66,9 @@ func (c *client) readQuotes(ctx context.Context, v view, products map[string]pla
 	}
 	unanswered := func(sku string) bool { return q.found[foldSKU(sku)] == nil && q.failed[foldSKU(sku)] == nil }
 
-	err := q.gather(inLists, min(skusPerQuery, c.pageCap()), func(skus []string) ([]*quote, error) { return c.listQuotes(ctx, v, skus) })
+	err := q.gather(inLists, min(skusPerQuery, c.pageCap()), func(skus []string) ([]*quote, error) {
+		return bySKU[quote](ctx, c, v, skus, "Quote", quoteFragments)
+	})
 	q.listed = len(q.found) > 0
 	// A search engine that is down looks like a list without hits.
 	if err != nil || slices.ContainsFunc(inLists, func(sku string) bool { return products[sku].inStock && unanswered(sku) }) {
@@ -74,7 +78,13 @@ func (c *client) readQuotes(ctx context.Context, v view, products map[string]pla
 		withPages := slices.DeleteFunc(slices.Sorted(maps.Keys(q.asked)), func(sku string) bool {
 			return q.asked[sku].visibility <= invisible || !unanswered(sku)
 		})
-		err := q.gather(withPages, pagesPerQuery, func(skus []string) ([]*quote, error) { return c.pageQuotes(ctx, v, skus, q.asked) })
+		err := q.gather(withPages, pagesPerQuery, func(skus []string) ([]*quote, error) {
+			ids := make([]int, len(skus))
+			for i, sku := range skus {
+				ids[i] = q.asked[sku].id
+			}
+			return byAddress[quote](ctx, c, v, ids, "Quote", quoteFragments)
+		})
 		q.trouble = cmp.Or(err, q.trouble)
 	}
 	return q
@@ -106,47 +116,46 @@ func (q *quotes) gather(skus []string, size int, read func(skus []string) ([]*qu
 	return err
 }
 
-func (c *client) listQuotes(ctx context.Context, v view, skus []string) ([]*quote, error) {
-	const query = `query Prices($skus: [String], $size: Int) {
-  products(filter: {sku: {in: $skus}}, pageSize: $size) { items { ...Quote } }
-}` + quoteFragments
+// bySKU asks the search engine for products, and selects the named fragment of each.
+func bySKU[T any](ctx context.Context, c *client, v view, skus []string, name, fragments string) ([]*T, error) {
+	query := `query BySKU($skus: [String], $size: Int) { products(filter: {sku: {in: $skus}}, pageSize: $size) { items { ...` + name + ` } } }`
 	var data struct {
 		Products struct {
-			Items []*quote `json:"items"`
+			Items []*T `json:"items"`
 		} `json:"products"`
 	}
-	err := c.GraphQL(ctx, v.Code, query, map[string]any{"skus": skus, "size": len(skus)}, &data)
+	err := c.GraphQL(ctx, v.Code, query+fragments, map[string]any{"skus": skus, "size": len(skus)}, &data)
 	return data.Products.Items, priceError(v, err)
 }
 
-// pageQuotes finds products as a browser does, by their addresses, which needs no search engine.
-func (c *client) pageQuotes(ctx context.Context, v view, skus []string, products map[string]placing) ([]*quote, error) {
+// byAddress finds products as a browser does, which needs no search engine.
+func byAddress[T any](ctx context.Context, c *client, v view, ids []int, name, fragments string) ([]*T, error) {
 	var routes strings.Builder
-	for i, sku := range skus {
-		fmt.Fprintf(&routes, "p%d: route(url: %q) { ...Quote }\n", i, productPage(products[sku].id))
+	for i, id := range ids {
+		fmt.Fprintf(&routes, "p%d: route(url: \"catalog/product/view/id/%d\") { ...%s }\n", i, id, name)
 	}
-	var data map[string]*quote
-	err := c.GraphQL(ctx, v.Code, "query Pages {\n"+routes.String()+"}"+quoteFragments, nil, &data)
+	var data map[string]*T
+	err := c.GraphQL(ctx, v.Code, "query ByAddress {\n"+routes.String()+"}"+fragments, nil, &data)
 	return slices.Collect(maps.Values(data)), priceError(v, err)
 }
 
-func productPage(id int) string { return fmt.Sprint("catalog/product/view/id/", id) }
-
-// diagnosePrices names what keeps the search engine from quoting products, if anything does.
-func (c *client) diagnosePrices(ctx context.Context, v view) error {
+func (c *client) countListed(ctx context.Context, v view) (int, error) {
 	var data struct {
 		Products struct {
 			Total int `json:"total_count"`
 		} `json:"products"`
 	}
 	err := c.GraphQL(ctx, v.Code, `{ products(filter: {}, pageSize: 1) { total_count } }`, nil, &data)
-	if err != nil {
-		return priceError(v, err)
+	return data.Products.Total, priceError(v, err)
+}
+
+// diagnosePrices names what keeps the search engine from quoting products, if anything does.
+func (c *client) diagnosePrices(ctx context.Context, v view) error {
+	if listed, err := c.countListed(ctx, v); err != nil || listed == 0 {
+		return cmp.Or(err, errSearchDown)
 	}
-	if data.Products.Total == 0 {
-		return errSearchDown
-	}
-	if _, err = c.listQuotes(ctx, v, []string{probeSKU}); errors.Is(err, api.ErrQuery) {
+	_, err := bySKU[quote](ctx, c, v, []string{probeSKU}, "Price", priceFragment)
+	if errors.Is(err, api.ErrQuery) {
 		return fmt.Errorf("%w (%w)", errNoSKUFilter, err)
 	}
 	return err

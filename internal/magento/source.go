@@ -21,6 +21,7 @@ type Source struct {
 var (
 	_ source.Puller   = (*Source)(nil)
 	_ source.Receiver = (*Source)(nil)
+	_ source.Comparer = (*Source)(nil)
 )
 
 // New returns the source for a checked configuration.

@@ -70,10 +70,10 @@ func (c *client) exactLevels(ctx context.Context, shop layout, website string, s
 	if !shop.MSI {
 		return c.legacyLevels(ctx, skus)
 	}
-	bySKU, err := c.salableLevels(ctx, website, sortedIDs(skus))
+	levelOf, err := c.salableLevels(ctx, website, sortedIDs(skus))
 	levels := make(map[int]level, len(skus))
 	for id, sku := range skus {
-		levels[id] = bySKU[foldSKU(sku)]
+		levels[id] = levelOf[foldSKU(sku)]
 	}
 	return levels, err
 }
@@ -129,29 +129,29 @@ type salableItem struct {
 	Salable  text                `json:"is_salable"`
 }
 
-func addLevels(bySKU map[string]level, items []salableItem) {
+func addLevels(levelOf map[string]level, items []salableItem) {
 	for _, item := range items {
 		// MSI gives 0 for stock that is not managed.
 		if item.Salable.IsSet() && item.Quantity.Decimal.IsZero() {
 			item.Quantity.Valid = false
 		}
-		bySKU[foldSKU(item.SKU)] = level{inStock: item.Salable.IsSet(), quantity: item.Quantity}
+		levelOf[foldSKU(item.SKU)] = level{inStock: item.Salable.IsSet(), quantity: item.Quantity}
 	}
 }
 
 // salableLevels asks for no more than fit a page, since this route's total_count cannot be paged by.
 func (c *client) salableLevels(ctx context.Context, website string, ids []int) (map[string]level, error) {
 	export := listing{scope: adminScope, path: "inventory/export-stock-salable-qty/website/" + url.PathEscape(website)}
-	bySKU := map[string]level{}
+	levelOf := map[string]level{}
 	for len(ids) > 0 {
 		chunk := ids[:min(len(ids), c.pageCap())]
 		items, _, err := fetch[salableItem](ctx, c, export.where(idIn(chunk...)))
 		if err != nil {
 			return nil, err
 		}
-		addLevels(bySKU, items)
+		addLevels(levelOf, items)
 		// The request may have taught us a lower limit.
 		ids = ids[min(len(chunk), c.pageCap()):]
 	}
-	return bySKU, nil
+	return levelOf, nil
 }

@@ -47,8 +47,10 @@ func (p *product) onWebsite(id int) bool {
 	return slices.Contains(p.extension().Websites, integer(id))
 }
 
-func (p *product) isComposite() bool {
-	return p.Type == typeConfigurable || p.Type == typeBundle || p.Type == typeGrouped
+func (p *product) isComposite() bool { return isComposite(p.Type) }
+
+func isComposite(productType string) bool {
+	return productType == typeConfigurable || productType == typeBundle || productType == typeGrouped
 }
 
 type productExtension struct {

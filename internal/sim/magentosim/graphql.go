@@ -10,11 +10,12 @@ import (
 
 const productFields = `
   sku: String, name: String, url_key: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
+  related_products: [ProductInterface], upsell_products: [ProductInterface], crosssell_products: [ProductInterface]
 `
 
 const priceSchema = `
 type Query {
-  products(search: String, filter: ProductAttributeFilterInput, pageSize: Int = 20): Products
+  products(search: String, filter: ProductAttributeFilterInput, pageSize: Int = 20, currentPage: Int = 1): Products
   route(url: String!): RoutableInterface
 }
 input ProductAttributeFilterInput { sku: FilterEqualTypeInput }
@@ -101,7 +102,8 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 				s.searches = append(s.searches, asked.Search)
 			}
 			found := front.search(asked)
-			value = object{"items": each(found[:min(len(found), max(asked.PageSize, 0))], render), "total_count": len(found)}
+			page, _ := paginate(Settings{}, found, asked.PageSize, asked.CurrentPage)
+			value = object{"items": each(page, render), "total_count": len(found)}
 		}
 		data[field.Alias] = choose(value, field.SelectionSet)
 	}
@@ -110,10 +112,11 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 }
 
 type arguments struct {
-	Filter   struct{ SKU *struct{ In []string } }
-	Search   string
-	PageSize int
-	URL      string
+	Filter      struct{ SKU *struct{ In []string } }
+	Search      string
+	PageSize    int
+	CurrentPage int
+	URL         string
 }
 
 func recode(from, to any) error {

@@ -52,6 +52,12 @@ func (f storefront) render(p *Product) object {
 	if f.inStock(p) {
 		rendered["stock_status"] = "IN_STOCK"
 	}
+	for _, link := range p.Links {
+		if target := f.products[link.Product]; target != nil && target.Visibility != NotVisible && f.offers(target) {
+			linked, _ := rendered[link.Type+"_products"].([]object)
+			rendered[link.Type+"_products"] = append(linked, object{"sku": target.SKU})
+		}
+	}
 	children := slices.DeleteFunc(f.parts(p), func(child *Product) bool { return !f.offers(child) })
 	members := each(children, func(_ int, child *Product) object { return object{"product": f.render(child)} })
 	switch p.Type {
