@@ -16,20 +16,21 @@ var (
 
 // plan says how many faults of each kind a run has.
 type plan struct {
-	kills, doubleKills, followerKills int
-	cleanRestarts, crashes, freezes   int
-	cuts                              int
-	longestCalm                       time.Duration
+	kills, doubleKills, followerKills       int
+	cleanRestarts, crashes, freezes         int
+	cuts, clockJumps                        int
+	mergeKills, mergeFreezes, mergeSilences int
+	longestCalm                             time.Duration
 }
 
 func chosenPlan() plan {
 	if *long {
 		return plan{
 			kills: 80, doubleKills: 10, followerKills: 15, cleanRestarts: 5, crashes: 7, freezes: 3, cuts: 15,
-			longestCalm: 2500 * time.Millisecond,
+			clockJumps: 2, mergeKills: 4, mergeFreezes: 2, mergeSilences: 2, longestCalm: 2500 * time.Millisecond,
 		}
 	}
-	return plan{kills: 4, doubleKills: 1, followerKills: 1, cleanRestarts: 1, crashes: 1, cuts: 2, longestCalm: time.Second}
+	return plan{kills: 3, mergeKills: 1, doubleKills: 1, followerKills: 1, cleanRestarts: 1, crashes: 1, cuts: 2, longestCalm: time.Second}
 }
 
 func (p plan) faults() []fault {
@@ -46,6 +47,10 @@ func (p plan) faults() []fault {
 	add(p.crashes, (*world).crashPostgres)
 	add(p.freezes, (*world).freezePostgres)
 	add(p.cuts, (*world).cutConnections)
+	add(p.clockJumps, (*world).jumpClock)
+	add(p.mergeKills, (*world).killInMidMerge)
+	add(p.mergeFreezes, (*world).freezeInMidMerge)
+	add(p.mergeSilences, (*world).silenceInMidMerge)
 	return faults
 }
 
@@ -57,7 +62,7 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	plan, random := chosenPlan(), stream(0)
 	faults := plan.faults()
 	random.Shuffle(len(faults), func(i, j int) { faults[i], faults[j] = faults[j], faults[i] })
-	w := newWorld(t, len(faults))
+	w := newWorld(t, plan)
 	defer w.tally.print(t, time.Now())
 	readers := w.startFeedReaders()
 	stopTraffic := w.startTraffic()
@@ -75,6 +80,7 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 
 	w.requireAcknowledgedWrites()
 	w.requireAcknowledgedWebhooks()
+	w.requireMirrorEqualsNeighbours()
 	w.reconcile()
 	w.requireMirrorEqualsShops()
 	w.requireCopiesEqualMirror(readers)

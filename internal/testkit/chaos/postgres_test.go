@@ -24,6 +24,8 @@ type postgres struct {
 	dir   string
 	url   string
 	claim *localpg.Server
+	// binDir is set by fakeClock.
+	binDir string
 }
 
 func newPostgres(t *testing.T) *postgres {
@@ -40,7 +42,7 @@ func newPostgres(t *testing.T) *postgres {
 }
 
 func (p *postgres) start() {
-	claim, err := localpg.Open(p.t.Context(), localpg.Options{Dir: p.dir, Settings: map[string]string{
+	claim, err := localpg.Open(p.t.Context(), localpg.Options{Dir: p.dir, BinDir: p.binDir, Settings: map[string]string{
 		"max_connections": "200", "shared_buffers": "64MB", "min_dynamic_shared_memory": "0",
 	}})
 	require.NoError(p.t, err)

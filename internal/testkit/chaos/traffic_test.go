@@ -24,8 +24,15 @@ func (w *world) startTraffic() (stop func()) {
 		random := stream(uint64(actor) + 1)
 		stops = append(stops, w.repeat(100*time.Millisecond, func(context.Context) { step(random) }))
 	}
+	for actor, step := range []func(*rand.Rand){w.editMagento, w.editSpace} {
+		random := stream(uint64(actor) + 5)
+		stops = append(stops, w.repeat(300*time.Millisecond, func(context.Context) { step(random) }))
+	}
 	return func() {
-		for _, name := range []string{"acknowledged: shop webhooks", "acknowledged: imports", "acknowledged: pushes", "checked: query replies"} {
+		for _, name := range []string{
+			"acknowledged: Magento events", "acknowledged: Contentful webhooks",
+			"acknowledged: shop webhooks", "acknowledged: imports", "acknowledged: pushes", "checked: query replies",
+		} {
 			apptest.Eventually(w.t, func() error {
 				if w.tally.count(name) == 0 {
 					return fmt.Errorf("none yet: %s", name)

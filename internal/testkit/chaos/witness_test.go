@@ -82,11 +82,15 @@ func (w *world) sendWitnessedEdits(victim *instance) {
 }
 
 func (in *instance) deliver(source string, webhook shopsim.Webhook) (int, error) {
+	return in.deliverRaw(source, webhook.Header, webhook.Body)
+}
+
+func (in *instance) deliverRaw(source string, header http.Header, body []byte) (int, error) {
 	var headers []string
-	for name := range webhook.Header {
-		headers = append(headers, name, webhook.Header.Get(name))
+	for name := range header {
+		headers = append(headers, name, header.Get(name))
 	}
-	reply, err := in.Try(http.MethodPost, in.URL+"/_webhooks/"+source+"/sync", string(webhook.Body), headers...)
+	reply, err := in.Try(http.MethodPost, in.URL+"/_webhooks/"+source+"/sync", string(body), headers...)
 	return reply.Status, err
 }
 

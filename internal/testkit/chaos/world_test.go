@@ -44,11 +44,12 @@ type world struct {
 	servers         []*instance
 	follower        *instance
 
-	shop    *shopsim.Shop
-	witness *witness
-	target  *target
-	writes  *writes
-	titles  *titles
+	shop       *shopsim.Shop
+	witness    *witness
+	neighbours *neighbours
+	target     *target
+	writes     *writes
+	titles     *titles
 }
 
 // instance is one installation of the binary, which reaches Postgres through a proxy of its own.
@@ -58,24 +59,31 @@ type instance struct {
 	process *apptest.Process
 }
 
-func newWorld(t *testing.T, strikes int) *world {
+func newWorld(t *testing.T, plan plan) *world {
 	t.Helper()
 	w := &world{t: t, tally: newTally(), postgres: newPostgres(t), writes: newWrites(), titles: newTitles()}
 	w.shop = shopsim.New(t, shopsim.Options{})
 	w.shop.Generate(shopsim.Catalog{Products: 25, Seed: *seed})
 	w.shop.CaptureWebhooks(true)
 	w.titles.allow(w.shop)
-	w.witness = newWitness(t, strikes)
+	w.witness = newWitness(t, len(plan.faults()))
+	w.neighbours = newNeighbours(t)
+	if plan.clockJumps > 0 {
+		w.postgres.fakeClock()
+	}
 	w.target = newTarget(t, w.tally)
 
 	mirrorURL, replicaURL := w.postgres.createDatabase("mirror"), w.postgres.createDatabase("replica")
 	w.mirror, w.replica = pgtest.Connect(t, mirrorURL), pgtest.Connect(t, replicaURL)
-	w.servers = []*instance{w.install(mirrorURL, w.serverYAML()), w.install(mirrorURL, w.serverYAML())}
+	for index := range 2 {
+		// The name tells whose session holds a lock.
+		w.servers = append(w.servers, w.install(fmt.Sprintf("%s&application_name=%d", mirrorURL, index), w.serverYAML()))
+	}
 	w.follower = w.install(replicaURL, fmt.Sprintf("remote: {url: %q, token: %s}\n", w.servers[0].URL, readToken))
 	w.awaitReady()
 	w.awaitOutboundCalls()
 	apptest.Eventually(t, func() error {
-		_, err := w.mirror.Exec(t.Context(), historySQL)
+		_, err := w.mirror.Exec(t.Context(), historySQL+";"+gateSQL)
 		return err
 	})
 	w.witness.editUnannounced()
@@ -83,8 +91,8 @@ func newWorld(t *testing.T, strikes int) *world {
 }
 
 func (w *world) serverYAML() string {
-	return feedtest.ShopYAML(w.shop) + fmt.Sprintf(`  witness:
-    {type: shopify, store_domain: %s, api_url: %q, admin_access_token: %s, webhook_secret: %s, publication: Headless}
+	return feedtest.ShopYAML(w.shop) + w.neighbours.yaml + fmt.Sprintf(`  witness:
+    {type: shopify, store_domain: %s, api_url: %q, admin_access_token: %s, webhook_secret: %s, publication: Headless, reconcile: 720h}
   pim: {type: catalog}
   notes: {type: push}
 remote:

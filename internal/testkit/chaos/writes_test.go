@@ -31,7 +31,7 @@ func (w *world) post(what string, server *instance, path, body string) bool {
 
 // importProducts imports a product and a disabled one, and at once asks the other server for it.
 func (w *world) importProducts(random *rand.Rand) {
-	const message = `{"id": %[1]q, "sku": %[1]q, "name": %q, "enabled": %t, "modifiedAt": %q}` + "\n"
+	const message = `{"id": %[1]q, "sku": %[1]q, "name": %q, "enabled": %t, "storeView": "default", "price": {"regular": 10, "currency": "USD"}, "modifiedAt": %q}` + "\n"
 	sku, now := fmt.Sprint("sku-", random.Uint64()), time.Now().Format(time.RFC3339Nano)
 	body := fmt.Sprintf(message, sku, "Imported", true, now) + fmt.Sprintf(message, sku+"-off", disabledName, false, now)
 	server := w.anyServer(random)
