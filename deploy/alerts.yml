@@ -25,6 +25,13 @@ groups:
         expr: max by (source) (udl_oldest_pending_key_seconds) > 600
         for: 5m
         annotations: {summary: "A change in {{ $labels.source }} has waited ten minutes; see udl status"}
+      - alert: UDLWritesBlocked
+        expr: max by (source) (udl_writes_blocked) == 1
+        for: 1m
+        annotations: {summary: "A session holds up the writes of {{ $labels.source }}; udl status names it"}
+      - alert: UDLMassChange
+        expr: max by (source) (udl_mass_change) == 1
+        annotations: {summary: "A fifth of the products of {{ $labels.source }} went, or fell to price 0; see udl status"}
       - alert: UDLWebhooksSlow
         expr: histogram_quantile(0.95, sum by (source, le) (rate(udl_webhook_visible_seconds_bucket[15m]))) > 10
         for: 15m

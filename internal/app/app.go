@@ -21,10 +21,11 @@ import (
 	"github.com/udl-go/udl/internal/jobs"
 )
 
-// Reads, writes and /ready have a pool each, so that none can starve another.
+// Reads, writes, webhooks and /ready have a pool each, so that none can starve another.
 const (
 	servingConnections = 12
 	workingConnections = 20
+	hintingConnections = 4
 	probingConnections = 2
 )
 
@@ -33,9 +34,11 @@ type App struct {
 	cfg      *config.Config
 	log      *slog.Logger
 	database *Database
-	// serving is for reads; working is for jobs, webhooks and imports; probing is for /ready.
+	// serving is for reads; working is for jobs, pushes and imports; hinting is for the webhooks that only mark keys;
+	// probing is for /ready.
 	serving *pgxpool.Pool
 	working *pgxpool.Pool
+	hinting *pgxpool.Pool
 	probing *pgxpool.Pool
 	server  *udlhttp.Server
 
@@ -72,6 +75,10 @@ func (a *App) connect(ctx context.Context) (err error) {
 		return err
 	}
 	a.onClose(a.working.Close)
+	if a.hinting, err = a.database.Pool(ctx, "udl webhooks", hintingConnections); err != nil {
+		return err
+	}
+	a.onClose(a.hinting.Close)
 	if a.probing, err = a.database.Pool(ctx, "udl ready", probingConnections); err != nil {
 		return err
 	}

@@ -32,7 +32,8 @@ func (a *App) wire() (err error) {
 	}
 	a.catalog = catalog.New(a.working)
 	work := jobs.Config{
-		Pool: a.working, PollOnly: a.database.Pooled, Logger: a.log, Observer: measures, Sources: a.sources, Catalog: a.catalog,
+		Pool: a.working, HintPool: a.hinting, PollOnly: a.database.Pooled,
+		Logger: a.log, Observer: measures, Sources: a.sources, Catalog: a.catalog,
 		Debounce: cfg.Remote.Webhooks.Debounce, MaxWait: cfg.Remote.Webhooks.MaxWait,
 	}
 	if !a.besideServer {

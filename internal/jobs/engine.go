@@ -28,12 +28,12 @@ const (
 
 // Config is what an Engine works with. Catalog, Outbound and Observer may be nil.
 type Config struct {
+	// Pool needs about three connections for each source and one for each outbound target.
+	Pool *pgxpool.Pool
 	// HintPool, if set, takes in the webhooks that only mark keys, so that writers who wait for a lock cannot crowd them out.
 	HintPool *pgxpool.Pool
-	// Pool needs about three connections for each source and one for each outbound target.
-	Pool    *pgxpool.Pool
-	Logger  *slog.Logger
-	Sources []Source
+	Logger   *slog.Logger
+	Sources  []Source
 	// Webhook keys are looked up after Debounce without a new one, or MaxWait after the first.
 	Debounce time.Duration
 	MaxWait  time.Duration

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -74,4 +75,22 @@ func TestMetricsAnswerWhilePostgresIsDown(t *testing.T) {
 	database.Cut()
 	waitForSamples(t, server, `udl_database_up 0`, `go_goroutines \d+`)
 	database.Restore()
+}
+
+func TestUnpublishingEverythingAndHoldingTheLockSetOffTheirAlerts(t *testing.T) {
+	t.Parallel()
+	shop := shopsim.New(t, shopsim.Options{})
+	mug := shop.CreateProduct(shopsim.Product{Title: "Mug"})
+	server := apptest.Start(t, feedtest.ShopYAML(shop))
+	server.WaitReady()
+	shop.SendWebhooksTo(server.URL + "/_webhooks/shop/sync")
+	waitForSamples(t, server, `udl_mass_change\{source="shop"\} 0`, `udl_writes_blocked\{source="shop"\} 0`)
+
+	require.NoError(t, shop.UpdateProduct(mug.ID, func(p *shopsim.Product) { p.Status = shopsim.Draft }))
+	waitForSamples(t, server, `udl_mass_change\{source="shop"\} 1`)
+	require.NoError(t, pgx.BeginFunc(t.Context(), server.DB, func(tx pgx.Tx) error {
+		_, err := tx.Exec(t.Context(), `SELECT udl_lock_numbering()`)
+		waitForSamples(t, server, `udl_writes_blocked\{source="shop"\} 1`)
+		return err
+	}))
 }

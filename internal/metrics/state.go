@@ -3,6 +3,7 @@ package metrics
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -78,6 +79,10 @@ func (c stateCollector) collectInstance(ctx context.Context, out samples) error 
 }
 
 func (c stateCollector) collectSources(ctx context.Context, out samples) error {
+	alerts, err := dbgen.New(c.DB).SyncAlerts(ctx)
+	if err != nil {
+		return err
+	}
 	rows, err := dbgen.New(c.DB).SyncStatus(ctx)
 	for _, row := range rows {
 		// Their ages would only set off alerts.
@@ -91,6 +96,11 @@ func (c stateCollector) collectSources(ctx context.Context, out samples) error {
 		source.gauge("udl_pending_keys", "Keys waiting for a look-up.", float64(row.PendingKeys))
 		source.gauge("udl_failing_keys", "Keys whose look-up is backing off.", float64(row.FailingKeys))
 		source.gauge("udl_oldest_pending_key_seconds", "How long the oldest pending key has waited.", row.OldestPendingSeconds)
+		alerted := func(kind string) bool {
+			return slices.ContainsFunc(alerts, func(alert dbgen.SyncAlert) bool { return alert.Source == row.Source && alert.Kind == kind })
+		}
+		source.flag("udl_writes_blocked", "Whether a session has held up the source's writers for five seconds.", alerted("blocked"))
+		source.flag("udl_mass_change", "Whether a fifth of the source's products went, or fell to price 0, within the last hour.", alerted("mass_change"))
 		source.counter("udl_drift_repaired_total", "Changes that only a reconcile found.", row.DriftTotal)
 	}
 	return err
