@@ -42,8 +42,8 @@ func TestAConfigurableFollowsItsVariants(t *testing.T) {
 		`"id":4,"sku":"tee-l","visibility":"none","price":{"regular":0,"currency":"EUR"},"stock":{"inStock":false}`)
 
 	tee := s.product("tee")
-	assert.Equal(t, "20.00-30.00, regular 25.00-30.00", priceRange(tee))
-	assert.Equal(t, catalogdoc.Money{Amount: "20.00", CurrencyCode: "EUR"}, tee.Price.Final)
+	assert.Equal(t, "30.00-30.00, regular 30.00-30.00", priceRange(tee), "the cheaper variant is sold out")
+	assert.Equal(t, catalogdoc.Money{Amount: "30.00", CurrencyCode: "EUR"}, tee.Price.Final)
 	assert.Equal(t, &catalogdoc.Stock{InStock: true}, tee.Stock)
 	assert.Equal(t, map[string][]string{"size": {"s", "Medium", "l"}, "Colour": {"Red", "Blue"}}, optionLabels(tee))
 	require.Len(t, tee.Variants, 3)

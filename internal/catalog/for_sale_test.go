@@ -102,7 +102,7 @@ func TestAnOlderImportIsCountedAsStale(t *testing.T) {
 
 func TestUndescribedAttributesAreHiddenAndListed(t *testing.T) {
 	t.Parallel()
-	s := newShop(t, "pim: {type: catalog, described_attributes_only: true}", textCMS)
+	s := newShop(t, lowPIM, textCMS)
 	s.send("pim", message.Attributes, `"id":"size","visible":true`, `"id":"color","label":"Colour"`)
 	result := s.send("pim", message.Products, `"id":1,"sku":"mug","attributes":{"purchase_price":"secret","supplier":"secret","size":"L"}`)
 	assert.Equal(t, []string{"purchase_price", "supplier"}, result.HiddenAttributes)

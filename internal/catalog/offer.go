@@ -79,7 +79,7 @@ func (o offer) forSale() bool { return o.priced && o.available() && !o.onlyUnpri
 
 func (o offer) free() bool { return !o.priced || !o.shown.final.IsPositive() }
 
-func (o offer) soldOut() bool { return o.estimated && !o.available() }
+func (o offer) soldOut() bool { return !o.available() }
 
 func (o offer) times(quantity decimal.Decimal) offer {
 	o.low = price{o.low.regular.Mul(quantity), o.low.final.Mul(quantity)}

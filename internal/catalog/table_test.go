@@ -101,7 +101,7 @@ func TestOneSheetSavedInManyWaysGivesOneResult(t *testing.T) {
 			"2026-03-25", "25.03.2026").Replace(separated(";")),
 		"American":       strings.NewReplacer("1234.5", `"1,234.50"`, "1200", `"1,200"`, "true", "Yes", "false", "0", "2026-03-25", "3/25/2026", "00123", "'00123").Replace(cleanSheet),
 		"title and gaps": "Price list, spring\n\n" + head + "\n,,,\n" + rows + "\n" + head + "\n",
-		"other headings": " sku , NAME ,price.regular,Price Currency,Quantity,Enabled,Created At,Attributes.ean,parent_sku,Option Values.size\n" + rows,
+		"other headings": " sku , NAME ,price.regular,Price Currency,Quantity,Enabled,Created At,ATTRIBUTES.EAN,parent_sku,Option Values.Size\n" + rows,
 		"xlsx":           workbook(t, "Read me first"),
 	} {
 		s.forget("pim")
@@ -135,17 +135,18 @@ func TestABadRowIsRefusedWithAllItsFaults(t *testing.T) {
 	s := newShop(t, onePIM)
 	result := s.loadSheet("Range\nSKU,Price,Currency,Enabled,Created at,Store view,Parent SKU\n" +
 		"a,1.234,Euro,maybe,01/02/2026,fr\n" + "4.00638E+12,5\n" + "c,5,,,,,,shifted\n" + "d,5\nd,6\n" + "e,$5,EUR\n" + "f,#N/A,,,,,nobody\n" +
-		"good,5\ngood,5\n")
+		"good,5\ngood,5\nTotal,31\nAll prices exclude VAT\n")
 	assert.Equal(t, []string{"good"}, s.skus("default"))
 	reasons := map[int]string{}
 	for _, rejection := range result.Rejected {
 		reasons[rejection.Row] = rejection.Reason
 	}
-	require.Len(t, reasons, 7)
+	require.Len(t, reasons, 9)
 	for row, wants := range map[int][]string{
 		3: {`column "Price" is "1.234": that could be thousands or decimals`, "three-letter code", "TRUE or FALSE", "day/month or month/day", `"fr" is not a store view`},
 		4: {"has rounded it"}, 5: {"has 8 cells"}, 6: {"row 7 has other values"}, 7: {"row 6 has other values"},
 		8: {"the currency here is EUR"}, 9: {"formula has failed", "add a row for the parent"},
+		12: {"a sum or a note"}, 13: {"a sum or a note"},
 	} {
 		for _, want := range wants {
 			assert.Contains(t, reasons[row], want)
@@ -183,7 +184,7 @@ func TestAnUnreadableTableImportsNothing(t *testing.T) {
 
 func TestADryRunPredictsTheImportAndWritesNothing(t *testing.T) {
 	t.Parallel()
-	s := twoCurrencyShop(t, "pim: {type: catalog, described_attributes_only: true}")
+	s := twoCurrencyShop(t, lowPIM)
 	s.loadSheet("SKU,Name,Price\nmug,Mug,5\ncup,Cup,4\npot,Pot,9")
 	const file = "SKU,Name,Price,attributes.supplier,Parent SKU\nmug,Mug,6,Acme\ncup,Cup,4\ntee\ntee-s,,3,,tee\nidea,Idea"
 	const stored = `SELECT entity || state FROM catalog_layers UNION ALL SELECT id || digest FROM nodes ORDER BY 1`

@@ -22,9 +22,10 @@ type Catalog struct {
 // DefaultCatalog returns the defaults of a catalog source that overrides nothing.
 func DefaultCatalog(name string) Catalog {
 	return Catalog{
-		Common:          Common{Name: name, Type: TypeCatalog, Enabled: true},
-		StoreViews:      []string{"default"},
-		StockQuantities: true,
+		Common:                  Common{Name: name, Type: TypeCatalog, Enabled: true},
+		StoreViews:              []string{"default"},
+		StockQuantities:         true,
+		DescribedAttributesOnly: true,
 	}
 }
 

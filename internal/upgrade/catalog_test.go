@@ -25,6 +25,6 @@ func TestTheUpgradeCorrectsStoredCatalogueDocuments(t *testing.T) {
 	require.NoError(t, err)
 
 	origin := apptest.StartOn(t, url, configuration(t, "origin", "${SHOPIFY}", down, "${MAGENTO}", down, "${CONTENTFUL}", down, "${TARGET}", target.url))
-	assert.JSONEq(t, `{"catalogProduct":{"price":{"final":{"amount":"14.00"}}}}`,
-		origin.Query(`{ catalogProduct(sku: "board") { price { final { amount } } } }`))
+	assert.JSONEq(t, `{"catalogProduct":{"price":{"final":{"amount":"14.00"}},"attributes":[]}}`,
+		origin.Query(`{ catalogProduct(sku: "board") { price { final { amount } } attributes { code } } }`))
 }

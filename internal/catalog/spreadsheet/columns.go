@@ -75,6 +75,10 @@ func (v vocabulary) find(heading string) (message.Field, bool) {
 	}
 	name, key, _ := strings.Cut(heading, ".")
 	if dictionary, found := v.dictionaries[table.Fold(name)]; found && strings.TrimSpace(key) != "" {
+		// Codes are case-sensitive. Where the rest of the path was retyped, as in ATTRIBUTES.COLOR, its case means nothing.
+		if !strings.HasPrefix(heading, dictionary.Path) {
+			key = strings.ToLower(key)
+		}
 		return dictionary.Entry(strings.TrimSpace(key))
 	}
 	field, found := v.fields[table.Fold(heading)]

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -55,6 +56,9 @@ func (f *File) record(row table.Row, siblings map[string]int) Record {
 		r.Faults = append(r.Faults, fmt.Errorf("the row has no %s", cmp.Or(keyPath(f.options.Kind), "id")))
 		return r
 	}
+	if values["id"] == nil && f.options.StoredIDs[key] == "" && f.isFooter(key, len(values)) {
+		r.Faults = append(r.Faults, fmt.Errorf("%.60q looks like a sum or a note; remove the row, or give it an id column if it is neither", key))
+	}
 	values["id"] = id
 	if values["modifiedAt"] == nil {
 		values["modifiedAt"] = formatTime(f.options.Now)
@@ -79,6 +83,12 @@ func (f *File) record(row table.Row, siblings map[string]int) Record {
 	}
 	r.Message = nest(values)
 	return r
+}
+
+// isFooter recognises what stands below many a table, and would otherwise be put up for sale.
+func (f *File) isFooter(key string, values int) bool {
+	sums := []string{"", "total", "totals", "subtotal", "grandtotal", "sum", "summe", "gesamt"}
+	return slices.Contains(sums, table.Fold(key)) || (values == 1 && len(f.columns) > 1 && len(strings.Fields(key)) > 2)
 }
 
 // takeVariant moves the row's options into a message of their own.
