@@ -63,7 +63,7 @@ func Default() *Config {
 		Listen:  "127.0.0.1:4000",
 		DataDir: ".udl",
 		Log:     Log{Format: "text", Level: "info"},
-		Cache:   Cache{NodesMB: 512, ResponsesMB: 64},
+		Cache:   Cache{NodesMB: 700, ResponsesMB: 64},
 		Limits: Limits{
 			QuerySize:       100 * KB,
 			QueryDepth:      15,

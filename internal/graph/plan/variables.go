@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/udl-go/udl/internal/read/packed"
 	"github.com/udl-go/udl/internal/read/project"
 	"github.com/udl-go/udl/internal/read/refusal"
 )
@@ -45,6 +46,9 @@ func (p *Plan) Variables(name string, encoded []byte) (map[string]any, *refusal.
 // decodeVariable takes valid JSON. It decodes numbers as floats, but keeps a long whole one as it is: rounded, an id
 // would match its neighbour.
 func decodeVariable(encoded json.RawMessage) (value any) {
+	if encoded[0] == '"' {
+		return packed.JSON(encoded).Text()
+	}
 	decoder := json.NewDecoder(bytes.NewReader(encoded))
 	decoder.UseNumber()
 	_ = decoder.Decode(&value)

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/udl-go/udl/internal/graph"
 	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/project"
@@ -61,10 +63,9 @@ func newAnswer(result graph.Result, at cache.Moment) (*answer, error) {
 
 // tag gives an answer without errors its ETag. Taken from the content, it is the same on every instance and outlives unrelated changes.
 func (a *answer) tag() {
-	const etagBytes = 18
 	if a.head == nil {
-		digest := sha256.Sum256(a.body)
-		a.etag = `W/"` + base64.RawURLEncoding.EncodeToString(digest[:etagBytes]) + `"`
+		digest := xxh3.Hash128(a.body).Bytes()
+		a.etag = `W/"` + base64.RawURLEncoding.EncodeToString(digest[:]) + `"`
 	}
 }
 

@@ -11,52 +11,44 @@ import (
 	"github.com/maypok86/otter/v2"
 )
 
-// Overhead is what a Table takes for each value: a node, a place in the map, and counters of use.
-const Overhead = 100
+type sized interface{ bytes() int }
 
-// Sized is a value that knows how many bytes it takes, Overhead included.
-type Sized interface{ Bytes() int }
-
-// Table drops its least useful values when it is full. Two keys may share a hash, so a value must keep its key.
-type Table interface {
-	GetIfPresent(hash uint64) (Sized, bool)
-	Set(hash uint64, value Sized) (Sized, bool)
-	InvalidateAll()
-	WeightedSize() uint64
+type store interface {
+	GetIfPresent(hash uint64) (sized, bool)
+	Set(hash uint64, value sized) (sized, bool)
 }
 
-// NewTable returns an empty table.
-//
 //go:noinline
-func NewTable(maxBytes int64) Table {
-	return otter.Must(&otter.Options[uint64, Sized]{
+func newStore(maxBytes int64) store {
+	return otter.Must(&otter.Options[uint64, sized]{
 		MaximumWeight: uint64(maxBytes),
-		Weigher:       func(_ uint64, value Sized) uint32 { return uint32(min(value.Bytes(), math.MaxUint32)) },
+		Weigher:       func(_ uint64, value sized) uint32 { return uint32(min(value.bytes(), math.MaxUint32)) },
 	})
 }
 
-// Cache is a Table with keys.
+// Cache drops its least useful values when it is full.
 type Cache[K comparable, V any] struct {
 	seed  maphash.Seed
-	table Table
+	store store
 }
 
+// item keeps its key, since two keys may share a hash.
 type item[K comparable, V any] struct {
 	key   K
 	value V
 	size  int
 }
 
-func (i *item[K, V]) Bytes() int { return i.size }
+func (i *item[K, V]) bytes() int { return i.size }
 
 // New returns an empty cache.
 func New[K comparable, V any](maxBytes int64) *Cache[K, V] {
-	return &Cache[K, V]{seed: maphash.MakeSeed(), table: NewTable(maxBytes)}
+	return &Cache[K, V]{seed: maphash.MakeSeed(), store: newStore(maxBytes)}
 }
 
 // Get returns the value kept for key.
 func (c *Cache[K, V]) Get(key K) (value V, found bool) {
-	kept, _ := c.table.GetIfPresent(maphash.Comparable(c.seed, key))
+	kept, _ := c.store.GetIfPresent(maphash.Comparable(c.seed, key))
 	if kept, ok := kept.(*item[K, V]); ok && kept.key == key {
 		return kept.value, true
 	}
@@ -65,5 +57,5 @@ func (c *Cache[K, V]) Get(key K) (value V, found bool) {
 
 // Set keeps a value that takes size bytes with its key.
 func (c *Cache[K, V]) Set(key K, value V, size int) {
-	c.table.Set(maphash.Comparable(c.seed, key), &item[K, V]{key: key, value: value, size: size})
+	c.store.Set(maphash.Comparable(c.seed, key), &item[K, V]{key: key, value: value, size: size})
 }

@@ -2,6 +2,7 @@ package bounded_test
 
 import (
 	"context"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -51,4 +52,43 @@ func TestLargeTakersLeaveRoomForSmallOnes(t *testing.T) {
 	budget.Give(bounded.Small)
 	budget.Give(large)
 	require.NoError(t, <-taken)
+}
+
+func TestATableStaysWithinItsLimitAndKeepsWhatIsRead(t *testing.T) {
+	t.Parallel()
+	type value struct {
+		hash uint64
+		size int
+	}
+	const limit = 1 << 20
+	table := bounded.NewTable(limit, func(v *value) int { return v.size })
+	random := rand.New(rand.NewPCG(1, 2))
+	hashes := make([]uint64, 20_000)
+	latest := map[uint64]*value{}
+	for i := range hashes {
+		hashes[i] = random.Uint64()
+	}
+	favourite := &value{hash: random.Uint64(), size: 10}
+	table.Set(favourite.hash, favourite)
+	for range 60_000 {
+		set := &value{hash: hashes[random.IntN(len(hashes))], size: 1 + random.IntN(300)}
+		table.Set(set.hash, set)
+		latest[set.hash] = set
+		require.LessOrEqual(t, table.Bytes(), int64(limit))
+		require.Same(t, favourite, table.Get(favourite.hash))
+	}
+
+	kept := 0
+	for hash, want := range latest {
+		if got := table.Get(hash); got != nil {
+			require.Same(t, want, got)
+			kept += got.size
+		}
+	}
+	const slots = 8192 * 16
+	assert.Equal(t, table.Bytes(), int64(kept+favourite.size+slots), "every value that is counted can be found")
+	assert.Greater(t, table.Bytes(), int64(limit-300))
+
+	table.Clear()
+	assert.Nil(t, table.Get(favourite.hash))
 }

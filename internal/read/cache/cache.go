@@ -28,7 +28,7 @@ type Cache struct {
 	pack     Packer
 	seed     maphash.Seed
 	maxBytes int64
-	entries  bounded.Table // nil when the cache is off
+	entries  *bounded.Table[entry] // nil when the cache is off
 
 	// memos and snapshots may hold a connection for long. Together they leave
 	// some of the pool to the version check, which every request waits for.
@@ -46,24 +46,10 @@ type Cache struct {
 	hits, misses, reads, retries, flushes atomic.Int64
 }
 
-// entry is the ids that have a key, or a memoized result.
-type entry struct {
-	key       Tag
-	value     any
-	footprint Footprint
-	size      int
-}
-
-// entryOverhead is what the table, the entry itself and the header of its value take.
-const entryOverhead = bounded.Overhead + 136
-
-func (e *entry) Bytes() int {
-	return entryOverhead + allocated(len(e.key.value)) + e.size + e.footprint.Size()
-}
-
 // New returns a cache of at most maxBytes. With zero it keeps nothing and still tracks changes.
 func New(pool *pgxpool.Pool, maxBytes int64, pack Packer) *Cache {
-	c := &Cache{
+	return &Cache{
+		entries:   newTable(maxBytes),
 		pool:      pool,
 		pack:      pack,
 		maxBytes:  maxBytes,
@@ -72,10 +58,6 @@ func New(pool *pgxpool.Pool, maxBytes int64, pack Packer) *Cache {
 		snapshots: semaphore.NewWeighted(max(1, int64(pool.Config().MaxConns)/3)),
 		bulk:      semaphore.NewWeighted(1),
 	}
-	if maxBytes > 0 {
-		c.entries = bounded.NewTable(maxBytes)
-	}
-	return c
 }
 
 // Read runs read on a view of the given moment. If a later commit got in its
@@ -147,7 +129,7 @@ func (c *Cache) Stats() Stats {
 		Flushes: c.flushes.Load(),
 	}
 	if c.entries != nil {
-		stats.Bytes = int64(c.entries.WeightedSize())
+		stats.Bytes = c.entries.Bytes()
 	}
 	return stats
 }

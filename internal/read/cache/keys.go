@@ -42,32 +42,50 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 
 	v.countTrip(ctx, classOf(tagKind(key), nodeType, values[0]), keySize)
 
-	footprints := make([][]uint32, len(values))
-	for i, value := range values {
+	before := len(v.peekedSlots)
+	for _, value := range values {
 		slices.SortFunc(found[value], model.CompareIDs)
 		found[value] = slices.Compact(found[value])
-		footprints[i] = append(footprints[i], v.cache.slot(Tag{tagKind(key), nodeType, value}))
-		// A changed link setting moves keys without changing their nodes.
-		if key == Link {
-			footprints[i] = append(footprints[i], v.cache.slot(TypeTag(model.ProfileType)))
-		}
-		// Depending on the nodes too keeps the result right after the log has forgotten a lost key.
-		for _, id := range found[value] {
-			footprints[i] = append(footprints[i], v.cache.slot(NodeTag(id)))
-		}
+		v.peekedSlots = v.appendKeySlots(v.peekedSlots, Tag{tagKind(key), nodeType, value}, found[value])
 	}
-	slots := slices.Concat(footprints...)
-	if err := v.confirm(ctx, slots); err != nil {
+	if err := v.confirm(ctx, v.peekedSlots[before:]); err != nil {
 		return err
 	}
-	v.peekedSlots = append(v.peekedSlots, slots...)
-	for i, value := range values {
-		// The value may be a part of a large document, which the cache must not keep alive.
-		tag := Tag{tagKind(key), nodeType, strings.Clone(value)}
+	for _, value := range values {
+		tag := Tag{tagKind(key), nodeType, value}
+		name := tag.name()
 		v.heldKeys[tag] = held[[]string]{value: found[value], loaded: true}
-		v.put(tag, found[value], SizeOf(found[value]), footprints[i])
+		v.put(v.cache.hash(tag), name+strings.Join(found[value], separator), len(name), nil)
 	}
 	return nil
+}
+
+func (v *View) keptKey(tag Tag) (ids []string, found bool) {
+	kept := v.get(tag.name(), v.cache.hash(tag))
+	if kept == nil {
+		return nil, false
+	}
+	ids = splitIDs(kept.content())
+	slots := v.appendKeySlots(v.peekedSlots, tag, ids)
+	if !v.holds(kept, slots[len(v.peekedSlots):]) {
+		return nil, false
+	}
+	v.peekedSlots = slots
+	return ids, true
+}
+
+// appendKeySlots adds what the ids that have a key depend on.
+func (v *View) appendKeySlots(slots []uint32, tag Tag, ids []string) []uint32 {
+	slots = append(slots, v.cache.slot(tag))
+	// A changed link setting moves keys without changing their nodes.
+	if tag.kind == tagLink {
+		slots = append(slots, v.cache.slot(TypeTag(model.ProfileType)))
+	}
+	// Depending on the nodes too keeps the result right after the log has forgotten a lost key.
+	for _, id := range ids {
+		slots = append(slots, v.cache.slot(NodeTag(id)))
+	}
+	return slots
 }
 
 func findByKey(ctx context.Context, q *dbgen.Queries, nodeType string, key Key, values []string) (map[string][]string, error) {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
-	"github.com/udl-go/udl/internal/read/bounded"
 )
 
 const (
@@ -27,47 +26,22 @@ type Document = dbgen.NodeDocumentsRow
 // Packer appends what is kept of a document to out. It appends at least one byte, also for a document that it cannot read.
 type Packer func(out []byte, document Document) []byte
 
-// keptNode is small and has one pointer, because there may be millions.
-type keptNode struct {
-	// text is the id and then the packed document, which is empty for a node that does not exist.
-	text       string
-	seq        int64
-	generation uint32
-	idLength   uint32
-}
-
-func (n *keptNode) Bytes() int {
-	const structSize = 32
-	return bounded.Overhead + structSize + allocated(len(n.text))
-}
-
-// allocated is the memory that Go takes for this many bytes: it rounds up, by a sixteenth on average.
-func allocated(size int) int { return size + size/16 + 8 }
-
 func (v *View) keptNode(id string, hash uint64) (packed string, found bool) {
-	if v.cache.entries == nil {
+	kept := v.get(id, hash)
+	if kept == nil {
 		return "", false
 	}
-	kept, _ := v.cache.entries.GetIfPresent(hash)
-	node, ok := kept.(*keptNode)
-	if !ok || node.text[:node.idLength] != id {
-		return "", false
-	}
-	footprint := Footprint{generation: node.generation, seq: node.seq, slots: []uint32{slotOf(hash)}}
-	return node.text[node.idLength:], footprint.Holds(v.at)
+	return kept.content(), v.holds(kept, []uint32{slotOf(hash)})
 }
 
 // keepNode takes the id followed by the packed document.
 func (v *View) keepNode(id, text string) {
 	v.heldNodes[id] = held[string]{value: text[len(id):], loaded: true}
-	if v.cache.entries != nil && v.at.changes != nil {
-		node := &keptNode{text: text, seq: v.at.Version.Seq, generation: v.at.changes.generation, idLength: uint32(len(id))}
-		v.cache.entries.Set(v.cache.hash(NodeTag(id)), node)
-	}
+	v.put(v.cache.hash(NodeTag(id)), text, len(id), nil)
 }
 
 func (v *View) loadNodes(ctx context.Context, ids []string) error {
-	if len(ids) >= bulkLoad {
+	if len(ids) >= bulkLoad && !v.readsAhead {
 		if err := v.cache.bulk.Acquire(ctx, 1); err != nil {
 			return err
 		}
@@ -145,7 +119,6 @@ func (v *View) keepAbsent(ctx context.Context, ids []string) error {
 		return err
 	}
 	for _, id := range ids {
-		// The id may be a part of a large document, which the cache must not keep alive.
 		v.keepNode(id, strings.Clone(id))
 	}
 	return nil

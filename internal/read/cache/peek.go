@@ -42,9 +42,7 @@ func (v *View) PeekKey(nodeType string, key Key, value string) (ids []string, kn
 	if list, holds := v.heldKeys[tag]; holds {
 		return list.value, list.loaded
 	}
-	if kept, found := v.get(tag); found {
-		ids, known = kept.value.([]string)
-		v.peekedSlots = append(v.peekedSlots, kept.footprint.slots...)
+	if ids, known = v.keptKey(tag); known {
 		v.hits++
 	} else if unstorable(value) {
 		return nil, true

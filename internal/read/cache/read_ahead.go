@@ -8,8 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/pause"
 )
 
 const (
@@ -17,7 +20,14 @@ const (
 	readAheadAfter   = 40
 	readAheadTimeout = 2 * time.Minute
 	keyChunk         = 10_000
-	keySize          = 200
+	// aheadChunk is the nodes of one trip. While one chunk is being packed, Postgres reads another.
+	aheadChunk, aheadWorkers = 400, 2
+	// givingWay is how long a single miss waits while the rest is read ahead. Without it the misses would take most
+	// of the CPU from the cheaper way of loading the same nodes.
+	givingWay = 8 * time.Millisecond
+	// entryOverhead is about what an entry takes besides its text.
+	entryOverhead = 80
+	keySize       = 200
 )
 
 // A site build asks for every page once. An entry loaded with thousands of
@@ -74,23 +84,18 @@ func (v *View) countTrip(ctx context.Context, class entryClass, size int) {
 	}()
 }
 
-// giveWay waits for the chunk that is being read ahead, which single misses would otherwise starve.
 func (v *View) giveWay(ctx context.Context) error {
 	if v.readsAhead || v.cache.ahead.running.Load() == 0 {
 		return nil
 	}
-	if err := v.cache.bulk.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	v.cache.bulk.Release(1)
-	return nil
+	return pause.For(ctx, givingWay)
 }
 
 func (c *Cache) loadClass(ctx context.Context, class entryClass, size int) error {
 	c.ahead.turn.Lock()
 	defer c.ahead.turn.Unlock()
 
-	room := c.maxBytes*3/4 - int64(c.entries.WeightedSize())
+	room := c.maxBytes*9/10 - c.entries.Bytes()
 	most := room / int64(size+entryOverhead)
 	if most <= 0 {
 		return nil
@@ -101,14 +106,14 @@ func (c *Cache) loadClass(ctx context.Context, class entryClass, size int) error
 	}
 	chunkSize := keyChunk
 	if class.kind == tagNode {
-		chunkSize = loadChunk
+		chunkSize = aheadChunk
 	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(aheadWorkers)
 	for chunk := range slices.Chunk(class.values(rows), chunkSize) {
-		if err := c.loadAhead(ctx, class, chunk); err != nil {
-			return err
-		}
+		group.Go(func() error { return c.loadAhead(ctx, class, chunk) })
 	}
-	return nil
+	return group.Wait()
 }
 
 func (class entryClass) values(rows []dbgen.KeysOfTypeRow) []string {

@@ -103,7 +103,7 @@ func (c *Cache) advance(ctx context.Context) (Moment, error) {
 	}
 	c.flushes.Add(1)
 	if c.entries != nil {
-		c.entries.InvalidateAll()
+		c.entries.Clear()
 	}
 	return c.publish(version, newChangeTable(last.changes.generation+1)), nil
 }

@@ -33,6 +33,8 @@ type View struct {
 	missedKeys  map[Tag][]string
 	peekedSlots []uint32
 	hits        int64
+	// prefetched is stored so that the compiler keeps the reads that produce it.
+	prefetched byte
 
 	mu        sync.Mutex
 	memoSlots []uint32
@@ -67,11 +69,12 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	if holds {
 		return result, nil
 	}
-	name := Tag{kind: tagMemo, value: key}
-	if kept, found := v.get(name); found {
-		if result, ok := kept.value.(T); ok {
+	tag := Tag{kind: tagMemo, value: key}
+	name, hash := tag.name(), v.cache.hash(tag)
+	if kept := v.get(name, hash); kept != nil && v.holds(kept, kept.memo.slots) {
+		if result, ok := kept.memo.value.(T); ok {
 			v.cache.hits.Add(1)
-			v.depend(kept.footprint.slots)
+			v.depend(kept.memo.slots)
 			return result, nil
 		}
 	}
@@ -99,25 +102,10 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	if err := v.confirm(ctx, slots); err != nil {
 		return none, err
 	}
-	v.put(name, result, size, slots)
+	v.put(hash, name, len(name), &memo{value: result, slots: slots, size: size})
 	v.depend(slots)
 	v.hold(key, result)
 	return result, nil
-}
-
-func (v *View) get(key Tag) (*entry, bool) {
-	if v.cache.entries == nil {
-		return nil, false
-	}
-	kept, _ := v.cache.entries.GetIfPresent(v.cache.hash(key))
-	found, ok := kept.(*entry)
-	return found, ok && found.key == key && found.footprint.Holds(v.at)
-}
-
-func (v *View) put(key Tag, value any, size int, slots []uint32) {
-	if v.cache.entries != nil && v.at.changes != nil {
-		v.cache.entries.Set(v.cache.hash(key), &entry{key: key, value: value, footprint: v.at.footprint(slots), size: size})
-	}
 }
 
 func (v *View) depend(slots []uint32) {

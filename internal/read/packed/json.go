@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// JSON is text that Postgres or this package wrote, so it is read without being checked. Never make one of a request.
+// JSON is text that is known to be valid and has no white space but spaces, as Postgres writes it. It is read unchecked.
 // The empty JSON is a missing value.
 type JSON string
 

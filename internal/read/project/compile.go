@@ -57,6 +57,8 @@ type step struct {
 	*field
 	source   *ast.Field
 	branches []branch
+	// reach is about how far into a packed node the last slot lies that a branch reads.
+	reach int
 	// arguments are bound already if the step has no binding.
 	arguments any
 }
@@ -122,7 +124,14 @@ func (c *compiler) step(of *objectType, selected *mergedField, atRoot bool) step
 		s.arguments, c.err = c.schema.bind(&s, nil)
 	}
 	for _, possible := range s.possible {
-		s.branches = append(s.branches, c.branch(possible, selected.selections, false))
+		below := c.branch(possible, selected.selections, false)
+		s.branches = append(s.branches, below)
+		for _, each := range below.steps {
+			const headerBytes, slotBytes = 160, 40
+			if each.field != nil {
+				s.reach = max(s.reach, headerBytes+slotBytes*each.slot)
+			}
+		}
 	}
 	return s
 }

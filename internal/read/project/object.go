@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/udl-go/udl/internal/model"
@@ -117,10 +118,14 @@ func (o Object) Flag(name string) bool { return o.slot(name) == "true" }
 
 // Refs returns a stored list of references.
 func (o Object) Refs(name string) Refs {
-	list := o.slot(name)
-	ids := make(Refs, list.Len())
-	for i := range ids {
-		ids[i] = string(list.At(i))
+	return appendRefs(Refs{}, o.slot(name))
+}
+
+func appendRefs(ids Refs, list packed.Value) Refs {
+	count := list.Len()
+	ids = slices.Grow(ids, count)
+	for i := range count {
+		ids = append(ids, string(list.At(i)))
 	}
 	return ids
 }

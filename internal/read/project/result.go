@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/packed"
 )
 
@@ -52,7 +53,12 @@ func (r *Run) references(s *step, ids Refs) bool {
 	}
 	list := r.open()
 	for i := 0; i < len(ids) && r.failure == nil; i++ {
-		r.referenceItem(&list, s, ids[i])
+		if i%cache.PrefetchSize == 0 {
+			r.View.Prefetch(ids[i:min(i+cache.PrefetchSize, len(ids))], s.reach)
+		}
+		if target, b := r.follow(s, ids[i]); b != nil {
+			r.item(&list, &target, b)
+		}
 	}
 	return r.close(list, "[]")
 }

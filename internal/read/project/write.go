@@ -3,6 +3,7 @@ package project
 import (
 	"errors"
 
+	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/packed"
 	"github.com/udl-go/udl/internal/read/refusal"
 )
@@ -123,16 +124,16 @@ func (r *Run) stored(s *step, parent *Object, value packed.Value) bool {
 	switch {
 	case value == "":
 		return r.null()
-	case s.definition.Type.Elem == nil && s.kind == packed.Reference:
+	case s.kind == packed.Reference && s.definition.Type.Elem == nil:
 		return r.first(s, string(value))
+	case s.kind == packed.Reference:
+		return r.references(s, appendRefs(make(Refs, 0, cache.PrefetchSize), value))
 	case s.definition.Type.Elem == nil:
 		return r.object(&Object{Node: parent.Node, of: s.possible[0], slots: value}, &s.branches[0])
 	}
 	list := r.open()
 	for i, count := 0, value.Len(); i < count && r.failure == nil; i++ {
-		if s.kind == packed.Reference {
-			r.referenceItem(&list, s, string(value.At(i)))
-		} else if item := (Object{Node: parent.Node, of: s.possible[0], slots: value.At(i)}); r.whole(&item) {
+		if item := (Object{Node: parent.Node, of: s.possible[0], slots: value.At(i)}); r.whole(&item) {
 			r.item(&list, &item, &s.branches[0])
 		}
 	}
@@ -147,12 +148,6 @@ func (r *Run) first(s *step, ids ...string) bool {
 		}
 	}
 	return r.null()
-}
-
-func (r *Run) referenceItem(list *composite, s *step, id string) {
-	if target, b := r.follow(s, id); b != nil {
-		r.item(list, &target, b)
-	}
 }
 
 // item takes the items of every list to be non-null, as they are in the schema.
