@@ -18,6 +18,9 @@ func (c *Connector) describeAdmin(ctx context.Context) (session, error) {
 		Shop struct {
 			MyshopifyDomain, CurrencyCode string
 			ShopAddress                   struct{ CountryCodeV2 string }
+			PrimaryDomain                 struct {
+				Localization struct{ DefaultLocale string }
+			}
 		}
 		CurrentAppInstallation struct{ AccessScopes []scope }
 	}
@@ -36,6 +39,7 @@ func (c *Connector) describeAdmin(ctx context.Context) (session, error) {
 	described := shop{
 		Format:       documentFormat,
 		Currency:     data.Shop.CurrencyCode,
+		Language:     data.Shop.PrimaryDomain.Localization.DefaultLocale,
 		Inventory:    mayRead("inventory"),
 		Locations:    mayRead("locations"),
 		Files:        mayRead("files"),

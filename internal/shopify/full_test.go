@@ -139,3 +139,9 @@ func TestEmptyShopBecomesReady(t *testing.T) {
 	m.delta()
 	m.requireFaithful()
 }
+
+func TestTheProfileNamesTheShopsLanguage(t *testing.T) {
+	t.Parallel()
+	m := synced(t, shopsim.New(t, shopsim.Options{Language: "de"}))
+	assert.JSONEq(t, `[{"code":"de","default":true}]`, scalar[string](m.database, `SELECT data ->> 'locales' FROM nodes WHERE type = 'UdlSource'`))
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -63,7 +64,11 @@ func (m *handover) finish(ctx context.Context, began time.Time) (source.Changes,
 	m.changes.State[stateWatermark] = max(saved[stateWatermark], timestamp(began))
 	m.changes.State[stateRun] = m.run.ID()
 	m.changes.State[stateShop] = fmt.Sprint(m.shop)
-	return source.Changes{State: m.changes.State, Marks: m.changes.Marks}, nil
+	changes := source.Changes{State: m.changes.State, Marks: m.changes.Marks}
+	if m.shop.Language != "" {
+		changes.Locales = []model.Locale{{Code: m.shop.Language, Default: true}}
+	}
+	return changes, nil
 }
 
 func (m *handover) confirmMissing(ctx context.Context) error {

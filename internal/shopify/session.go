@@ -19,6 +19,8 @@ type shop struct {
 	Format      int    `json:"format"`
 	Currency    string `json:"currency"`
 	Publication string `json:"publication"`
+	// Language is that of the shop's primary domain. Search stems words by it.
+	Language string `json:"language"`
 	// Country is the default one, if a market's catalog may leave products out.
 	Country string `json:"country"`
 	// Whether the credentials may read each optional part.

@@ -3,9 +3,10 @@ package shopql
 // Admin adds the operations that only the Admin API has.
 type Admin struct{ Dialect }
 
-// Shop reads the shop's domain, currency and country, and the app's scopes.
+// Shop reads the shop's domain, currency, country and language, and the app's scopes.
 func (a Admin) Shop() string {
-	return words(`query Shop { shop { myshopifyDomain currencyCode shopAddress { countryCodeV2 } }
+	return words(`query Shop { shop { myshopifyDomain currencyCode shopAddress { countryCodeV2 }
+		primaryDomain { localization { defaultLocale } } }
 		currentAppInstallation { accessScopes { handle } } }`)
 }
 

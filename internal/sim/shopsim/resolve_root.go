@@ -148,7 +148,9 @@ func (v *view) shopRecord() record {
 		"name":            "Simulated Shop",
 		"myshopifyDomain": options.Domain,
 		"url":             "https://" + options.Domain,
-		"primaryDomain":   record{"host": options.Domain, "url": "https://" + options.Domain},
+		"primaryDomain": record{
+			"host": options.Domain, "url": "https://" + options.Domain, "localization": record{"defaultLocale": options.Language},
+		},
 		"currencyCode":    options.Currency,
 		"shopAddress":     record{"countryCodeV2": options.AddressCountry},
 		"ianaTimezone":    "America/New_York",

@@ -42,6 +42,8 @@ type Options struct {
 	Domain string
 	// Currency defaults to "USD".
 	Currency string
+	// Language defaults to "en".
+	Language string
 	// AddressCountry is where the merchant is, which need not be the BackupCountry that it defaults to.
 	AddressCountry string
 	// ImageBaseURL replaces the shop's own address in the URLs of its images.
@@ -64,6 +66,7 @@ func (o Options) withDefaults() Options {
 	o.Addr = cmp.Or(o.Addr, "127.0.0.1:0")
 	o.Domain = cmp.Or(o.Domain, "simulated.myshopify.com")
 	o.Currency = cmp.Or(o.Currency, "USD")
+	o.Language = cmp.Or(o.Language, "en")
 	o.AddressCountry = cmp.Or(o.AddressCountry, BackupCountry)
 	o.TokenLifetime = cmp.Or(o.TokenLifetime, 24*time.Hour-time.Second)
 	o.StorefrontChannel = cmp.Or(o.StorefrontChannel, Headless)
