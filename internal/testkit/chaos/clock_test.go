@@ -28,8 +28,8 @@ func (p *postgres) fakeClock() {
 	p.t.Cleanup(func() { require.NoError(p.t, os.RemoveAll(p.binDir)) })
 	wrapper := fmt.Sprintf("#!/bin/sh\nLD_PRELOAD=%q FAKETIME_TIMESTAMP_FILE=%q FAKETIME_CACHE_DURATION=1 DONT_FAKE_MONOTONIC=1 exec %q \"$@\"\n",
 		libraries[0], filepath.Join(p.binDir, "offset"), filepath.Join(programs, "postgres"))
-	require.NoError(p.t, os.Chmod(p.binDir, 0o755))                                                 //nolint:gosec // see above
-	require.NoError(p.t, os.WriteFile(filepath.Join(p.binDir, "postgres"), []byte(wrapper), 0o755)) //nolint:gosec // see above
+	require.NoError(p.t, os.Chmod(p.binDir, 0o755))
+	require.NoError(p.t, os.WriteFile(filepath.Join(p.binDir, "postgres"), []byte(wrapper), 0o755))
 	require.NoError(p.t, os.Symlink(filepath.Join(programs, "initdb"), filepath.Join(p.binDir, "initdb")))
 	p.setClock("+0")
 	p.start()
@@ -37,7 +37,7 @@ func (p *postgres) fakeClock() {
 
 func (p *postgres) setClock(offset string) {
 	draft := filepath.Join(p.binDir, "draft")
-	require.NoError(p.t, os.WriteFile(draft, []byte(offset+"\n"), 0o644)) //nolint:gosec // Postgres may run as another user
+	require.NoError(p.t, os.WriteFile(draft, []byte(offset+"\n"), 0o644))
 	require.NoError(p.t, os.Rename(draft, filepath.Join(p.binDir, "offset")))
 }
 
