@@ -48,7 +48,17 @@ async function shopify(page, link) {
 
   await page.getByLabel("Search products").fill("enamle");
   await page.getByText("1 found").waitFor();
-  await page.getByRole("button", { name: "Enamel Mug" }).waitFor();
+
+  const headers = { Authorization: `Bearer ${link.split("#token=")[1]}` };
+  for (const price of ["9.90", "14.50"]) {
+    await fetch(`${url}/demo/price?sku=MUG-1&price=${price}`, { method: "POST", headers });
+    while (!(await (await fetch(`${url}/admin/history?product=mug`, { headers })).text()).includes(price)) await sleep(200);
+  }
+  await page.getByRole("button", { name: "Enamel Mug" }).click();
+  await page.getByRole("dialog").getByRole("row", { name: "webhook MUG-1 price: 12.00 USD → 9.90 USD" }).waitFor();
+  await page.getByRole("img", { name: "Price (USD), between 9.9 and 14.5" }).waitFor();
+  await keep(page, "history");
+  await page.getByRole("button", { name: "Close" }).click();
 
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.reload();

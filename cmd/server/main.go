@@ -28,6 +28,7 @@ type cli struct {
 	Sync    syncCommand    `cmd:"" help:"Sync once and exit, with or without a running server."`
 	Import  importCommand  `cmd:"" help:"Import a JSON or JSON Lines file into the catalogue."`
 	Status  statusCommand  `cmd:"" help:"Show each source's state."`
+	History historyCommand `cmd:"" help:"Show a product's changes."`
 	Forget  forgetCommand  `cmd:"" help:"Remove a source's data."`
 	Psql    psqlCommand    `cmd:"" help:"Open the database in psql."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`

@@ -7,7 +7,10 @@ import (
 	"log/slog"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/instances"
 )
@@ -106,8 +109,11 @@ func (a *App) claimDatabase(ctx context.Context) error {
 	return refuseStoredSources(ctx, a.working, a.cfg)
 }
 
-// storeConfig stores the targets first, so that a new one hears of whatever the sources write at start.
+// storeConfig stores the sources last, so that the history and a new target hear of whatever the sources write at start.
 func (a *App) storeConfig(ctx context.Context) error {
+	if err := dbgen.New(a.working).SetHistoryTTL(ctx, a.cfg.HistoryTTL.Seconds()); err != nil {
+		return fmt.Errorf("store history_ttl: %w", err)
+	}
 	if err := a.sender.Register(ctx); err != nil {
 		return err
 	}
@@ -136,8 +142,24 @@ func Forget(ctx context.Context, cfg *config.Config, log *slog.Logger, name stri
 	if err != nil {
 		return err
 	}
-	if err = a.engine.Forget(ctx, name); err == nil {
-		err = a.catalog.Settle(ctx)
+	return errors.Join(a.forget(ctx, name), a.Close())
+}
+
+// forget purges the history again at the end, since the catalogue withdraws a source's values in several steps.
+func (a *App) forget(ctx context.Context, name string) error {
+	queries := dbgen.New(a.working)
+	stored, err := queries.GetSource(ctx, name)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return fmt.Errorf("read source %s: %w", name, err)
 	}
-	return errors.Join(err, a.Close())
+	if err := a.engine.Forget(ctx, name); err != nil {
+		return err
+	}
+	if err := a.catalog.Settle(ctx); err != nil {
+		return err
+	}
+	if err := queries.ForgetHistory(ctx, dbgen.ForgetHistoryParams{Source: name, SourceType: stored.Type}); err != nil {
+		return fmt.Errorf("delete the history of %s: %w", name, err)
+	}
+	return nil
 }

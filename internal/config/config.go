@@ -26,6 +26,8 @@ type Config struct {
 	Cache          Cache         `yaml:"cache"`
 	Limits         Limits        `yaml:"limits"`
 	DeletionLogTTL time.Duration `yaml:"deletion_log_ttl"`
+	// HistoryTTL is zero to keep no history.
+	HistoryTTL time.Duration `yaml:"history_ttl"`
 	// ShutdownDelay is how long /ready says 503 before the server stops taking connections.
 	ShutdownDelay time.Duration `yaml:"shutdown_delay"`
 	Sources       Sources       `yaml:"sources"`
@@ -75,6 +77,7 @@ func Default() *Config {
 			Sockets:         10_000,
 		},
 		DeletionLogTTL: 30 * 24 * time.Hour,
+		HistoryTTL:     90 * 24 * time.Hour,
 		ShutdownDelay:  time.Second,
 		Remote: Remote{
 			StockQuantities: true,

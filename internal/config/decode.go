@@ -148,9 +148,8 @@ func setScalar(target reflect.Value, text string) error {
 		*typed, err = parseSize(text)
 		return err
 	case *time.Duration:
-		if *typed, err = time.ParseDuration(text); err != nil {
-			return errors.New("must be a duration such as 500ms, 5m or 720h")
-		}
+		*typed, err = ParseDuration(text)
+		return err
 	case *int:
 		if *typed, err = strconv.Atoi(strings.ReplaceAll(text, "_", "")); err != nil {
 			return errors.New("must be a whole number")

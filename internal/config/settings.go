@@ -18,6 +18,7 @@ func (c *Config) Settings() Settings {
 	settings := Settings{}
 	settings.add("public", c.Public)
 	settings.add("remote.url", c.Remote.URL)
+	settings.add("history_ttl", c.HistoryTTL)
 	for _, source := range c.Sources {
 		value := reflect.ValueOf(source).Elem()
 		for _, field := range reflect.VisibleFields(value.Type()) {

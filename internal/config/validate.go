@@ -39,6 +39,7 @@ func (c *Config) settle(p *problems) {
 	p.notNegative("cache.nodes_mb", int64(c.Cache.NodesMB))
 	p.notNegative("cache.responses_mb", int64(c.Cache.ResponsesMB))
 	p.positive("deletion_log_ttl", int64(c.DeletionLogTTL))
+	p.notNegative("history_ttl", int64(c.HistoryTTL))
 	if c.ShutdownDelay < 0 || c.ShutdownDelay > maxShutdownDelay {
 		p.add("shutdown_delay", "must be between 0s and %s", maxShutdownDelay)
 	}

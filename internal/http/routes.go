@@ -61,6 +61,7 @@ func (s *Server) routes() []Route {
 		{"GET", "/admin/outbound", Admin, s.outboundStatus},
 		{"POST", "/admin/outbound/deliveries/:id/replay", Admin, s.replay},
 		{"GET", "/admin/changes", Admin, s.changes},
+		{"GET", "/admin/history", Admin, s.history},
 		{"GET", "/admin/origins", Admin, s.origins},
 		// With admin_listen, the console cannot reach /graphql.
 		{"POST", "/admin/graphql", Admin, graphQL},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -66,6 +67,9 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 		if batch, wait, err = e.nextBatch(ctx, tx, src); err != nil || len(batch) == 0 {
 			return err
 		}
+		if err := causeOf(batch).Set(ctx, tx); err != nil {
+			return err
+		}
 		takenAt = time.Now()
 		keys := make([]source.Key, len(batch))
 		var from origin
@@ -103,6 +107,13 @@ func (e *Engine) observeBatch(src *managed, batch []dbgen.DueKeysRow, changes so
 			e.config.Observer.WebhookApplied(src.info.Name, time.Duration(pending.WaitedSeconds*float64(time.Second))+took)
 		}
 	}
+}
+
+func causeOf(batch []dbgen.DueKeysRow) store.Cause {
+	if slices.ContainsFunc(batch, func(pending dbgen.DueKeysRow) bool { return pending.Webhook }) {
+		return store.Webhook
+	}
+	return store.Poll
 }
 
 func keyOf(pending dbgen.DueKeysRow) source.Key {

@@ -37,7 +37,7 @@ type Config struct {
 	// Webhook keys are looked up after Debounce without a new one, or MaxWait after the first.
 	Debounce time.Duration
 	MaxWait  time.Duration
-	// DeletionLogTTL is zero to leave the purge to other instances.
+	// DeletionLogTTL is zero to leave the purge of the log to other instances.
 	DeletionLogTTL time.Duration
 	// PollOnly is for a pooler, which would leave LISTEN on a connection that other clients use.
 	PollOnly bool

@@ -60,6 +60,13 @@ func (e *Engine) Receive(ctx context.Context, name, handlerName string, delivery
 			if _, err := src.lock(ctx, tx); err != nil {
 				return err
 			}
+			cause := store.Webhook
+			if src.puller == nil {
+				cause = store.Push
+			}
+			if err := cause.Set(ctx, tx); err != nil {
+				return err
+			}
 		}
 		if changes, err = handler.Receive(ctx, store.NewMirror(tx, receiver), delivery); err != nil {
 			return err

@@ -18,6 +18,9 @@ import (
 const purgeRows = 1000
 
 func (e *Engine) runPurge(ctx context.Context, _ string) error {
+	if err := dbgen.New(e.config.Pool).PurgeHistory(ctx); err != nil {
+		return fmt.Errorf("purge the history: %w", err)
+	}
 	if e.config.DeletionLogTTL == 0 {
 		return nil
 	}

@@ -24,13 +24,14 @@ const deadlockDetected = "40P01"
 // for as long as it takes, since starting again would repeat those reads. The lock marks it as ours.
 const beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL lock_timeout = 0; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30min'; SET LOCAL jit = off;
+SET LOCAL udl.cause = 'reconcile';
 SELECT pg_advisory_xact_lock_shared(7695480, %d)`
 
 // Write runs write in a transaction, and again from the start after a deadlock, until ctx ends.
 // If this process freezes meanwhile, another ends the transaction.
 func Write(ctx context.Context, pool *pgxpool.Pool, write func(tx pgx.Tx) error) error {
 	for {
-		err := writeOnce(ctx, pool, write)
+		err := writeOnce(ctx, pool, withImportCause(ctx, write))
 		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || ctx.Err() != nil {
 			return err
 		}

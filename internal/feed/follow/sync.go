@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -177,7 +178,7 @@ func (c *catchUp) apply(ctx context.Context) error {
 		c.cursor = ""
 	}
 	if c.Loaded || c.Fetched > 0 {
-		if err := c.merge(ctx); err != nil {
+		if err := c.merge(ctx, state.LoadedAt == nil); err != nil {
 			return fmt.Errorf("apply the changes: %w", err)
 		}
 		// The remote writes a profile before the items it allows, and the document is one snapshot.
@@ -188,11 +189,20 @@ func (c *catchUp) apply(ctx context.Context) error {
 	return c.queries.SaveFollowerPosition(ctx, dbgen.SaveFollowerPositionParams{FeedCursor: c.cursor, Loaded: c.Loaded})
 }
 
-func (c *catchUp) merge(ctx context.Context) error {
+func (c *catchUp) merge(ctx context.Context, first bool) error {
 	c.report("storing", c.Fetched)
+	if !c.Loaded {
+		if err := store.Poll.Set(ctx, c.tx); err != nil {
+			return err
+		}
+	}
+	// The history records nothing while the placeholder is there, and purges what came before a tightened profile.
+	// So a first load deletes last, and any other first.
 	steps := []func(context.Context) (int64, error){c.queries.ApplyFollowedDeletions, c.queries.ApplyFollowedNodes}
-	if c.Loaded {
+	if c.Loaded && first {
 		steps = append(steps, c.queries.DeleteUnfollowedNodes)
+	} else if c.Loaded {
+		steps = slices.Insert(steps, 0, c.queries.DeleteUnfollowedNodes)
 	}
 	for _, step := range steps {
 		rows, err := step(ctx)

@@ -9,6 +9,14 @@ export function h(selector, properties, ...children) {
   return element;
 }
 
+/** svg("path", {d}, ...children) makes an SVG element, which takes attributes where HTML has properties. */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children.flat(Infinity));
+  return element;
+}
+
 /** Shows children in parent, leaving alone those that look the same, so that focus and clicks survive a refresh. */
 export function show(parent, children) {
   children.forEach((child, index) => {

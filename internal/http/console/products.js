@@ -1,4 +1,5 @@
 import { badge, count, empty, h, notify, table } from "./dom.js";
+import { history } from "./history.js";
 import { listShelves } from "./shelves.js";
 
 const typingPause = 150;
@@ -51,7 +52,10 @@ function tile(product, onclick) {
 }
 
 async function openDetails(dialog, shelf, product) {
-  const body = await shelf.details(product).then(({ headings, rows }) => table(headings, rows), (error) => empty(error.message));
+  const body = await Promise.all([
+    shelf.details(product).then(({ headings, rows }) => table(headings, rows)),
+    history(product.historySearch),
+  ].map((part) => part.catch((error) => empty(error.message))));
   dialog.replaceChildren(h("div", {},
     h("div.heading", {}, h("h2", {}, product.title), h("span.muted", {}, product.key), h("button.quiet", { onclick: () => dialog.close() }, "Close")),
     body,

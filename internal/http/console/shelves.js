@@ -29,6 +29,7 @@ function shopifyShelf(source) {
       const products = found.nodes.map((node) => ({
         id: node.id, title: node.title, key: node.handle, available: node.availableForSale, image: node.featuredImage?.url,
         price: range(node.priceRange?.minVariantPrice, node.priceRange?.maxVariantPrice),
+        historySearch: { product: node.handle, source: node.id.split(":")[0] },
       }));
       return { ...found, products };
     },
@@ -49,11 +50,12 @@ function catalogShelf(storeView) {
     async search(text, after) {
       const { found } = await query(`query ($storeView: String, $text: String, $after: String) {
         found: searchCatalogProducts(storeView: $storeView, text: $text, first: ${pageSize}, after: $after) { ${paging} nodes {
-          name sku availableForSale image { url } priceRange { min { amount currencyCode } max { amount currencyCode } }
+          name sku urlKey availableForSale image { url } priceRange { min { amount currencyCode } max { amount currencyCode } }
         } } }`, { storeView, text, after });
       const products = found.nodes.map((node) => ({
         title: node.name ?? node.sku, key: node.sku, available: node.availableForSale, image: node.image?.url,
         price: range(node.priceRange?.min, node.priceRange?.max),
+        historySearch: { product: node.sku ?? node.urlKey ?? "", source: "catalog", scope: storeView },
       }));
       return { ...found, products };
     },
