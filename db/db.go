@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log/slog"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -36,6 +37,36 @@ func Migrate(ctx context.Context, databaseURL string) error {
 	if err != nil {
 		return fmt.Errorf("read the database URL: %w", err)
 	}
+	return MigrateTo(ctx, config, Latest())
+}
+
+// Latest is the number of the newest migration.
+func Latest() (version int64) {
+	// Only a malformed pattern makes Glob fail, and goose refuses a name without a number when it migrates.
+	paths, _ := fs.Glob(Migrations, "migrations/*.sql")
+	version, _ = goose.NumericComponent(paths[len(paths)-1])
+	return version
+}
+
+type querier interface {
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// Version is the number of the last migration that a database has run, or 0. It fails for one that this program does not know.
+func Version(ctx context.Context, conn querier) (version int64, err error) {
+	var migrated bool
+	if err = conn.QueryRow(ctx, `SELECT to_regclass('goose_db_version') IS NOT NULL`).Scan(&migrated); err == nil && migrated {
+		err = conn.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM goose_db_version`).Scan(&version)
+	}
+	if err == nil && version > Latest() {
+		err = fmt.Errorf("its schema is version %d and this udl knows up to %d: upgrade udl", version, Latest())
+	}
+	return version, err
+}
+
+// MigrateTo applies the pending migrations up to a version.
+func MigrateTo(ctx context.Context, config *pgxpool.Config, version int64) error {
+	config = config.Copy()
 	config.MaxConns = 4
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -50,7 +81,7 @@ func Migrate(ctx context.Context, databaseURL string) error {
 	}
 	_, err = lock.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(7695468, 1)`)
 	if err == nil {
-		err = applyPending(ctx, pool)
+		err = applyPending(ctx, pool, version)
 	}
 	if err := errors.Join(err, lock.Rollback(context.WithoutCancel(ctx))); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
@@ -58,7 +89,10 @@ func Migrate(ctx context.Context, databaseURL string) error {
 	return nil
 }
 
-func applyPending(ctx context.Context, pool *pgxpool.Pool) (err error) {
+func applyPending(ctx context.Context, pool *pgxpool.Pool, version int64) (err error) {
+	if _, err := Version(ctx, pool); err != nil {
+		return err
+	}
 	files, err := fs.Sub(Migrations, "migrations")
 	if err != nil {
 		return err
@@ -73,14 +107,7 @@ func applyPending(ctx context.Context, pool *pgxpool.Pool) (err error) {
 	}
 	defer func() { err = errors.Join(err, provider.Close()) }()
 
-	current, latest, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if current > latest {
-		return fmt.Errorf("its schema is version %d and this udl knows up to %d: upgrade udl", current, latest)
-	}
-	_, err = provider.Up(ctx)
+	_, err = provider.UpTo(ctx, version)
 	return err
 }
 

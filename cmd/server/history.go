@@ -9,6 +9,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/history"
@@ -32,12 +34,7 @@ func (c historyCommand) Run(ctx context.Context, s *session) error {
 		}
 		search.Since = time.Now().Add(-age.Abs())
 	}
-	return s.withDatabase(ctx, func(database *app.Database) error {
-		pool, err := database.Pool(ctx, "udl history", 1)
-		if err != nil {
-			return err
-		}
-		defer pool.Close()
+	return s.withPool(ctx, "udl history", func(pool *pgxpool.Pool) error {
 		found, err := history.Read(ctx, pool, search)
 		switch {
 		case app.Unmigrated(err):

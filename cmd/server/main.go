@@ -30,6 +30,8 @@ type cli struct {
 	Status  statusCommand  `cmd:"" help:"Show each source's state."`
 	History historyCommand `cmd:"" help:"Show a product's changes."`
 	Forget  forgetCommand  `cmd:"" help:"Remove a source's data."`
+	Backup  backupCommand  `cmd:"" help:"Write all the data to a file, also while a server runs."`
+	Restore restoreCommand `cmd:"" help:"Load a backup into the database."`
 	Psql    psqlCommand    `cmd:"" help:"Open the database in psql."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to date."`
 	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`

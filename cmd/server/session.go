@@ -11,6 +11,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/progress"
@@ -90,4 +92,16 @@ func (s *session) withDatabase(ctx context.Context, use func(*app.Database) erro
 		return err
 	}
 	return errors.Join(use(database), database.Close())
+}
+
+// withPool is withDatabase for a command that only runs queries. The name shows in pg_stat_activity.
+func (s *session) withPool(ctx context.Context, name string, use func(*pgxpool.Pool) error) error {
+	return s.withDatabase(ctx, func(database *app.Database) error {
+		pool, err := database.Pool(ctx, name, 1)
+		if err != nil {
+			return err
+		}
+		defer pool.Close()
+		return use(pool)
+	})
 }

@@ -9,6 +9,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/udl-go/udl/internal/app"
 	udlhttp "github.com/udl-go/udl/internal/http"
 	"github.com/udl-go/udl/internal/instances"
@@ -20,8 +22,12 @@ type statusCommand struct {
 }
 
 func (c statusCommand) Run(ctx context.Context, s *session) error {
-	return s.withDatabase(ctx, func(database *app.Database) error {
-		status, err := readStatus(ctx, database)
+	return s.withPool(ctx, "udl status", func(pool *pgxpool.Pool) error {
+		status, err := udlhttp.ReadStatus(ctx, pool)
+		// The command only reads. A database that is new or not yet upgraded lacks some tables, and the rest still holds.
+		if app.Unmigrated(err) {
+			status.Sources, err = append([]jobs.SourceStatus{}, status.Sources...), nil
+		}
 		if err != nil {
 			return err
 		}
@@ -39,20 +45,6 @@ func (c statusCommand) Run(ctx context.Context, s *session) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(status)
 	})
-}
-
-// readStatus only reads, so a database that was never migrated simply has no sources.
-func readStatus(ctx context.Context, database *app.Database) (status udlhttp.Status, err error) {
-	pool, err := database.Pool(ctx, "udl status", 1)
-	if err != nil {
-		return status, err
-	}
-	defer pool.Close()
-	// A schema from before an upgrade lacks the newer tables, and what was read until then still holds.
-	if status, err = udlhttp.ReadStatus(ctx, pool); app.Unmigrated(err) {
-		status.Sources, err = append([]jobs.SourceStatus{}, status.Sources...), nil
-	}
-	return status, err
 }
 
 func printSuperseded(out io.Writer, running []instances.Instance, now time.Time) {

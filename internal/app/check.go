@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/udl-go/udl/db"
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
@@ -56,6 +57,9 @@ func checkDatabase(ctx context.Context, cfg *config.Config, log *slog.Logger) (d
 		return "", errors.New("the role cannot create tables; make it the database's owner")
 	case !facts.MayStage:
 		return "", errors.New("the role cannot create temporary tables, which a sync needs; grant it TEMPORARY on the database")
+	}
+	if _, err := db.Version(ctx, pool); err != nil {
+		return "", err
 	}
 	if err := refuseStoredSources(ctx, pool, cfg); err != nil && !Unmigrated(err) {
 		return "", err

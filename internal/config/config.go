@@ -71,7 +71,7 @@ func Default() *Config {
 			QueryDepth:      15,
 			QueryTimeout:    30 * time.Second,
 			ResponseObjects: 1_000_000,
-			ResponseSize: 384 * MB,
+			ResponseSize:    384 * MB,
 			WebhookBody:     10 * MB,
 			ImportBody:      64 * MB,
 			Sockets:         10_000,

@@ -90,10 +90,10 @@ func TestTheBinaryRefusesANewerSchema(t *testing.T) {
 		RETURNING version_id`).Scan(&next))
 
 	installation := apptest.Install(t, url, "sources: {reviews: {type: push}}")
-	for _, command := range []string{"serve", "sync", "migrate"} {
+	for _, command := range []string{"serve", "sync", "migrate", "check"} {
 		outcome := installation.Run(command)
 		assert.NotZero(t, outcome.Code, command)
-		assert.Contains(t, outcome.Stderr, fmt.Sprintf("its schema is version %d and this udl knows up to %d", next, next-1), command)
+		assert.Contains(t, outcome.Stdout+outcome.Stderr, fmt.Sprintf("its schema is version %d and this udl knows up to %d", next, next-1), command)
 	}
 
 	var wrote bool
