@@ -51,8 +51,9 @@ async function shopify(page, link) {
 
   const headers = { Authorization: `Bearer ${link.split("#token=")[1]}` };
   for (const price of ["9.90", "14.50"]) {
-    await fetch(`${url}/demo/price?sku=MUG-1&price=${price}`, { method: "POST", headers });
-    while (!(await (await fetch(`${url}/admin/history?product=mug`, { headers })).text()).includes(price)) await sleep(200);
+    assert.ok((await fetch(`${url}/demo/price`, { method: "POST", headers, body: new URLSearchParams({ sku: "MUG-1", price }) })).ok);
+    const recorded = async () => (await (await fetch(`${url}/admin/history?product=mug`, { headers })).text()).includes(`→ ${price}`);
+    for (let attempt = 0; attempt < 300 && !(await recorded()); attempt++) await sleep(200);
   }
   await page.getByRole("button", { name: "Enamel Mug" }).click();
   await page.getByRole("dialog").getByRole("row", { name: "webhook MUG-1 price: 12.00 USD → 9.90 USD" }).waitFor();

@@ -1,6 +1,18 @@
 -- name: AddOutboundTargets :exec
-INSERT INTO outbound_targets (name, feed_cursor, base_seq)
-SELECT unnest(@names::text[]), @feed_cursor::text, @base_seq::bigint
+-- A new target may be the new address of a failing one that has just left the config, so it takes over what that one is owed.
+WITH replaced AS (
+    UPDATE outbound_targets t SET not_before = now() - interval '1 day'
+    WHERE t.name <> ALL(@names::text[]) AND t.failures > 0 AND t.not_before > now() - interval '1 day'
+      AND NOT @names::text[] <@ ARRAY(SELECT known.name::text COLLATE "default" FROM outbound_targets known)
+    RETURNING t.feed_cursor, t.base_seq, t.incarnation
+), start AS (
+    SELECT * FROM replaced
+    UNION ALL
+    SELECT @feed_cursor::text, @base_seq::bigint, udl_incarnation()
+    ORDER BY base_seq LIMIT 1
+)
+INSERT INTO outbound_targets (name, feed_cursor, base_seq, incarnation)
+SELECT unnest(@names::text[]), start.feed_cursor, start.base_seq, start.incarnation FROM start
 ON CONFLICT (name) DO NOTHING;
 
 -- name: OutboundTargets :many

@@ -15,6 +15,7 @@ import (
 	"github.com/udl-go/udl/internal/catalog/spreadsheet"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/store"
 )
 
 // A File is an import with all that its sender can choose.
@@ -57,6 +58,7 @@ type contents struct {
 
 // ImportFile is Import for any format. A table is read to its end before any of it is applied.
 func (c *Catalog) ImportFile(ctx context.Context, f File) (result Result, err error) {
+	ctx = store.Import(ctx, f.Source)
 	result = Result{Rejected: []Rejection{}}
 	now, open := time.Now(), c.openJSON
 	if f.Table {

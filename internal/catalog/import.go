@@ -39,7 +39,6 @@ func (c *Catalog) jsonEntries(ctx context.Context, sourceName string, kind messa
 }
 
 func (c *Catalog) importEntries(ctx context.Context, sourceName string, entries iter.Seq2[entry, error]) (Result, error) {
-	ctx = store.Import(ctx, sourceName)
 	total := Result{Rejected: []Rejection{}}
 	current, err := loadSettings(ctx, dbgen.New(c.pool))
 	if err != nil {

@@ -11,8 +11,19 @@ import (
 )
 
 const addOutboundTargets = `-- name: AddOutboundTargets :exec
-INSERT INTO outbound_targets (name, feed_cursor, base_seq)
-SELECT unnest($1::text[]), $2::text, $3::bigint
+WITH replaced AS (
+    UPDATE outbound_targets t SET not_before = now() - interval '1 day'
+    WHERE t.name <> ALL($1::text[]) AND t.failures > 0 AND t.not_before > now() - interval '1 day'
+      AND NOT $1::text[] <@ ARRAY(SELECT known.name::text COLLATE "default" FROM outbound_targets known)
+    RETURNING t.feed_cursor, t.base_seq, t.incarnation
+), start AS (
+    SELECT feed_cursor, base_seq, incarnation FROM replaced
+    UNION ALL
+    SELECT $2::text, $3::bigint, udl_incarnation()
+    ORDER BY base_seq LIMIT 1
+)
+INSERT INTO outbound_targets (name, feed_cursor, base_seq, incarnation)
+SELECT unnest($1::text[]), start.feed_cursor, start.base_seq, start.incarnation FROM start
 ON CONFLICT (name) DO NOTHING
 `
 
@@ -22,6 +33,7 @@ type AddOutboundTargetsParams struct {
 	BaseSeq    int64
 }
 
+// A new target may be the new address of a failing one that has just left the config, so it takes over what that one is owed.
 func (q *Queries) AddOutboundTargets(ctx context.Context, arg AddOutboundTargetsParams) error {
 	_, err := q.db.Exec(ctx, addOutboundTargets, arg.Names, arg.FeedCursor, arg.BaseSeq)
 	return err

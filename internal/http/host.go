@@ -3,6 +3,7 @@ package http
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/udl-go/udl/internal/config"
@@ -21,8 +22,8 @@ func (s *Server) checkHost(r *http.Request) error {
 
 // fromThisMachine also reads the headers in which a proxy that rewrites Host names the original host and the client.
 func fromThisMachine(r *http.Request) bool {
-	named := append([]string{r.Host}, r.Header["X-Forwarded-Host"]...)
-	for address := range strings.SplitSeq(strings.Join(append(named, r.Header["X-Forwarded-For"]...), ","), ",") {
+	named := slices.Concat([]string{r.Host}, r.Header["X-Forwarded-Host"], r.Header["X-Forwarded-For"], r.Header["X-Real-Ip"])
+	for address := range strings.SplitSeq(strings.Join(named, ","), ",") {
 		address = strings.ToLower(strings.TrimSpace(address))
 		host := strings.TrimSuffix((&url.URL{Host: address}).Hostname(), ".")
 		if !config.IsLoopback(address) && !config.IsLoopback(host) && !strings.HasSuffix(host, ".localhost") {

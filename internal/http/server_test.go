@@ -224,6 +224,7 @@ func TestWithoutATokenOnlyThisMachineReads(t *testing.T) {
 	}
 	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Forwarded-Host", "udl.example.com").Code)
 	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Forwarded-For", "192.0.2.1, 127.0.0.1").Code)
+	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Real-IP", "192.0.2.1").Code)
 	assert.Equal(t, 200, record(local, http.MethodGet, "/read", nil, "X-Forwarded-For", "::1", "X-Forwarded-Host", "localhost:3000").Code)
 
 	const outside = "http://udl.example.com"

@@ -239,3 +239,22 @@ func TestCallsKeepTheirMinimumInterval(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, time.Minute, cfg.Remote.Webhooks.Trigger[0].MinInterval)
 }
+
+func TestANewAddressGetsWhatTheOldOneWasOwed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, nil)
+	r.whileFailing(func() {
+		r.put(noteA, `{}`)
+		r.deliverOne()
+	})
+
+	r.cfg.Remote.Webhooks.Trigger[0].URL += "-rotated"
+	r.restart()
+	assert.Equal(t, []string{"node:created " + noteA}, r.deliverOne().events())
+
+	added := r.cfg.Remote.Webhooks.Trigger[0]
+	added.URL += "-another"
+	r.cfg.Remote.Webhooks.Trigger = append(r.cfg.Remote.Webhooks.Trigger, added)
+	r.restart()
+	assert.Empty(t, r.deliver(), "a target that replaces none starts at the present")
+}

@@ -53,7 +53,7 @@ func digest(parts ...any) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Register starts each new target at the present.
+// Register starts each new target at the present, or where the failing one that it replaces had got to.
 func (s *Sender) Register(ctx context.Context) error {
 	head, err := s.log.Head(ctx)
 	if err != nil {

@@ -14,7 +14,7 @@ export async function history(search) {
     h("h2", {}, "History"),
     h("div.charts", {}, chart("Price", prices), chart("Stock", stock)),
     table(["When", "Cause", "Of", "Change"], latest.slice(0, shownChanges).map((change) => [
-      when(change.changedAt), change.cause, change.sku || change.handle, change.summary,
+      when(change.changedAt), change.cause, h("span.unbroken", {}, change.sku || change.handle), change.summary,
     ])),
     latest.length > shownChanges && h("p.muted", {}, "Earlier changes are shown by udl history."),
   ];

@@ -8,9 +8,11 @@ const pushedTypes = ["push", "catalog"];
 const lateSeconds = 60;
 
 export async function overview() {
-  const [{ sources, remote }, { changes }] = await Promise.all([get("status"), get("changes")]);
+  const [{ sources, remote, instances }, { changes }] = await Promise.all([get("status"), get("changes")]);
   return [
     verdict(sources, remote),
+    ...instances.filter((instance) => instance.superseded.length > 0).map((instance) =>
+      h("p.problem.busy", {}, `The server on ${instance.host} is superseded by a newer one, which differs in ${instance.superseded.join(", ")}.`)),
     h("div.sources", {}, remote && remoteCard(remote), sources.map(sourceCard)),
     h("section.card", {}, h("h2", {}, "Live changes"), changes.length ? changeTable(changes) : empty("Nothing has changed yet.")),
   ];
