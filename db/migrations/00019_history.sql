@@ -129,14 +129,12 @@ DECLARE
 BEGIN
     DELETE FROM history WHERE starts_with(node_id, source_name || ':');
     IF source_type IN ('magento', 'catalog') THEN
-        WITH withdrawals AS MATERIALIZED (
-            SELECT node_id, seq FROM history WHERE starts_with(node_id, 'catalog:') AND old_fields @> fed AND (new_fields @> fed) IS NOT TRUE
-        )
         DELETE FROM history h
-        WHERE h.cause = 'import:' || source_name
-           OR (h.node_id, h.seq) IN (TABLE withdrawals)
-           OR h.node_id IN (SELECT node_id FROM withdrawals)
-              AND (source_type = 'magento' AND h.cause IN ('webhook', 'poll', 'reconcile') OR NOT EXISTS (SELECT FROM nodes WHERE id = h.node_id));
+        WHERE h.node_id IN (SELECT node_id FROM history WHERE starts_with(node_id, 'catalog:') AND old_fields @> fed AND (new_fields @> fed) IS NOT TRUE)
+          AND (h.old_fields @> fed AND (h.new_fields @> fed) IS NOT TRUE
+               OR source_type = 'magento' AND h.cause IN ('webhook', 'poll', 'reconcile')
+               OR (SELECT n.id FROM nodes n WHERE n.id = h.node_id) IS NULL);
+        DELETE FROM history WHERE cause = 'import:' || source_name;
     END IF;
 END $$;
 

@@ -50,6 +50,9 @@ func (a *App) startAsServer(ctx context.Context) error {
 	}
 	a.onClose(a.member.Leave)
 	write := func(ctx context.Context) error {
+		if err := a.storeHistoryTTL(ctx); err != nil {
+			return err
+		}
 		if err := a.storeConfig(ctx); err != nil {
 			return err
 		}
@@ -76,7 +79,20 @@ func (a *App) startAsCommand(ctx context.Context) error {
 	if err := a.claimDatabase(ctx); err != nil {
 		return err
 	}
+	// A short config that is silent on it must not purge what a stopped server keeps for longer.
+	if a.cfg.HistoryTTL != config.Default().HistoryTTL {
+		if err := a.storeHistoryTTL(ctx); err != nil {
+			return err
+		}
+	}
 	return instances.Store(ctx, a.working, a.cfg.Settings(), a.storeConfig)
+}
+
+func (a *App) storeHistoryTTL(ctx context.Context) error {
+	if err := dbgen.New(a.working).SetHistoryTTL(ctx, a.cfg.HistoryTTL.Seconds()); err != nil {
+		return fmt.Errorf("store history_ttl: %w", err)
+	}
+	return nil
 }
 
 // agreeWithServer finds out whether a server is running, and refuses settings that the newest one does not share.
@@ -109,11 +125,8 @@ func (a *App) claimDatabase(ctx context.Context) error {
 	return refuseStoredSources(ctx, a.working, a.cfg)
 }
 
-// storeConfig stores the sources last, so that the history and a new target hear of whatever the sources write at start.
+// storeConfig stores the targets first, so that a new target hears of whatever the sources write at start.
 func (a *App) storeConfig(ctx context.Context) error {
-	if err := dbgen.New(a.working).SetHistoryTTL(ctx, a.cfg.HistoryTTL.Seconds()); err != nil {
-		return fmt.Errorf("store history_ttl: %w", err)
-	}
 	if err := a.sender.Register(ctx); err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func TestACommandCannotChangeARunningServersSettings(t *testing.T) {
 	t.Parallel()
 	shop := shopWithAMugAndADraft(t)
 	const top, pim = "read_token: r\nsources:\n", "  pim: {type: catalog, store_views: [default, de]}\n"
-	server := apptest.Start(t, top+pim+shopNamed("shop", shop, ""))
+	server := apptest.Start(t, top+pim+shopNamed("shop", shop, "")+"history_ttl: 365d")
 	server.WaitReady()
 	command := func(yaml string) error {
 		instance, err := app.OpenForCommand(t.Context(), configOn(t, server, yaml), discard)
@@ -69,6 +69,7 @@ func TestACommandCannotChangeARunningServersSettings(t *testing.T) {
 	assert.JSONEq(t, onlyTheMug, server.Query(titles))
 	server.Stop()
 	assert.NoError(t, command(preview))
+	server.WaitSQL("SELECT ttl = '365 days' FROM history_settings")
 }
 
 func TestAnInstanceNeverServesWhatItsConfigForbidsAndTakesItsSettingsBack(t *testing.T) {
