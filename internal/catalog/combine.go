@@ -24,9 +24,15 @@ type stacked struct {
 	from   layerID
 	name   string
 	source sourceSettings
+	// describes marks a mere description of a shop's product. It may hide the product, but not undo the shop's hiding it.
+	describes bool
 }
 
-func (s stacked) offers(path string) bool { return s.Fields[path].Value != nil && s.source.sets(path) }
+func (s stacked) offers(path string) bool {
+	value := s.Fields[path].Value
+	enables := path == "enabled" && string(value) == "true"
+	return value != nil && s.source.sets(path) && (!s.describes || !enables)
+}
 
 func (s stacked) field(path string) field {
 	return field{register: s.Fields[path], from: s.from, sheet: s.name}
@@ -53,10 +59,11 @@ func (c *cache) combine(view string, g group) combined {
 			continue
 		}
 		m.contributors = append(m.contributors, l.layerID)
-		m.exists = m.exists || (!from.overrides() && (!c.settings.mustSell(l.layerID, view) || c.sells(l, view)))
+		describes := !from.overrides() && c.settings.mustSell(l.layerID, view) && !c.sells(l, view)
+		m.exists = m.exists || (!from.overrides() && !describes)
 		for _, name := range [...]string{view, allViews} {
 			if l.Sheets[name] != nil {
-				m.stack = append(m.stack, stacked{sheet: l.Sheets[name], from: l.layerID, name: name, source: from})
+				m.stack = append(m.stack, stacked{sheet: l.Sheets[name], from: l.layerID, name: name, source: from, describes: describes})
 			}
 		}
 	}

@@ -57,6 +57,8 @@ func TestADescriptionRevivesNothingThatAShopDoesNotSell(t *testing.T) {
 	assert.Equal(t, []string{"mug"}, s.skus("default"))
 	assert.Empty(t, s.skus("de"))
 
+	s.pull(message.Products, `"id":7,"storeView":"default","enabled":false`)
+	assert.Empty(t, s.skus("default"), "the PIM outranks the shop and says enabled")
 	s.pull(message.Products, `"id":7,"deleted":true`)
 	assert.Empty(t, s.skus("default"))
 
