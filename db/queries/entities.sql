@@ -25,8 +25,15 @@ CROSS JOIN LATERAL (
 ORDER BY 1, 2;
 
 -- name: Unreferenced :many
--- Counted, because for EXISTS the planner bets on an early match and scans the table.
-SELECT target::text AS id FROM unnest(@ids::text[]) AS target
+-- Most are named by a node that was just written, which is much cheaper to see than by a search of the index.
+-- The rest are counted, because for EXISTS the planner bets on an early match and scans the table.
+SELECT target::text AS id
+FROM (
+    SELECT unnest(@ids::text[]) COLLATE "C" AS target
+    EXCEPT
+    SELECT unnest(w.refs) FROM nodes w WHERE w.id = ANY(@written::text[])
+    OFFSET 0
+) doubtful
 WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0;
 
 -- name: DeleteRawDocuments :exec

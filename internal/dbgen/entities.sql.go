@@ -274,13 +274,25 @@ func (q *Queries) SourceDocuments(ctx context.Context, arg SourceDocumentsParams
 }
 
 const unreferenced = `-- name: Unreferenced :many
-SELECT target::text AS id FROM unnest($1::text[]) AS target
+SELECT target::text AS id
+FROM (
+    SELECT unnest($1::text[]) COLLATE "C" AS target
+    EXCEPT
+    SELECT unnest(w.refs) FROM nodes w WHERE w.id = ANY($2::text[])
+    OFFSET 0
+) doubtful
 WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0
 `
 
-// Counted, because for EXISTS the planner bets on an early match and scans the table.
-func (q *Queries) Unreferenced(ctx context.Context, ids []string) ([]string, error) {
-	rows, err := q.db.Query(ctx, unreferenced, ids)
+type UnreferencedParams struct {
+	Ids     []string
+	Written []string
+}
+
+// Most are named by a node that was just written, which is much cheaper to see than by a search of the index.
+// The rest are counted, because for EXISTS the planner bets on an early match and scans the table.
+func (q *Queries) Unreferenced(ctx context.Context, arg UnreferencedParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, unreferenced, arg.Ids, arg.Written)
 	if err != nil {
 		return nil, err
 	}

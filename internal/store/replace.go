@@ -190,11 +190,11 @@ func (m *Mirror) write(ctx context.Context, next *replacement) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	demanded, err := m.writeOnDemand(ctx, onDemand, next.before)
+	demanded, err := m.writeOnDemand(ctx, onDemand, next.before, written)
 	return slices.Concat(deleted, written, demanded), err
 }
 
-func (m *Mirror) writeOnDemand(ctx context.Context, rows []Row, before map[string]dbgen.EntityNodesRow) ([]string, error) {
+func (m *Mirror) writeOnDemand(ctx context.Context, rows []Row, before map[string]dbgen.EntityNodesRow, referrers []string) ([]string, error) {
 	candidates := map[string]bool{}
 	for _, row := range rows {
 		candidates[row.ID] = true
@@ -209,7 +209,7 @@ func (m *Mirror) writeOnDemand(ctx context.Context, rows []Row, before map[strin
 	if len(candidates) == 0 {
 		return nil, nil
 	}
-	orphans, err := m.queries.Unreferenced(ctx, slices.Collect(maps.Keys(candidates)))
+	orphans, err := m.queries.Unreferenced(ctx, dbgen.UnreferencedParams{Ids: slices.Collect(maps.Keys(candidates)), Written: referrers})
 	if err != nil {
 		return nil, fmt.Errorf("find unreferenced nodes: %w", err)
 	}
