@@ -34,6 +34,11 @@ func searchKinds() []searchKind {
 	// A generated title is a name, a material and a kind, such as "Alder Stoneware Mug".
 	word := func(p product, i int) string { return strings.ToLower(strings.Fields(p.Title)[i]) }
 	byPrice := []object{{"field": "PRICE"}}
+	// A generated variant's title begins with its colour.
+	inStockInColour := func(p product) object {
+		colour, _, _ := strings.Cut(p.Variants[0].Title, " / ")
+		return object{"availableForSale": object{"eq": true}, "options": []object{{"name": "Color", "value": object{"eq": colour}}}}
+	}
 	return []searchKind{
 		{"One word", func(p product, _ string) object { return object{"text": word(p, 2)} }},
 		{"Two words, the last unfinished", func(p product, _ string) object {
@@ -41,6 +46,15 @@ func searchKinds() []searchKind {
 		}},
 		{"Two words, one misspelt", func(p product, _ string) object {
 			return object{"text": word(p, 0) + " " + word(p, 1) + "x"}
+		}},
+		{"Five words that no product has together", func(p product, _ string) object {
+			return object{"text": strings.Join([]string{"turquoise", word(p, 0), word(p, 1), word(p, 2), "dotted"}, " ")}
+		}},
+		{"One word, in stock in one colour", func(p product, _ string) object {
+			return object{"text": word(p, 2), "filter": inStockInColour(p)}
+		}},
+		{"A collection, in stock under a price", func(_ product, collection string) object {
+			return object{"collection": collection, "filter": object{"availableForSale": object{"eq": true}, "price": object{"lte": 600}}}
 		}},
 		{"One word and a vendor", func(p product, _ string) object {
 			return object{"text": word(p, 2), "filter": object{"vendor": object{"eq": p.Vendor}}}

@@ -46,6 +46,9 @@ func (r *renderer) draftProduct(g group) (draft, error) {
 	doc.SEO, doc.ExternalIDs = nilIfZero(seo), d.values.externalIDs()
 	doc.Visibility = cmp.Or(doc.Visibility, catalogdoc.VisibleBoth)
 	doc.Listed = d.values.listed()
+	if doc.Listed {
+		doc.PlainText = plainText(doc.ShortDescription, doc.Description)
+	}
 	sortByPosition(doc.Images, func(image catalogdoc.Image) *int32 { return image.Position })
 	sortByPosition(doc.Videos, func(video catalogdoc.Video) *int32 { return video.Position })
 

@@ -9,6 +9,45 @@ import (
 	"context"
 )
 
+const countMatches = `-- name: CountMatches :many
+SELECT udl_count_matches(q.query::tsquery, $1::text, $2::text[], $3::text[], $4::integer)::integer
+FROM unnest($5::text[]) WITH ORDINALITY q (query, position) ORDER BY q.position
+`
+
+type CountMatchesParams struct {
+	NodeType string
+	Sources  []string
+	Scopes   []string
+	AtMost   int32
+	Queries  []string
+}
+
+func (q *Queries) CountMatches(ctx context.Context, arg CountMatchesParams) ([]int32, error) {
+	rows, err := q.db.Query(ctx, countMatches,
+		arg.NodeType,
+		arg.Sources,
+		arg.Scopes,
+		arg.AtMost,
+		arg.Queries,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int32
+	for rows.Next() {
+		var column_1 int32
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const facetValues = `-- name: FacetValues :many
 SELECT id, name, value FROM facet_values WHERE id = ANY($1::int[]) AND value <> ''
 `
@@ -33,15 +72,28 @@ func (q *Queries) FacetValues(ctx context.Context, ids []int32) ([]FacetValue, e
 	return items, nil
 }
 
-const searchWords = `-- name: SearchWords :one
-SELECT udl_words($1::text)::text
+const knownWords = `-- name: KnownWords :many
+SELECT word FROM search_words WHERE word = ANY($1::text[])
 `
 
-func (q *Queries) SearchWords(ctx context.Context, text string) (string, error) {
-	row := q.db.QueryRow(ctx, searchWords, text)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
+func (q *Queries) KnownWords(ctx context.Context, words []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, knownWords, words)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var word string
+		if err := rows.Scan(&word); err != nil {
+			return nil, err
+		}
+		items = append(items, word)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const similarWords = `-- name: SimilarWords :many
@@ -79,37 +131,143 @@ func (q *Queries) SimilarWords(ctx context.Context, arg SimilarWordsParams) ([]s
 	return items, nil
 }
 
-const unmatchedWords = `-- name: UnmatchedWords :many
-SELECT w.word::text FROM unnest($1::text[]) w (word)
-WHERE NOT udl_word_is_used(w.word, $2::text, $3::text[], $4::text[])
+const splitWords = `-- name: SplitWords :many
+SELECT udl_words(t.text)::text FROM unnest($1::text[]) WITH ORDINALITY t (text, position) ORDER BY t.position
 `
 
-type UnmatchedWordsParams struct {
-	Words    []string
-	NodeType string
-	Sources  []string
-	Scopes   []string
-}
-
-// The words that begin no word of any product in the selection.
-func (q *Queries) UnmatchedWords(ctx context.Context, arg UnmatchedWordsParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, unmatchedWords,
-		arg.Words,
-		arg.NodeType,
-		arg.Sources,
-		arg.Scopes,
-	)
+func (q *Queries) SplitWords(ctx context.Context, texts []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, splitWords, texts)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	var items []string
 	for rows.Next() {
-		var w_word string
-		if err := rows.Scan(&w_word); err != nil {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
 			return nil, err
 		}
-		items = append(items, w_word)
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const varyingAttributes = `-- name: VaryingAttributes :many
+SELECT value FROM facet_values WHERE name = '_varies'
+`
+
+func (q *Queries) VaryingAttributes(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, varyingAttributes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var value string
+		if err := rows.Scan(&value); err != nil {
+			return nil, err
+		}
+		items = append(items, value)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const wordForms = `-- name: WordForms :many
+SELECT t.word::text AS word, t.stem::text AS stem, ARRAY(
+    SELECT k.word FROM search_words k
+    WHERE k.word >= t.beginning AND k.word < t.beginning || chr(1114111) AND length(k.word) <= length(t.stem) + 6
+      AND (k.word = t.stem OR udl_stem($1::text::regdictionary, k.word) = t.stem)
+    ORDER BY length(k.word), k.word LIMIT 20)::text[] AS forms
+FROM (
+    SELECT s.word, s.stem, left(s.stem, greatest(3, length(s.stem) - 1)) AS beginning
+    FROM (SELECT w.word, udl_stem($1::text::regdictionary, w.word) AS stem FROM unnest($2::text[]) w (word)) s
+    OFFSET 0) t
+`
+
+type WordFormsParams struct {
+	Stemmer string
+	Words   []string
+}
+
+type WordFormsRow struct {
+	Word  string
+	Stem  string
+	Forms []string
+}
+
+// The known words with the same stem. A stemmer may change the last letter that it keeps, as in berry and berri.
+func (q *Queries) WordForms(ctx context.Context, arg WordFormsParams) ([]WordFormsRow, error) {
+	rows, err := q.db.Query(ctx, wordForms, arg.Stemmer, arg.Words)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WordFormsRow
+	for rows.Next() {
+		var i WordFormsRow
+		if err := rows.Scan(&i.Word, &i.Stem, &i.Forms); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const wordsEndingIn = `-- name: WordsEndingIn :many
+SELECT e.position::integer AS position, k.word::text AS word
+FROM (SELECT unnest($1::text[]) AS ending, unnest($2::text[]) AS stem, unnest($3::integer[]) AS position) e
+CROSS JOIN LATERAL (
+    SELECT c.word FROM search_words c
+    WHERE reverse(c.word) > reverse(e.ending) AND reverse(c.word) < reverse(e.ending) || chr(1114111)
+      AND (length(c.word) - length(e.ending) >= $4::bigint
+           OR (SELECT true FROM search_words h WHERE h.word = left(c.word, -length(e.ending))))
+      AND strpos(udl_stem($5::text::regdictionary, c.word), e.stem) > 1
+    ORDER BY length(c.word), c.word LIMIT 200) k
+`
+
+type WordsEndingInParams struct {
+	Endings      []string
+	Stems        []string
+	Positions    []int32
+	ShortestHead int64
+	Stemmer      string
+}
+
+type WordsEndingInRow struct {
+	Position int32
+	Word     string
+}
+
+// A compound inflects as its last part does, which tells "worktable" from "adjustable".
+func (q *Queries) WordsEndingIn(ctx context.Context, arg WordsEndingInParams) ([]WordsEndingInRow, error) {
+	rows, err := q.db.Query(ctx, wordsEndingIn,
+		arg.Endings,
+		arg.Stems,
+		arg.Positions,
+		arg.ShortestHead,
+		arg.Stemmer,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WordsEndingInRow
+	for rows.Next() {
+		var i WordsEndingInRow
+		if err := rows.Scan(&i.Position, &i.Word); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

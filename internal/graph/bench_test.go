@@ -158,6 +158,7 @@ type benchSearch struct {
 
 func benchSearches() []benchSearch {
 	const selected = `"filter":{"vendor":{"in":["Vendor 1","Vendor 2"]},"options":[{"name":"Color","value":{"eq":"Colour 3"}}]}`
+	const sizeInStock = `{"availableForSale":{"eq":true},"options":[{"name":"Size","value":{"eq":"M"}}]}`
 	return []benchSearch{
 		{"rare_word", func() string { return fmt.Sprintf(`{"text":%q}`, benchWord(2000+rand.IntN(5000))) }},
 		{"title_word", func() string { return fmt.Sprintf(`{"text":%q}`, benchWord(100+rand.IntN(40))) }},
@@ -169,6 +170,14 @@ func benchSearches() []benchSearch {
 		{"collection_filtered", func() string {
 			return fmt.Sprintf(`{"collection":"collection-%d",%s}`, rand.IntN(benchCollections), selected)
 		}},
+		{"five_words_partial", func() string {
+			return fmt.Sprintf(`{"text":"%s %s %s %s unheard"}`, benchWord(100+rand.IntN(40)), benchWord(200+rand.IntN(2000)), benchWord(200+rand.IntN(2000)), benchWord(40+rand.IntN(40)))
+		}},
+		{"collection_size_in_stock", func() string {
+			return fmt.Sprintf(`{"collection":"collection-%d","filter":%s}`, rand.IntN(benchCollections), sizeInStock)
+		}},
+		{"everything_in_stock", func() string { return `{"filter":{"availableForSale":{"eq":true}}}` }},
+		{"everything_size_in_stock", func() string { return `{"filter":` + sizeInStock + `}` }},
 		{"everything", func() string { return `{}` }},
 		{"everything_filtered", func() string { return `{"sort":[{"field":"PRICE"}],` + selected + `}` }},
 	}

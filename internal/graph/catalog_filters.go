@@ -2,11 +2,15 @@ package graph
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/query"
 	"github.com/udl-go/udl/internal/read/refusal"
 )
@@ -20,7 +24,10 @@ type catalogProductFilter struct {
 	Price, MaxPrice         *decimalFilter
 	AvailableForSale        *booleanFilter
 	CreatedAt               *dateTimeFilter
+	IDs                     *[]string
+	Category                *string
 	Attributes              *[]catalogAttributeFilter
+	Variants                *struct{ Some *catalogVariantFilter }
 	And, Or                 *[]*catalogProductFilter
 	Not                     *catalogProductFilter
 }
@@ -31,7 +38,26 @@ type catalogAttributeFilter struct {
 	Number *decimalFilter
 }
 
-func (f *catalogProductFilter) condition() query.Condition {
+type catalogVariantFilter struct {
+	SKU              *stringFilter
+	Price            *decimalFilter
+	AvailableForSale *booleanFilter
+	Attributes       *[]catalogAttributeFilter
+	And, Or          *[]*catalogVariantFilter
+	Not              *catalogVariantFilter
+}
+
+// catalogFilters compiles filters of products.
+type catalogFilters struct {
+	productLookups
+	// varying are the attributes that some product's variants differ in. The others are faster to test.
+	varying []string
+	// codes are the attributes that the filter has named.
+	codes []string
+}
+
+// condition holds on one variant. A `not`, and the `variants` of a nested filter, look for variants of their own.
+func (c *catalogFilters) condition(f *catalogProductFilter, nested bool) query.Condition {
 	if f == nil {
 		return query.Condition{}
 	}
@@ -40,33 +66,48 @@ func (f *catalogProductFilter) condition() query.Condition {
 		f.SKU.On(query.SKU()),
 		f.URLKey.On(query.Handle()),
 		f.Type.On(query.ProductFacet("type")),
-		f.Price.On(query.ProductMinPrice()),
+		f.Price.On(query.OfferedPrice()),
 		f.MaxPrice.On(query.ProductMaxPrice()),
-		f.AvailableForSale.On(query.Available().SelectsFacet("availableForSale")),
+		f.AvailableForSale.OnAvailability(),
 		f.CreatedAt.On(query.ProductCreatedAt()),
+		c.attributes(f.Attributes),
+		c.inGroup(f.Category),
 	}
-	for _, attribute := range orDefault(f.Attributes, nil) {
-		field := query.ProductFacet(attributeFacet + attribute.Code)
-		if attribute.Value == nil && attribute.Number == nil {
-			own = append(own, field.Exists())
-		}
-		own = append(own, attribute.Value.On(field), attribute.Number.On(field.AsNumber()))
+	if f.IDs != nil {
+		own = append(own, query.IDIn(*f.IDs))
 	}
-	return query.Combine(own, f.And, f.Or, f.Not, (*catalogProductFilter).condition)
+	if f.Variants != nil && f.Variants.Some != nil {
+		own = append(own, query.SomeVariant(c.variantCondition(f.Variants.Some), nested))
+	}
+	return query.CombineProducts(own, f.And, f.Or, f.Not, func(f *catalogProductFilter) query.Condition { return c.condition(f, true) })
 }
 
-func (f *catalogProductFilter) attributeCodes() []string {
+func (c *catalogFilters) variantCondition(f *catalogVariantFilter) query.Condition {
 	if f == nil {
-		return nil
+		return query.Condition{}
 	}
-	var codes []string
-	for _, attribute := range orDefault(f.Attributes, nil) {
-		codes = append(codes, attribute.Code)
+	return query.Combine([]query.Condition{
+		f.SKU.On(query.VariantSKU()),
+		f.Price.On(query.VariantPrice()),
+		f.AvailableForSale.OnAvailability(),
+		c.attributes(f.Attributes),
+	}, f.And, f.Or, f.Not, c.variantCondition)
+}
+
+func (c *catalogFilters) attributes(filters *[]catalogAttributeFilter) query.Condition {
+	var conditions []query.Condition
+	for _, attribute := range orDefault(filters, nil) {
+		c.codes = append(c.codes, attribute.Code)
+		field := query.ProductFacet(attributeFacet + attribute.Code)
+		if slices.Contains(c.varying, attribute.Code) {
+			field = query.OfferedOption(attributeFacet + attribute.Code)
+		}
+		if attribute.Value == nil && attribute.Number == nil {
+			conditions = append(conditions, field.Exists())
+		}
+		conditions = append(conditions, attribute.Value.On(field), attribute.Number.On(field.AsNumber()))
 	}
-	for _, nested := range slices.Concat(orDefault(f.And, nil), orDefault(f.Or, nil), []*catalogProductFilter{f.Not}) {
-		codes = append(codes, nested.attributeCodes()...)
-	}
-	return codes
+	return query.All(conditions...)
 }
 
 type catalogSortKey struct {
@@ -92,14 +133,21 @@ func (k catalogSortKey) fields() ([]query.Field, error) {
 }
 
 // catalogSearch compiles what lists and searches of products have in common.
-func (r *request) catalogSearch(args catalogProductsArgs) (query.Search, error) {
+func (r *request) catalogSearch(args catalogProductsArgs, byText bool) (query.Search, error) {
 	scope, err := r.catalogScope(args.StoreView, args.Source)
 	if err != nil {
 		return query.Search{}, err
 	}
-	wanted := query.Search{Selection: scope.selection(model.CatalogProduct), Filter: args.Filter.condition()}
+	filters := &catalogFilters{}
+	filters.members = func(name string) ([]string, error) { return r.categoryMembers(scope, name, byText) }
+	if args.Filter != nil {
+		if filters.varying, err = r.varyingAttributes(); err != nil {
+			return query.Search{}, err
+		}
+	}
+	wanted := query.Search{Selection: scope.selection(model.CatalogProduct), Filter: filters.condition(args.Filter, false)}
 	if scope.source != "" {
-		wanted.Filter = query.All(wanted.Filter, (&stringFilter{Contains: new(strconv.Quote(scope.source))}).On(query.ProductField("sources")))
+		wanted.Shown = (&stringFilter{Contains: new(strconv.Quote(scope.source))}).On(query.ProductField("sources"))
 	}
 	var sortedBy []string
 	for _, key := range orDefault(args.Sort, nil) {
@@ -115,9 +163,20 @@ func (r *request) catalogSearch(args catalogProductsArgs) (query.Search, error) 
 		}
 	}
 	return wanted, cmp.Or(
-		r.requireAttributes(scope, args.Filter.attributeCodes(), "filterable"),
+		filters.err,
+		r.requireAttributes(scope, filters.codes, "filterable"),
 		r.requireAttributes(scope, sortedBy, "sortable"),
 	)
+}
+
+func (r *request) varyingAttributes() ([]string, error) {
+	return cache.Memo(r.ctx, r.view, "varying attributes", typeTags(model.CatalogProduct, nil), func(ctx context.Context, db dbgen.DBTX) ([]string, int, error) {
+		codes, err := dbgen.New(db).VaryingAttributes(ctx)
+		if err != nil {
+			return nil, 0, fmt.Errorf("read which attributes vary by variant: %w", err)
+		}
+		return codes, cache.SizeOf(codes), nil
+	})
 }
 
 // requireAttributes refuses an attribute that is not indexed, which would silently match nothing.
@@ -142,52 +201,4 @@ func (r *request) requireAttributes(scope catalogScope, codes []string, quality 
 		}
 	}
 	return nil
-}
-
-type catalogCategoryFilter struct {
-	Name, URLKey, URLPath           *stringFilter
-	IncludeInMenu, Anchor, TopLevel *booleanFilter
-	And, Or                         *[]*catalogCategoryFilter
-	Not                             *catalogCategoryFilter
-}
-
-func (f *catalogCategoryFilter) condition() query.Condition {
-	if f == nil {
-		return query.Condition{}
-	}
-	own := []query.Condition{
-		f.Name.On(query.Document("name")),
-		f.URLKey.On(query.Document("urlKey")),
-		f.URLPath.On(query.Document("urlPath")),
-		f.IncludeInMenu.On(query.Document("includeInMenu")),
-		f.Anchor.On(query.Document("anchor")),
-	}
-	if f.TopLevel != nil {
-		hasParent := query.Document("parent").Exists()
-		topLevelIs := map[bool]query.Condition{true: query.Not(hasParent), false: hasParent}
-		if f.TopLevel.Eq != nil {
-			own = append(own, topLevelIs[*f.TopLevel.Eq])
-		}
-		if f.TopLevel.Ne != nil {
-			own = append(own, topLevelIs[!*f.TopLevel.Ne])
-		}
-	}
-	return query.Combine(own, f.And, f.Or, f.Not, (*catalogCategoryFilter).condition)
-}
-
-func catalogCategorySortField(name string) query.Field {
-	return map[string]query.Field{
-		"POSITION": query.Document("position").AsNumber(),
-		"NAME":     query.Document("name").Folded(),
-		"URL_PATH": query.Handle(),
-	}[name]
-}
-
-// documentCondition keeps the categories or attributes that the scope's source has a part in.
-func (s catalogScope) documentCondition() query.Condition {
-	if s.source == "" {
-		return query.Condition{}
-	}
-	// Quotes inside an id are escaped, so only a real member reads like this.
-	return (&stringFilter{Contains: new(`"source": ` + strconv.Quote(s.source))}).On(query.Document("externalIds"))
 }

@@ -106,13 +106,11 @@ func (*root) AllCatalogProducts(ctx context.Context, args struct {
 },
 ) bool {
 	return answer(ctx, func(r *request) (any, error) {
-		wanted, err := r.catalogSearch(args.catalogProductsArgs)
+		wanted, err := r.catalogSearch(args.catalogProductsArgs, false)
 		if err != nil {
 			return nil, err
 		}
-		return r.list(query.List{
-			Table: query.Products, Selection: wanted.Selection, Filter: wanted.Filter, Sort: wanted.Sort, Limit: args.Limit, Offset: args.Offset,
-		})
+		return r.list(wanted.List(args.Limit, args.Offset))
 	})
 }
 

@@ -20,24 +20,38 @@ type catalogSearchArgs struct {
 
 func (*root) SearchCatalogProducts(ctx context.Context, args catalogSearchArgs) bool {
 	return answer(ctx, func(r *request) (any, error) {
-		wanted, err := r.catalogSearch(args.catalogProductsArgs)
+		byText, elsewhere := args.text() != "", catalogdoc.VisibleSearch
+		if byText {
+			elsewhere = catalogdoc.VisibleCatalog
+		}
+		wanted, err := r.catalogSearch(args.catalogProductsArgs, byText)
 		if err != nil {
 			return nil, err
 		}
 		scope := catalogScope{view: wanted.Scopes[0]}
-
-		byText, elsewhere := strings.TrimSpace(orDefault(args.Text, "")) != "", catalogdoc.VisibleSearch
-		if byText {
-			elsewhere = catalogdoc.VisibleCatalog
-		}
-		wanted.Filter = query.All(wanted.Filter, (&stringFilter{Ne: &elsewhere}).On(query.ProductFacet("_onlyIn")))
+		wanted.Shown = query.All(wanted.Shown, (&stringFilter{Ne: &elsewhere}).On(query.ProductFacet("_onlyIn")))
 		if args.Category != nil {
 			if wanted.Within, err = r.categoryMembers(scope, *args.Category, byText); err != nil {
 				return nil, err
 			}
 		}
-		return r.search(wanted, args.searchArgs)
+		locale, err := r.searchLocale(scope)
+		if err != nil {
+			return nil, err
+		}
+		return r.search(wanted, args.searchArgs, locale)
 	})
+}
+
+// searchLocale is the store view's locale, or else its code if that names a language.
+func (r *request) searchLocale(scope catalogScope) (string, error) {
+	views, err := r.storeViews()
+	for _, view := range views {
+		if _, isLanguage := query.LanguageOf(view.Code); view.Code == scope.view && (view.Locale != nil || isLanguage) {
+			return orDefault(view.Locale, view.Code), nil
+		}
+	}
+	return "", err
 }
 
 // categoryMembers takes a URL path or a node id. A category that does not exist has no members.
@@ -62,8 +76,21 @@ func (r *request) categoryMembers(scope catalogScope, name string, byText bool) 
 func catalogSearchFields() resolverTable {
 	return resolverTable{
 		"CatalogProductSearchResult.facets": on(labeledFacets),
+		"CatalogProductHit.variant":         on(hitVariant),
 		"CatalogFacet.values":               on(labeledValues),
 	}
+}
+
+func hitVariant(r *request, h hit, _ noArgs) (found any, err error) {
+	if product, loaded := r.run.Peek(h.product); loaded && len(h.variants) > 0 {
+		for variant := range product.Fields().Objects("variants") {
+			// A reference is stored as the bare id.
+			if string(variant.JSON("product")) == h.variants[0] {
+				return variant, nil
+			}
+		}
+	}
+	return found, nil
 }
 
 type catalogFacet struct {
@@ -94,16 +121,19 @@ type catalogFacetValue struct {
 	Swatch packed.JSON
 }
 
-func labeledValues(r *request, f catalogFacet, args window) (any, error) {
-	counts, err := f.values(r, args)
-	options := make(map[string]project.Object, len(f.options))
-	for _, option := range f.options {
-		options[option.Text("value")] = option
+func labeledValues(r *request, f catalogFacet, args facetValuesArgs) (any, error) {
+	// The attribute's options give the order. Values that it does not list follow them.
+	places := make(map[string]int, len(f.options))
+	for i, option := range f.options {
+		places[option.Text("value")] = i - len(f.options)
 	}
+	f.counts = slices.SortedStableFunc(slices.Values(f.counts), func(a, b query.FacetValue) int { return places[a.Value] - places[b.Value] })
+	counts, err := f.values(r, args)
 	values := make([]catalogFacetValue, len(counts))
 	for i, counted := range counts {
 		values[i] = catalogFacetValue{FacetValue: counted, Label: counted.Value}
-		if option, known := options[counted.Value]; known {
+		if place, known := places[counted.Value]; known {
+			option := f.options[len(f.options)+place]
 			values[i].Label, values[i].Swatch = option.Text("label"), option.JSON("swatch")
 		}
 	}

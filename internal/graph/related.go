@@ -10,11 +10,13 @@ import (
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/project"
+	"github.com/udl-go/udl/internal/read/query"
 	"github.com/udl-go/udl/internal/read/refusal"
 )
 
 type relatedArgs struct {
 	Type, Locale, Source *string
+	Sort                 *[]sortKey
 	window
 }
 
@@ -37,7 +39,14 @@ func relatedFields() resolverTable {
 	related := computed(func(r *request, product project.Object, args relatedArgs) (any, error) {
 		return r.related(product, args)
 	})
-	return resolverTable{model.ShopifyProduct + ".related": related, model.CatalogProduct + ".related": related}
+	count := computed(func(r *request, product project.Object, args relatedArgs) (any, error) {
+		ids, err := r.related(product, args)
+		return len(ids), err
+	})
+	return resolverTable{
+		model.ShopifyProduct + ".related": related, model.ShopifyProduct + ".relatedCount": count,
+		model.CatalogProduct + ".related": related, model.CatalogProduct + ".relatedCount": count,
+	}
 }
 
 func (r *request) keysOf(product project.Object) (productKeys, error) {
@@ -59,7 +68,7 @@ func (r *request) keysOf(product project.Object) (productKeys, error) {
 	return keys, err
 }
 
-// related returns the nodes that are joined to a product, in order of id.
+// related returns the nodes that are joined to a product, in order of id unless they are sorted.
 func (r *request) related(product project.Object, args relatedArgs) (project.Refs, error) {
 	joins, err := r.joins(args)
 	if err != nil {
@@ -84,7 +93,16 @@ func (r *request) related(product project.Object, args relatedArgs) (project.Ref
 		}
 	}
 	slices.SortFunc(ids, model.CompareIDs)
-	return args.of(slices.Compact(ids))
+	if ids = slices.Compact(ids); args.Sort == nil || len(ids) < 2 {
+		return args.of(ids)
+	}
+	var types []string
+	for _, id := range ids {
+		if parts, _ := model.SplitID(id); !slices.Contains(types, parts.Type) {
+			types = append(types, parts.Type)
+		}
+	}
+	return r.list(query.List{Filter: query.IDIn(ids), Sort: orders(args.Sort, query.ContentSortKey), Limit: args.Limit, Offset: args.Offset}, types...)
 }
 
 // join is one entry of a source's link setting.

@@ -113,3 +113,15 @@ func TestCatalogProductsAreRelatedInTheirViewsLanguage(t *testing.T) {
 	in.expect(`{ tee: catalogProduct(sku: "tee", storeView: "de") { related { id } } cap: catalogProduct(sku: "cap") { related { id } } }`,
 		`{"tee":{"related":[{"id":"feed:Review::1"},{"id":"cms:ContentfulEntry:de-DE:a"}]},"cap":{"related":[{"id":"cms:ContentfulEntry:en-US:b"}]}}`)
 }
+
+func TestRelatedIsSortedAndCounted(t *testing.T) {
+	t.Parallel()
+	in := start(t).putPushSource("feed", reviewsByHandle).save(mugShop()).
+		putPushed("Review", "1", `{"handle":"mug","rating":3}`).putPushed("Review", "2", `{"handle":"mug"}`).putPushed("Review", "3", `{"handle":"mug","rating":5}`)
+	const best = `(sort: {field: "rating", order: DESC}, limit: 2)`
+	in.expectRelated(best, "feed:Review::3", "feed:Review::1")
+	in.putPushed("Review", "2", `{"handle":"mug","rating":4}`)
+	in.expectRelated(best, "feed:Review::3", "feed:Review::2")
+	in.expect(`{ shopifyProduct(handle: "mug") { relatedCount entries: relatedCount(type: "ContentfulEntry") } }`,
+		`{"shopifyProduct": {"relatedCount": 3, "entries": 0}}`)
+}

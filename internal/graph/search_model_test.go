@@ -20,9 +20,9 @@ type modelProduct struct {
 }
 
 type modelVariant struct {
-	price     int
-	available bool
-	size      string
+	price        int
+	available    bool
+	size, colour string
 }
 
 func (p modelProduct) handle() string { return fmt.Sprint("p", p.number) }
@@ -39,22 +39,39 @@ func (p modelProduct) available() bool {
 	return slices.ContainsFunc(p.variants, func(v modelVariant) bool { return v.available })
 }
 
-func (p modelProduct) facets() map[string][]string {
-	var sizes []string
-	for _, v := range p.variants {
-		sizes = append(sizes, v.size)
+// offers are the variants, or for a product without any, one that has no price and no options.
+func (p modelProduct) offers() []modelVariant {
+	if len(p.variants) == 0 {
+		return []modelVariant{{}}
 	}
+	return p.variants
+}
+
+func (p modelProduct) facets(v modelVariant) map[string][]string {
 	return map[string][]string{
-		"vendor": {p.vendor}, "tags": p.tags, "availableForSale": {fmt.Sprint(p.available())},
-		"option:Size": slices.Compact(slices.Sorted(slices.Values(sizes))),
+		"vendor": {p.vendor}, "tags": p.tags, "availableForSale": {fmt.Sprint(v.available)},
+		"option:Size": unlessZero(v.size), "option:Colour": unlessZero(v.colour),
+		"metafield:custom.rating": strings.Fields(strings.Trim(fmt.Sprint(unlessZero(p.rating)), "[]")),
 	}
+}
+
+func unlessZero[T comparable](value T) []T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return []T{value}
 }
 
 // modelFilter is one filter in both forms.
 type modelFilter struct {
 	input map[string]any
-	holds func(modelProduct) bool
+	holds func(modelProduct, modelVariant) bool
 	facet string
+}
+
+func (f modelFilter) holdsForSome(p modelProduct) bool {
+	return slices.ContainsFunc(p.offers(), func(v modelVariant) bool { return f.holds(p, v) })
 }
 
 func drawWord(t *rapid.T) string {
@@ -88,30 +105,46 @@ func drawNumberTest(t *rapid.T) (map[string]any, func([]int) bool) {
 	}
 }
 
-func drawLeaf(t *rapid.T) modelFilter {
+// drawVariantLeaf takes the name that the options have in the filter.
+func drawVariantLeaf(t *rapid.T, options string) modelFilter {
 	text, textHolds := drawStringTest(t)
 	number, numberHolds := drawNumberTest(t)
-	flag := rapid.Bool().Draw(t, "flag")
-	onFacet := func(name string, input map[string]any) modelFilter {
-		return modelFilter{input, func(p modelProduct) bool { return textHolds(p.facets()[name]) }, name}
-	}
-	size := []any{map[string]any{"name": "Size", "value": text}}
+	flag, option := rapid.Bool().Draw(t, "flag"), rapid.SampledFrom([]string{"Size", "Colour"}).Draw(t, "option")
 	leaves := []modelFilter{
-		onFacet("vendor", map[string]any{"vendor": text}),
-		onFacet("tags", map[string]any{"tags": text}),
-		onFacet("option:Size", map[string]any{"options": size}),
-		{map[string]any{"availableForSale": map[string]any{"ne": flag}}, func(p modelProduct) bool { return p.available() != flag }, "availableForSale"},
-		{map[string]any{"title": text}, func(p modelProduct) bool { return textHolds([]string{p.title}) }, ""},
-		{map[string]any{"price": number}, func(p modelProduct) bool { return numberHolds(p.prices()) }, ""},
 		{
-			map[string]any{"metafields": map[string]any{"namespace": "custom", "key": "rating", "number": number}},
-			func(p modelProduct) bool { return numberHolds([]int{p.rating}[:min(p.rating, 1)]) }, "",
+			map[string]any{options: map[string]any{"name": option, "value": text}},
+			func(p modelProduct, v modelVariant) bool { return textHolds(p.facets(v)["option:"+option]) }, "option:" + option,
 		},
 		{
-			map[string]any{"variants": map[string]any{"some": map[string]any{"price": number, "selectedOptions": size}}},
-			func(p modelProduct) bool {
-				return slices.ContainsFunc(p.variants, func(v modelVariant) bool { return numberHolds([]int{v.price}) && textHolds([]string{v.size}) })
-			}, "",
+			map[string]any{"availableForSale": map[string]any{"ne": flag}},
+			func(_ modelProduct, v modelVariant) bool { return v.available != flag }, "availableForSale",
+		},
+		{map[string]any{"price": number}, func(_ modelProduct, v modelVariant) bool { return numberHolds(unlessZero(v.price)) }, "price"},
+	}
+	return leaves[rapid.IntRange(0, len(leaves)-1).Draw(t, "leaf")]
+}
+
+func drawLeaf(t *rapid.T) modelFilter {
+	if rapid.Bool().Draw(t, "of a variant") {
+		return drawVariantLeaf(t, "options")
+	}
+	text, textHolds := drawStringTest(t)
+	number, numberHolds := drawNumberTest(t)
+	onFacet := func(name string) modelFilter {
+		return modelFilter{map[string]any{name: text}, func(p modelProduct, v modelVariant) bool { return textHolds(p.facets(v)[name]) }, name}
+	}
+	some := drawVariantLeaf(t, "selectedOptions")
+	leaves := []modelFilter{
+		onFacet("vendor"),
+		onFacet("tags"),
+		{map[string]any{"title": text}, func(p modelProduct, _ modelVariant) bool { return textHolds([]string{p.title}) }, ""},
+		{
+			map[string]any{"metafields": map[string]any{"namespace": "custom", "key": "rating", "number": number}},
+			func(p modelProduct, _ modelVariant) bool { return numberHolds(unlessZero(p.rating)) }, "metafield:custom.rating",
+		},
+		{
+			map[string]any{"variants": map[string]any{"some": some.input}},
+			func(p modelProduct, _ modelVariant) bool { return len(p.variants) > 0 && some.holdsForSome(p) }, some.facet,
 		},
 	}
 	return leaves[rapid.IntRange(0, len(leaves)-1).Draw(t, "leaf")]
@@ -129,13 +162,16 @@ func drawFilter(t *rapid.T, depth int) modelFilter {
 		shared = a.facet
 	}
 	both := []any{a.input, b.input}
+	none := func(f modelFilter) modelFilter {
+		return modelFilter{map[string]any{"not": f.input}, func(p modelProduct, _ modelVariant) bool { return !f.holdsForSome(p) }, f.facet}
+	}
 	switch shape {
 	case 3:
-		return modelFilter{map[string]any{"not": a.input}, func(p modelProduct) bool { return !a.holds(p) }, a.facet}
+		return none(a)
 	case 4:
-		return modelFilter{map[string]any{"or": both}, func(p modelProduct) bool { return a.holds(p) || b.holds(p) }, shared}
+		return modelFilter{map[string]any{"or": both}, func(p modelProduct, v modelVariant) bool { return a.holds(p, v) || b.holds(p, v) }, shared}
 	default:
-		return modelFilter{map[string]any{"not": map[string]any{"and": both}}, func(p modelProduct) bool { return !a.holds(p) || !b.holds(p) }, shared}
+		return none(modelFilter{map[string]any{"and": both}, func(p modelProduct, v modelVariant) bool { return a.holds(p, v) && b.holds(p, v) }, shared})
 	}
 }
 

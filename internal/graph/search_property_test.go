@@ -19,7 +19,7 @@ func drawProduct(t *rapid.T) modelProduct {
 		tags:  rapid.SliceOfNDistinct(rapid.Custom(drawWord), 0, 3, rapid.ID).Draw(t, "tags"),
 	}
 	for range rapid.IntRange(0, 3).Draw(t, "variants") {
-		p.variants = append(p.variants, modelVariant{rapid.IntRange(1, 12).Draw(t, "price"), rapid.Bool().Draw(t, "available"), drawWord(t)})
+		p.variants = append(p.variants, modelVariant{rapid.IntRange(1, 12).Draw(t, "price"), rapid.Bool().Draw(t, "available"), drawWord(t), drawWord(t)})
 	}
 	return p
 }
@@ -31,7 +31,7 @@ func (s *shop) model(p modelProduct) {
 	}
 	var variants []shopdoc.Variant
 	for _, v := range p.variants {
-		variants = append(variants, variant("sku", fmt.Sprint(v.price), v.available, "Size", v.size))
+		variants = append(variants, variant("sku", fmt.Sprint(v.price, ".00"), v.available, "Size", v.size, "Colour", v.colour))
 	}
 	s.product(p.number, document, variants...)
 }
@@ -41,6 +41,7 @@ type searchPage struct {
 	Search struct {
 		Nodes      []struct{ Handle string }
 		TotalCount int
+		PriceRange *struct{ Min, Max string }
 		PageInfo   struct {
 			HasNextPage bool
 			EndCursor   *string
@@ -58,7 +59,8 @@ type searchPage struct {
 const comparedQuery = `query($filter: ShopifyProductFilter, $sort: [ShopifyProductSort!], $size: Int, $offset: Int, $after: String) {
 	list: allShopifyProducts(filter: $filter, sort: $sort, limit: $size, offset: $offset) { handle }
 	search: searchShopifyProducts(filter: $filter, sort: $sort, first: $size, after: $after) {
-		nodes { handle } totalCount pageInfo { hasNextPage endCursor } facets { name values { value count } } } }`
+		nodes { handle } totalCount pageInfo { hasNextPage endCursor } priceRange { min max }
+		facets(names: ["vendor", "tags", "availableForSale", "option:Size", "option:Colour", "metafield:custom.rating"]) { name values { value count } } } }`
 
 func TestFiltersSortsPagesAndFacetsMatchAPlainEvaluation(t *testing.T) {
 	t.Parallel()
@@ -78,11 +80,17 @@ func TestFiltersSortsPagesAndFacetsMatchAPlainEvaluation(t *testing.T) {
 			conditions = append(conditions, drawFilter(t, 2))
 			inputs = append(inputs, conditions[i].input)
 		}
+		filter := map[string]any{"and": inputs}
+		if rapid.Bool().Draw(t, "with variants") {
+			some := drawVariantLeaf(t, "selectedOptions")
+			filter["variants"] = map[string]any{"some": some.input}
+			conditions = append(conditions, some, modelFilter{holds: func(p modelProduct, _ modelVariant) bool { return len(p.variants) > 0 }})
+		}
 		sort, compare := drawSort(t)
 		size := rapid.IntRange(7, 20).Draw(t, "size")
-		matches := slices.SortedFunc(slices.Values(matching(products, conditions, "none")), compare)
+		matches := slices.SortedFunc(slices.Values(matching(products, conditions)), compare)
 
-		variables := map[string]any{"filter": map[string]any{"and": inputs}, "sort": sort, "size": size}
+		variables := map[string]any{"filter": filter, "sort": sort, "size": size}
 		for offset := 0; offset == 0 || offset < len(matches); offset += size {
 			variables["offset"] = offset
 			r, err := in.tryAsk(comparedQuery, variables)
@@ -100,28 +108,50 @@ func TestFiltersSortsPagesAndFacetsMatchAPlainEvaluation(t *testing.T) {
 			require.Equal(t, len(matches), page.Search.TotalCount)
 			require.Equal(t, offset+size < len(matches), page.Search.PageInfo.HasNextPage)
 			require.Equal(t, expectedFacets(products, conditions), page.facetCounts(), "%v", variables)
+			require.Equal(t, expectedPrices(products, conditions), page.Search.PriceRange, "%v", variables)
 			variables["after"] = page.Search.PageInfo.EndCursor
 		}
 	})
 }
 
-// matching ignores the conditions on one facet.
-func matching(products []modelProduct, conditions []modelFilter, ignored string) []modelProduct {
-	return slices.DeleteFunc(slices.Clone(products), func(p modelProduct) bool {
-		return slices.ContainsFunc(conditions, func(c modelFilter) bool { return c.facet != ignored && !c.holds(p) })
+// passing returns the offers that pass every condition but those on one facet.
+func passing(p modelProduct, conditions []modelFilter, ignored string) []modelVariant {
+	return slices.DeleteFunc(slices.Clone(p.offers()), func(v modelVariant) bool {
+		return slices.ContainsFunc(conditions, func(c modelFilter) bool { return c.facet != ignored && !c.holds(p, v) })
 	})
+}
+
+func matching(products []modelProduct, conditions []modelFilter) []modelProduct {
+	return slices.DeleteFunc(slices.Clone(products), func(p modelProduct) bool { return len(passing(p, conditions, "none")) == 0 })
 }
 
 func expectedFacets(products []modelProduct, conditions []modelFilter) map[string]int {
 	counts := make(map[string]int)
-	for name := range (modelProduct{}).facets() {
-		for _, p := range matching(products, conditions, name) {
-			for _, value := range p.facets()[name] {
+	for name := range (modelProduct{}).facets(modelVariant{}) {
+		for _, p := range products {
+			var values []string
+			for _, v := range passing(p, conditions, name) {
+				values = append(values, p.facets(v)[name]...)
+			}
+			for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
 				counts[name+"="+value]++
 			}
 		}
 	}
 	return counts
+}
+
+func expectedPrices(products []modelProduct, conditions []modelFilter) *struct{ Min, Max string } {
+	var prices []int
+	for _, p := range products {
+		for _, v := range passing(p, conditions, "price") {
+			prices = append(prices, unlessZero(v.price)...)
+		}
+	}
+	if len(prices) == 0 {
+		return nil
+	}
+	return &struct{ Min, Max string }{fmt.Sprint(slices.Min(prices), ".00"), fmt.Sprint(slices.Max(prices), ".00")}
 }
 
 func (p searchPage) facetCounts() map[string]int {

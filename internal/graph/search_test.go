@@ -63,7 +63,7 @@ func TestSearchText(t *testing.T) {
 	} {
 		quoted, err := json.Marshal(text)
 		require.NoError(t, err)
-		assert.Equal(t, want, in.handles(fmt.Sprintf("searchShopifyProducts(text: %s)", quoted)), text)
+		assert.Equal(t, want, in.handles(fmt.Sprintf("searchShopifyProducts(text: %s, match: ALL_WORDS)", quoted)), text)
 	}
 	assert.Len(t, in.handles(`searchShopifyProducts(text: " ")`), 8)
 	in.expectError(`{ searchShopifyProducts(text: "`+strings.Repeat("x", 501)+`") { totalCount } }`, refusal.BadInput, "500 characters")
@@ -88,13 +88,19 @@ func TestSearchInCollection(t *testing.T) {
 	t.Parallel()
 	in := start(t).save(smallShop("shop"))
 	for arguments, want := range map[string][]string{
-		`collection: "all"`:                                  {"apron", "mug", "teapot"},
-		`collection: "gid://shopify/Collection/1"`:           {"teapot", "mug"},
-		`collection: "shop:ShopifyCollection::Collection/1"`: {"teapot", "mug"},
-		`collection: "kitchen", sort: {field: PRICE}`:        {"mug", "teapot"},
-		`collection: "kitchen", text: "acme"`:                {"mug"},
-		`collection: "all", first: 1, offset: 1`:             {"mug"},
-		`collection: "none"`:                                 {},
+		`collection: "all"`:                                                                  {"apron", "mug", "teapot"},
+		`collection: "gid://shopify/Collection/1"`:                                           {"teapot", "mug"},
+		`collection: "shop:ShopifyCollection::Collection/1"`:                                 {"teapot", "mug"},
+		`collection: "kitchen", sort: {field: PRICE}`:                                        {"mug", "teapot"},
+		`collection: "kitchen", text: "acme"`:                                                {"mug"},
+		`collection: "all", first: 1, offset: 1`:                                             {"mug"},
+		`collection: "kitchen", sort: {field: PRODUCT_TYPE}`:                                 {"teapot", "mug"},
+		`collection: "all", sort: {field: VENDOR}`:                                           {"apron", "mug", "teapot"},
+		`filter: {not: {collection: "kitchen"}}`:                                             {"apron"},
+		`filter: {collection: "none"}`:                                                       {},
+		`filter: {ids: ["10", "gid://shopify/Product/2", "shop:ShopifyProduct::Product/4"]}`: {"teapot", "apron"},
+		`filter: {ids: []}`:                                                                  {},
+		`collection: "none"`:                                                                 {},
 	} {
 		assert.Equal(t, want, in.handles("searchShopifyProducts("+arguments+")"), arguments)
 	}
@@ -107,7 +113,7 @@ func TestFacetsLeaveOutTheirOwnSelection(t *testing.T) {
 		totalCount facets(names: ["vendor", "option:Color", "tags"]) { name values { value count } }
 		top: facets(names: "tags") { values(limit: 1) { value } }
 	} }`, `{"searchShopifyProducts": {"totalCount": 1, "top": [{"values": [{"value": "new"}]}], "facets": [
-		{"name": "option:Color", "values": [{"value": "Blue", "count": 1}, {"value": "Red", "count": 1}]},
+		{"name": "option:Color", "values": [{"value": "Red", "count": 1}, {"value": "Blue", "count": 1}]},
 		{"name": "tags", "values": [{"value": "new", "count": 1}, {"value": "sale", "count": 1}]},
 		{"name": "vendor", "values": [{"value": "Acme", "count": 1}]}]}}`)
 }

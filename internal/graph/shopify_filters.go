@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/query"
@@ -14,6 +15,8 @@ type shopifyProductFilter struct {
 	Price, MaxPrice                                  *decimalFilter
 	AvailableForSale                                 *booleanFilter
 	CreatedAt, UpdatedAt, PublishedAt                *dateTimeFilter
+	IDs                                              *[]string
+	Collection                                       *string
 	Options                                          *[]optionFilter
 	Metafields                                       *[]metafieldFilter
 	Variants                                         *struct{ Some *shopifyVariantFilter }
@@ -26,7 +29,8 @@ type optionFilter struct {
 	Value *stringFilter
 }
 
-func (f optionFilter) on(field query.Field) query.Condition {
+func (f optionFilter) on(option func(facet string) query.Field) query.Condition {
+	field := option("option:" + f.Name)
 	if f.Value == nil {
 		return field.Exists()
 	}
@@ -40,14 +44,28 @@ type metafieldFilter struct {
 }
 
 func (f metafieldFilter) condition() query.Condition {
-	field := query.ProductField("metafield:" + f.Namespace + "." + f.Key)
+	field := query.ProductItems(query.MetafieldFacet + f.Namespace + "." + f.Key)
 	if f.Value == nil && f.Number == nil {
 		return field.Exists()
 	}
 	return query.All(f.Value.On(field), f.Number.On(field.AsNumber()))
 }
 
-func (f *shopifyProductFilter) condition() query.Condition {
+// shopifyFilters compiles filters of products.
+type shopifyFilters struct {
+	productLookups
+	request *request
+}
+
+func (r *request) shopifyProductCondition(f *shopifyProductFilter, from *string) (query.Condition, error) {
+	c := &shopifyFilters{request: r}
+	c.members = func(name string) ([]string, error) { return r.collectionMembers(name, from) }
+	condition := c.condition(f, false)
+	return condition, c.err
+}
+
+// condition holds on one variant. A `not`, and the `variants` of a nested filter, look for variants of their own.
+func (c *shopifyFilters) condition(f *shopifyProductFilter, nested bool) query.Condition {
 	if f == nil {
 		return query.Condition{}
 	}
@@ -58,23 +76,40 @@ func (f *shopifyProductFilter) condition() query.Condition {
 		f.ProductType.On(query.ProductFacet("productType")),
 		f.Tags.On(query.ProductFacet("tags")),
 		f.Status.On(query.ProductField("status")),
-		f.Price.On(query.ProductMinPrice()),
+		f.Price.On(query.OfferedPrice()),
 		f.MaxPrice.On(query.ProductMaxPrice()),
-		f.AvailableForSale.On(query.Available().SelectsFacet("availableForSale")),
+		f.AvailableForSale.OnAvailability(),
 		f.CreatedAt.On(query.ProductCreatedAt()),
 		f.UpdatedAt.On(query.ProductUpdatedAt()),
 		f.PublishedAt.On(query.ProductPublishedAt()),
+		c.inGroup(f.Collection),
+	}
+	if f.IDs != nil {
+		own = append(own, query.IDIn(c.nodeIDs(*f.IDs)))
 	}
 	for _, option := range orDefault(f.Options, nil) {
-		own = append(own, option.on(query.ProductFacet("option:"+option.Name)))
+		own = append(own, option.on(query.OfferedOption))
 	}
 	for _, field := range orDefault(f.Metafields, nil) {
 		own = append(own, field.condition())
 	}
 	if f.Variants != nil && f.Variants.Some != nil {
-		own = append(own, query.SomeVariant(f.Variants.Some.condition()))
+		own = append(own, query.SomeVariant(f.Variants.Some.condition(), nested))
 	}
-	return query.Combine(own, f.And, f.Or, f.Not, (*shopifyProductFilter).condition)
+	return query.CombineProducts(own, f.And, f.Or, f.Not, func(f *shopifyProductFilter) query.Condition { return c.condition(f, true) })
+}
+
+// nodeIDs takes node ids, gids and bare numbers.
+func (c *shopifyFilters) nodeIDs(names []string) []string {
+	ids := []string{}
+	for _, name := range names {
+		if strings.HasPrefix(name, "gid://") || !strings.Contains(name, ":") {
+			ids = append(ids, c.request.shopifyNodeIDs(name, "Product")...)
+		} else {
+			ids = append(ids, name)
+		}
+	}
+	return ids
 }
 
 // alsoReads names the variants' type only if the filter tests them, so that a sale does not drop every cached list.
@@ -90,7 +125,8 @@ func (f *shopifyProductFilter) testsVariants() bool {
 		return false
 	}
 	nested := slices.Concat(orDefault(f.And, nil), orDefault(f.Or, nil), []*shopifyProductFilter{f.Not})
-	return f.Variants != nil || slices.ContainsFunc(nested, (*shopifyProductFilter).testsVariants)
+	return f.Variants != nil || f.Options != nil || f.Price != nil || f.AvailableForSale != nil ||
+		slices.ContainsFunc(nested, (*shopifyProductFilter).testsVariants)
 }
 
 func shopifyProductSortField(name string) query.Field {
@@ -122,17 +158,17 @@ func (f *shopifyVariantFilter) condition() query.Condition {
 		return query.Condition{}
 	}
 	own := []query.Condition{
-		f.Title.On(query.Title()),
-		f.SKU.On(query.SKU()),
+		f.Title.On(query.VariantTitle()),
+		f.SKU.On(query.VariantSKU()),
 		f.Barcode.On(query.VariantBarcode()),
 		f.Price.On(query.VariantPrice()),
 		f.CompareAtPrice.On(query.VariantCompareAtPrice()),
-		f.AvailableForSale.On(query.Available()),
+		f.AvailableForSale.OnAvailability(),
 		f.InventoryQuantity.On(query.VariantQuantity()),
 		f.Position.On(query.VariantPosition()),
 	}
 	for _, option := range orDefault(f.SelectedOptions, nil) {
-		own = append(own, option.on(query.VariantOption(option.Name)))
+		own = append(own, option.on(query.VariantOption))
 	}
 	return query.Combine(own, f.And, f.Or, f.Not, (*shopifyVariantFilter).condition)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
-	"github.com/udl-go/udl/internal/read/project"
 	"github.com/udl-go/udl/internal/read/query"
 )
 
@@ -19,23 +18,7 @@ type shopifyKeys struct {
 // lookup takes the kinds of gid that a bare number may stand for.
 func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKey) lookup {
 	byShopifyID := lookupKey{"shopifyId", k.ShopifyID, func(r *request, _, value string) ([]string, error) {
-		gids := []string{value}
-		if !strings.HasPrefix(value, "gid://") {
-			gids = nil
-			for _, gidKind := range gidKinds {
-				gids = append(gids, "gid://shopify/"+gidKind+"/"+value)
-			}
-		}
-		var ids []string
-		for _, profile := range r.profiles {
-			if profile.Type != config.TypeShopify {
-				continue
-			}
-			for _, gid := range gids {
-				ids = append(ids, model.ShopifyNodeID(profile.Name, gid))
-			}
-		}
-		return ids, nil
+		return r.shopifyNodeIDs(value, gidKinds...), nil
 	}}
 	return lookup{
 		nodeType:    nodeType,
@@ -43,6 +26,27 @@ func (k shopifyKeys) lookup(nodeType string, gidKinds []string, more ...lookupKe
 		sourceTypes: []string{config.TypeShopify},
 		keys:        append([]lookupKey{byID(k.ID), byShopifyID}, more...),
 	}
+}
+
+// shopifyNodeIDs returns the ids that a gid, or a bare number of some kinds, has in each shop.
+func (r *request) shopifyNodeIDs(value string, gidKinds ...string) []string {
+	gids := []string{value}
+	if !strings.HasPrefix(value, "gid://") {
+		gids = nil
+		for _, gidKind := range gidKinds {
+			gids = append(gids, "gid://shopify/"+gidKind+"/"+value)
+		}
+	}
+	var ids []string
+	for _, profile := range r.profiles {
+		if profile.Type != config.TypeShopify {
+			continue
+		}
+		for _, gid := range gids {
+			ids = append(ids, model.ShopifyNodeID(profile.Name, gid))
+		}
+	}
+	return ids
 }
 
 func (*root) ShopifyProduct(ctx context.Context, args shopifyKeys) bool {
@@ -76,7 +80,6 @@ type shopifyList[F any] struct {
 	nodeType  string
 	condition func(*F) query.Condition
 	sortField func(name string) query.Field
-	alsoReads []string
 }
 
 func listShopify[F any](ctx context.Context, args listArgs[F], l shopifyList[F]) bool {
@@ -92,14 +95,7 @@ func listShopify[F any](ctx context.Context, args listArgs[F], l shopifyList[F])
 			Sort:      orders(args.Sort, l.sortField),
 			Limit:     args.Limit,
 			Offset:    args.Offset,
-		}, l.alsoReads...)
-	})
-}
-
-func (*root) AllShopifyProducts(ctx context.Context, args listArgs[shopifyProductFilter]) bool {
-	return listShopify(ctx, args, shopifyList[shopifyProductFilter]{
-		table: query.Products, nodeType: model.ShopifyProduct, alsoReads: args.Filter.alsoReads(),
-		condition: (*shopifyProductFilter).condition, sortField: shopifyProductSortField,
+		})
 	})
 }
 
@@ -129,50 +125,4 @@ func (*root) AllShopifyLocations(ctx context.Context, args listArgs[shopifyLocat
 		table: query.Nodes, nodeType: model.ShopifyLocation,
 		condition: (*shopifyLocationFilter).condition, sortField: shopifyDocumentSortField,
 	})
-}
-
-type shopifySearchArgs struct {
-	searchArgs
-	Source, Collection *string
-	Filter             *shopifyProductFilter
-	Sort               *[]sortKey
-}
-
-func (*root) SearchShopifyProducts(ctx context.Context, args shopifySearchArgs) bool {
-	return answer(ctx, func(r *request) (any, error) {
-		sources, err := r.sources(args.Source, config.TypeShopify)
-		if err != nil {
-			return nil, err
-		}
-		wanted := query.Search{
-			Selection: query.Selection{Type: model.ShopifyProduct, Sources: sources, Scopes: []string{""}},
-			Filter:    args.Filter.condition(),
-			Sort:      orders(args.Sort, shopifyProductSortField),
-		}
-		if args.Collection != nil {
-			if wanted.Within, err = r.collectionMembers(*args.Collection, args.Source); err != nil {
-				return nil, err
-			}
-		}
-		return r.search(wanted, args.searchArgs, args.Filter.alsoReads()...)
-	})
-}
-
-// collectionMembers takes a handle, a gid or a node id. A collection that does not exist has no members.
-func (r *request) collectionMembers(name string, from *string) ([]string, error) {
-	keys := shopifyKeys{Source: from}
-	switch {
-	case strings.HasPrefix(name, "gid://"):
-		keys.ShopifyID = &name
-	case strings.Contains(name, ":"):
-		keys.ID = &name
-	default:
-		keys.Handle = &name
-	}
-	found, err := keys.collection().find(r)
-	collection, exists := found.(project.Node)
-	if !exists {
-		return []string{}, err
-	}
-	return collection.Fields().Refs("products"), nil
 }

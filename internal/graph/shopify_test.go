@@ -94,7 +94,7 @@ func TestLists(t *testing.T) {
 		`allShopifyProducts(limit: 0)`:                                                                            {},
 		`allShopifyProducts(sort: [{field: TITLE}])`:                                                              {"apron", "mug", "teapot"},
 		`allShopifyProducts(sort: {field: PRICE, order: DESC})`:                                                   {"apron", "teapot", "mug"},
-		`allShopifyProducts(filter: {price: {lte: 30, gt: "9.5"}})`:                                               {"teapot"},
+		`allShopifyProducts(filter: {price: {lte: 30, gt: "9.5"}})`:                                               {"mug", "teapot"},
 		`allShopifyProducts(filter: {createdAt: {gte: "2026-01-02"}})`:                                            {"mug", "apron"},
 		`allShopifyProducts(filter: {title: {contains: "%"}})`:                                                    {},
 		`allShopifyProducts(filter: {status: {eq: "UNLISTED"}})`:                                                  {},

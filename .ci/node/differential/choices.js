@@ -24,6 +24,7 @@ export function choicesFor(nodes) {
     allNodes: ["Review", "ContentfulContentType", "CatalogAttribute"].map((type) => ({ type, limit: 3 })),
     products: short,
     related: [...locales, ...windows, { type: "Review" }, { type: "productStory" }, { type: "unknown" }],
+    relatedCount: [...locales, { type: "Review" }],
     productStory: locales,
     metafield: [{ namespace: "no", key: "such" }, ...metafields.map(({ namespace, key }) => ({ namespace, key }))],
     attribute: ["color", "material", "none"].map((code) => ({ code })),

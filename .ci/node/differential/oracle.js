@@ -101,6 +101,7 @@ export function oracle(schema, stored) {
     internal: (parent) => inside(parent, { id: parent.id, type: parent.type, owner: parent.source, contentDigest: parent.contentDigest }),
     linked: (product) => product,
     related,
+    relatedCount: (product, args) => related(product, args).length,
     storeView: ({ scope }) => scope,
     enabled: () => true,
     visible: () => true,

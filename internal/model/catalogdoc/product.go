@@ -33,6 +33,8 @@ type Product struct {
 	// Listed is false when Visibility is VisibleNone.
 	Listed bool `json:"listed"`
 	SEO    *SEO `json:"seo,omitempty"`
+	// PlainText is both descriptions without their markup, for the search index. It is set only where the markup is more than tags.
+	PlainText *string `json:"plainText,omitempty"`
 
 	Price      *Price      `json:"price,omitempty"`
 	PriceRange *PriceRange `json:"priceRange,omitempty"`

@@ -126,7 +126,7 @@ func (f Field) passes(tests ...test) Condition {
 	if len(tests) == 0 {
 		return Condition{}
 	}
-	return Condition{facet: f.facet, sql: func(b *builder) string {
+	condition := Condition{facet: f.facet, onVariant: f.onVariant, sql: func(b *builder) string {
 		value := f.value(b)
 		written := make([]string, len(tests))
 		for i, test := range tests {
@@ -134,9 +134,18 @@ func (f Field) passes(tests ...test) Condition {
 			written[i] = test(b, value)
 		}
 		all := "(" + strings.Join(written, " AND ") + ")"
-		if f.some == nil {
+		b.beyondShape = b.beyondShape || !f.ofShape
+		switch {
+		case f.inherits:
+			return "CASE WHEN v.options ? " + b.bind(f.facet, "text") + " THEN " + all + " ELSE " + b.inherit(f.ofProduct.passes(tests...)) + " END"
+		case f.some != nil:
+			return f.some(b, all)
+		default:
 			return all
 		}
-		return f.some(b, all)
 	}}
+	if f.ofProduct != nil {
+		condition.implies = f.ofProduct.passes(tests...).write
+	}
+	return condition
 }

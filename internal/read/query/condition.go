@@ -13,6 +13,13 @@ type Condition struct {
 	facet string
 	// parts are the conditions that must all hold, when it is made of several.
 	parts []Condition
+
+	// onVariant means that it reads a variant. See variant.go.
+	onVariant bool
+	// implies, if set, is a test of the product's row that passes whenever this does for one of its variants.
+	implies func(b *builder) string
+	// inStock means that it asks only whether the variant can be bought.
+	inStock bool
 }
 
 func (c Condition) write(b *builder) string {
@@ -53,7 +60,7 @@ func Any(conditions ...Condition) Condition {
 
 // Not holds when the condition does not.
 func Not(condition Condition) Condition {
-	return Condition{facet: condition.facet, sql: func(b *builder) string {
+	return Condition{facet: condition.facet, onVariant: condition.onVariant, sql: func(b *builder) string {
 		return "((" + condition.write(b) + ") IS NOT TRUE)"
 	}}
 }
@@ -77,6 +84,7 @@ func join(conditions []Condition, operator string) Condition {
 		}
 		return "(" + strings.Join(written, operator) + ")"
 	}}
+	joined.onVariant = slices.ContainsFunc(conditions, func(c Condition) bool { return c.onVariant })
 	facet := conditions[0].facet
 	if !slices.ContainsFunc(conditions, func(c Condition) bool { return c.facet != facet }) {
 		joined.facet = facet

@@ -3,14 +3,10 @@ package query
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/udl-go/udl/internal/dbgen"
 )
@@ -25,7 +21,7 @@ type Summary struct {
 	Facets []Facet
 }
 
-// Facet lists its values, the most frequent first.
+// Facet lists its values in the merchant's order where there is one, or else the most frequent first.
 type Facet struct {
 	Name   string
 	Values []FacetValue
@@ -37,59 +33,70 @@ type FacetValue struct {
 	Count int32
 }
 
+// ByCount orders facet values, the most frequent first.
+func ByCount(a, b FacetValue) int {
+	return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
+}
+
 // SummaryStatement counts the matches and every facet in one pass.
 type SummaryStatement struct {
 	Statement
-	// selected are the facets that the filter narrows.
+	// selected are the facets that the filter narrows. A row's missed has a bit for each that it fails.
 	selected []string
+	// byVariant means that the statement selects each product with its variants, and not totals.
+	byVariant bool
 }
 
 // Summary returns the statement that counts each facet without its own
-// selection. A product that misses no selection counts for every facet, and
+// selection. A variant that misses no selection counts for every facet, and
 // one that misses a single selection for that facet alone.
 func (s Search) Summary() (SummaryStatement, error) {
 	var others []Condition
-	selections := make(map[string][]Condition)
+	bySelection := make(map[string][]Condition)
 	for _, condition := range s.Filter.conjuncts() {
-		if condition.facet == "" {
+		if condition.facet == "" || condition.facet == priceFacet || strings.HasPrefix(condition.facet, MetafieldFacet) {
 			others = append(others, condition)
 		} else {
-			selections[condition.facet] = append(selections[condition.facet], condition)
+			bySelection[condition.facet] = append(bySelection[condition.facet], condition)
 		}
 	}
 
 	var b builder
-	selected := slices.Sorted(maps.Keys(selections))
+	selected := slices.Sorted(maps.Keys(bySelection))
 	if len(selected) > maxSelectedFacets {
 		b.refuse("a filter may select from at most %d facets", maxSelectedFacets)
 		selected = nil
 	}
-	tests := make([]string, len(selected))
+	selections := make([]Condition, len(selected))
 	for i, name := range selected {
-		tests[i] = All(selections[name]...).write(&b)
+		selections[i] = All(bySelection[name]...)
 	}
-	statement, err := b.finish(summarySQL(s.from(&b)+" AND "+All(others...).write(&b), tests))
-	return SummaryStatement{Statement: statement, selected: selected}, err
+	otherOfProduct, otherOfVariant := All(others...).byLevel()
+	candidates := s.from(&b) + " AND " + All(otherOfProduct...).write(&b) + " AND " + All(otherOfVariant...).implied(&b)
+	if len(selections) > 1 {
+		// Whoever fails at most one test passes one of any two, and an index can find those.
+		candidates += " AND (" + selections[0].implied(&b) + " OR " + selections[1].implied(&b) + ")"
+	}
+
+	summary := SummaryStatement{selected: selected}
+	var sql string
+	if _, ofVariant := s.Filter.byLevel(); onlyInStock(ofVariant) {
+		sql = totalsSQL(&b, candidates, selections, len(ofVariant) > 0)
+	} else {
+		sql, summary.byVariant = variantsSQL(&b, candidates, selections, All(otherOfVariant...)), true
+	}
+	var err error
+	summary.Statement, err = b.finish(sql)
+	return summary, err
 }
 
-// summarySQL selects the total and a list of packed values: first those of the
-// products that pass every test, then for each test those that fail it alone.
-// Plain aggregates spare the sort that GROUP BY would bring.
-func summarySQL(candidates string, tests []string) string {
-	if len(tests) == 0 {
-		return "SELECT count(*), ARRAY[string_agg(t.packed, '')] " + candidates
+// missedSQL sets the bit of each selection whose test fails.
+func missedSQL(selections []Condition, test func(Condition) string) string {
+	sql := "0"
+	for i, selection := range selections {
+		sql += fmt.Sprintf(" + CASE WHEN %s THEN 0 ELSE %d END", test(selection), 1<<i)
 	}
-	if len(tests) > 1 {
-		// Whoever fails at most one test passes one of any two, and an index can find those.
-		candidates += " AND (" + tests[0] + " OR " + tests[1] + ")"
-	}
-	missed, lists := make([]string, len(tests)), []string{"string_agg(packed, '') FILTER (WHERE missed = 0)"}
-	for i, test := range tests {
-		missed[i] = fmt.Sprintf("CASE WHEN %s THEN 0 ELSE %d END", test, 1<<i)
-		lists = append(lists, fmt.Sprintf("string_agg(packed, '') FILTER (WHERE missed = %d)", 1<<i))
-	}
-	return fmt.Sprintf("SELECT count(*) FILTER (WHERE missed = 0), ARRAY[%s] FROM (SELECT %s AS missed, t.packed %s OFFSET 0) products",
-		strings.Join(lists, ", "), strings.Join(missed, " + "), candidates)
+	return sql
 }
 
 // Key is equal for statements that ask the same.
@@ -97,81 +104,65 @@ func (s SummaryStatement) Key() string { return s.Statement.Key() + strings.Join
 
 // Run counts.
 func (s SummaryStatement) Run(ctx context.Context, db dbgen.DBTX) (Summary, error) {
-	type totals struct {
-		Matches int
-		Packed  [][]byte
+	count := s.countTotals
+	if s.byVariant {
+		count = s.countVariants
 	}
-	rows, err := collect(ctx, db, s.Statement, pgx.RowToStructByPos[totals])
+	total, values, err := count(ctx, db)
 	if err != nil {
 		return Summary{}, err
 	}
-	summary := Summary{Total: rows[0].Matches}
-	var seen []int32
-	var tallies []tally
-	for _, packed := range rows[0].Packed {
-		tallies = append(tallies, countPacked(packed, &seen))
-	}
-	values, err := dbgen.New(db).FacetValues(ctx, seen)
-	if err != nil {
-		return Summary{}, fmt.Errorf("name facet values: %w", err)
-	}
-
 	facets := make(map[string][]FacetValue)
 	for _, value := range values {
-		count := tallies[0].of(value.ID)
-		if position := slices.Index(s.selected, value.Name); position >= 0 {
-			count += tallies[1+position].of(value.ID)
-		}
-		if count > 0 {
-			facets[value.Name] = append(facets[value.Name], FacetValue{Value: value.Value, Count: count})
+		if value.count > 0 {
+			facets[value.Name] = append(facets[value.Name], FacetValue{Value: value.Value, Count: value.count})
 		}
 	}
+	summary := Summary{Total: total}
 	for _, name := range slices.Sorted(maps.Keys(facets)) {
-		slices.SortFunc(facets[name], func(a, b FacetValue) int {
-			return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
-		})
-		summary.Facets = append(summary.Facets, Facet{Name: name, Values: facets[name]})
+		if !strings.HasPrefix(name, orderFacet) {
+			slices.SortFunc(facets[name], ByCount)
+			summary.Facets = append(summary.Facets, Facet{Name: name, Values: inMerchantOrder(facets[name], facets[orderFacet+name])})
+		}
 	}
 	return summary, nil
 }
 
-// tally holds a count for each facet value's number.
-type tally []int32
-
-func (t tally) of(id int32) int32 {
-	if int(id) >= len(t) {
-		return 0
-	}
-	return t[id]
+// countedValue is a row of facet_values.
+type countedValue struct {
+	dbgen.FacetValue
+	// selection is the position of the selection that it is counted without, or -1.
+	selection int
+	count     int32
 }
 
-// countPacked counts varints, and appends each distinct one to seen.
-func countPacked(packed []byte, seen *[]int32) tally {
-	var counts tally
-	for {
-		number, width := binary.Uvarint(packed)
-		if width <= 0 {
-			return counts
-		}
-		packed = packed[width:]
-		id := int32(number & math.MaxInt32)
-		if int(id) >= len(counts) {
-			counts = append(counts, make(tally, int(id)+1-len(counts))...)
-		}
-		if counts[id]++; counts[id] == 1 {
-			*seen = append(*seen, id)
-		}
+func (s SummaryStatement) nameValues(ctx context.Context, db dbgen.DBTX, ids []int32) ([]countedValue, error) {
+	rows, err := dbgen.New(db).FacetValues(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("name facet values: %w", err)
 	}
+	values := make([]countedValue, len(rows))
+	for i, row := range rows {
+		values[i] = countedValue{FacetValue: row, selection: slices.Index(s.selected, strings.TrimPrefix(row.Name, orderFacet))}
+	}
+	return values, nil
 }
 
 // Size returns roughly the bytes that the summary takes.
 func (s Summary) Size() int {
-	const perValue = 32
 	size := 0
 	for _, facet := range s.Facets {
-		for _, value := range facet.Values {
-			size += perValue + len(value.Value)
-		}
+		size += facet.Size()
+	}
+	return size
+}
+
+// Size returns roughly the bytes that the facet takes.
+func (f Facet) Size() int {
+	const perValue = 32
+	size := 0
+	for _, value := range f.Values {
+		size += perValue + len(value.Value)
 	}
 	return size
 }

@@ -9,8 +9,16 @@ type Field struct {
 	// least then selects the value to sort by.
 	least func(b *builder, value string) string
 	facet string
-	// varies means that the bound values may differ between two pages of one search.
-	varies bool
+	// name, if set, tells a sort key from others in a cursor, since its SQL may differ between two pages of one search.
+	name string
+
+	// onVariant means that it reads the variant v.
+	onVariant bool
+	// ofShape means that it reads no more than a variant's options and availability.
+	ofShape bool
+	// ofProduct holds the values of all the product's variants. With inherits, they stand in where the variant has none.
+	ofProduct *Field
+	inherits  bool
 }
 
 func column(sql, sqlType string) Field {
@@ -21,6 +29,9 @@ func (f Field) through(function, sqlType string) Field {
 	text := f.value
 	f.value = func(b *builder) string { return function + "(" + text(b) + ")" }
 	f.sqlType = sqlType
+	if f.ofProduct != nil {
+		f.ofProduct = new(f.ofProduct.through(function, sqlType))
+	}
 	return f
 }
 
@@ -40,13 +51,16 @@ func (f Field) Folded() Field {
 	return f
 }
 
-// Title is the title of a product or a variant.
+// IDIn holds for the nodes with these ids.
+func IDIn(ids []string) Condition { return column("t.id", "text").passes(among(ids, "text")) }
+
+// Title is the title of a product.
 func Title() Field { return column("t.title", "text") }
 
 // Handle is the handle or URL key of a product or a node.
 func Handle() Field { return column("t.handle", "text") }
 
-// SKU is the SKU of a product, a variant or a node.
+// SKU is the SKU of a product or a node.
 func SKU() Field { return column("t.sku", "text") }
 
 // Document is the text at a path in a node's document. It reads the document,
@@ -73,7 +87,7 @@ func ProductSortTitle() Field { return column("t.sort_title", "text") }
 func ProductMinPrice() Field { return column("t.min_price", "numeric") }
 
 // ProductMaxPrice is the highest price of a product.
-func ProductMaxPrice() Field { return column("t.max_price", "numeric") }
+func ProductMaxPrice() Field { return column("t.max_price", "numeric").SelectsFacet(priceFacet) }
 
 // ProductCreatedAt is when a product was created.
 func ProductCreatedAt() Field { return column("t.created_at", "timestamptz") }
@@ -84,7 +98,7 @@ func ProductUpdatedAt() Field { return column("t.updated_at", "timestamptz") }
 // ProductPublishedAt is when a product was published.
 func ProductPublishedAt() Field { return column("t.published_at", "timestamptz") }
 
-// Available is whether a product or a variant can be bought.
+// Available is whether a product can be bought.
 func Available() Field { return column("t.available", "boolean") }
 
 // SelectsFacet says that the field holds what the named facet does, so that a
@@ -97,12 +111,12 @@ func (f Field) SelectsFacet(name string) Field {
 // ProductFacet is one of the `facets` of a product's mapping. It may have
 // several values. As a sort key it is the lowest of them.
 func ProductFacet(name string) Field {
-	field := column("v.value", "text").SelectsFacet(name)
+	field := column("known.value", "text").SelectsFacet(name)
 	field.some = func(b *builder, test string) string {
-		return "t.facets && ARRAY(SELECT v.id FROM facet_values v WHERE v.name = " + b.bind(name, "text") + " AND " + test + ")"
+		return "t.facets && ARRAY(SELECT known.id FROM facet_values known WHERE known.name = " + b.bind(name, "text") + " AND " + test + ")"
 	}
 	field.least = func(b *builder, value string) string {
-		return "(SELECT min(" + value + ") FROM facet_values v WHERE v.id = ANY(t.facets) AND v.name = " + b.bind(name, "text") + ")"
+		return "(SELECT min(" + value + ") FROM facet_values known WHERE known.id = ANY(t.facets) AND known.name = " + b.bind(name, "text") + ")"
 	}
 	return field
 }
@@ -121,38 +135,20 @@ func ProductField(name string) Field {
 	}
 }
 
+// ProductItems is ProductField for a value that may be a list. One of its items must pass.
+func ProductItems(name string) Field {
+	items := column(`item COLLATE "C"`, "text").SelectsFacet(name)
+	items.some = func(b *builder, test string) string {
+		return "EXISTS (SELECT FROM " + itemsOf(b, name) + " WHERE f.num = t.num AND " + test + ")"
+	}
+	return items
+}
+
+func itemsOf(b *builder, name string) string {
+	return "product_fields f CROSS JOIN LATERAL (SELECT jsonb_array_elements_text('[]' || (f.fields -> " + b.bind(name, "text") + "))) items (item)"
+}
+
 // Exists holds when the field has a value.
 func (f Field) Exists() Condition {
 	return f.passes(func(_ *builder, value string) string { return value + " IS NOT NULL" })
-}
-
-// VariantPrice is a variant's price.
-func VariantPrice() Field { return column("t.price", "numeric") }
-
-// VariantCompareAtPrice is a variant's price before a reduction.
-func VariantCompareAtPrice() Field { return column("t.compare_at_price", "numeric") }
-
-// VariantQuantity is a variant's stock.
-func VariantQuantity() Field { return column("t.quantity", "numeric") }
-
-// VariantPosition is a variant's place in its product.
-func VariantPosition() Field { return column("t.position", "numeric") }
-
-// VariantBarcode is a variant's barcode.
-func VariantBarcode() Field { return column("t.barcode", "text") }
-
-// VariantOption is a variant's value for the named option.
-func VariantOption(name string) Field {
-	return Field{sqlType: "text", value: func(b *builder) string {
-		return "(t.options ->> " + b.bind(name, "text") + ")"
-	}}
-}
-
-// SomeVariant holds for a product when the condition holds for one of its variants.
-func SomeVariant(condition Condition) Condition {
-	return Condition{sql: func(b *builder) string {
-		b.countCondition()
-		variants := "SELECT t.product FROM variant_index t WHERE " + condition.write(b)
-		return "EXISTS (SELECT FROM (" + variants + ") v WHERE v.product = t.id)"
-	}}
 }

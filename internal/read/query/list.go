@@ -16,7 +16,7 @@ const (
 	Nodes Table = iota
 	// Products has every type with a product mapping: the Product fields, Title, Handle, SKU and Available.
 	Products
-	// Variants has Shopify's variants: the Variant fields, Title, SKU and Available.
+	// Variants has Shopify's variants: the Variant fields.
 	Variants
 )
 
@@ -25,13 +25,13 @@ func (t Table) sql() string {
 	case Products:
 		return "product_index t"
 	case Variants:
-		return "variant_index t"
+		return "variant_index t CROSS JOIN LATERAL (SELECT t.*) v"
 	default:
 		return "(SELECT * FROM nodes WHERE listed) t"
 	}
 }
 
-// Selection is the nodes of one type. Nil Sources or Scopes means all of them.
+// Selection is the nodes of one type, or of any if Type is empty. Nil Sources or Scopes means all of them.
 type Selection struct {
 	Type    string
 	Sources []string
@@ -39,7 +39,11 @@ type Selection struct {
 }
 
 func (s Selection) write(b *builder) string {
-	return "t.type = " + b.bind(s.Type, "text") + oneOf(b, "t.source", s.Sources) + oneOf(b, "t.scope", s.Scopes)
+	ofType := "true"
+	if s.Type != "" {
+		ofType = "t.type = " + b.bind(s.Type, "text")
+	}
+	return ofType + oneOf(b, "t.source", s.Sources) + oneOf(b, "t.scope", s.Scopes)
 }
 
 func oneOf(b *builder, column string, values []string) string {
@@ -72,6 +76,7 @@ type List struct {
 // Statement selects the ids.
 func (l List) Statement() (Statement, error) {
 	var b builder
+	b.checkSort(l.Sort)
 	return b.finish(
 		"SELECT t.id FROM", l.Table.sql(),
 		"WHERE", l.write(&b), "AND", l.Filter.write(&b),
@@ -87,13 +92,15 @@ type sortKey struct {
 	name string
 }
 
+func (b *builder) checkSort(orders []Order) {
+	if len(orders) > maxSortKeys {
+		b.refuse("a sort may have at most %d keys", maxSortKeys)
+	}
+}
+
 // sortKeys ends with the id, which makes the order total. Shorter ids come
 // first, so that ids which end in a number follow that number.
 func sortKeys(b *builder, orders []Order) []sortKey {
-	if len(orders) > maxSortKeys {
-		b.refuse("a sort may have at most %d keys", maxSortKeys)
-		orders = nil
-	}
 	var keys []sortKey
 	for _, order := range orders {
 		bound := len(b.args)
@@ -102,7 +109,9 @@ func sortKeys(b *builder, orders []Order) []sortKey {
 			value = order.Field.least(b, value)
 		}
 		name, _, _ := strings.Cut(value, "$")
-		if len(b.args) > bound && !order.Field.varies {
+		if order.Field.name != "" {
+			name = order.Field.name
+		} else if len(b.args) > bound {
 			name += fmt.Sprintf("%q", b.args[bound:])
 		}
 		keys = append(keys, sortKey{value, order.Field.sqlType, order.Descending, name})

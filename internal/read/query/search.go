@@ -3,6 +3,8 @@ package query
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -15,19 +17,27 @@ type Search struct {
 	Selection
 	// Text is nil when there is none.
 	Text *Text
+	// Widening adds partial matches to those of Text.
+	Widening Widening
 	// Within, unless nil, is the only ids that may be found, without repeats, in the merchant's order.
 	Within []string
+	// Shown is what a product needs to be found at all. Unlike Filter, it is no choice of the shopper's.
+	Shown  Condition
 	Filter Condition
-	// Sort defaults to relevance, and then to the order of Within.
+	// Sort defaults to relevance. Ties keep the order of Within.
 	Sort []Order
 }
 
 // from selects the candidates: all but the filter.
 func (s Search) from(b *builder) string {
-	where := " WHERE " + s.write(b)
-	if s.Text != nil {
-		where += " AND " + s.Text.match(b)
+	if s.Text == nil {
+		return s.fromMatching(b, "true")
 	}
+	return s.fromMatching(b, s.Widening.match(b, s.Text))
+}
+
+func (s Search) fromMatching(b *builder, match string) string {
+	where := " WHERE " + s.write(b) + " AND " + match + " AND " + b.repeat(s.Shown.write)
 	switch {
 	case s.Within == nil && s.Text == nil:
 		return "FROM product_index t" + where
@@ -47,27 +57,43 @@ func (s Search) fromWithin(b *builder) string {
 }
 
 func (s Search) order() []Order {
-	if len(s.Sort) > 0 {
-		return s.Sort
-	}
-	var orders []Order
-	if s.Text != nil {
-		orders = append(orders, Order{Field: Field{value: s.Text.rank, sqlType: "integer", varies: true}, Descending: true})
+	orders := s.Sort
+	byRelevance := s.Text != nil && len(s.Sort) == 0
+	if byRelevance {
+		rank := Field{sqlType: "integer", name: "rank", value: func(b *builder) string { return s.Text.rank(b, s.Widening.weights) }}
+		orders = []Order{{Field: s.Widening.tier(math.MaxInt)}, {Field: rank, Descending: true}}
+	} else if s.Text != nil {
+		orders = append([]Order{{Field: s.Widening.tier(1)}}, s.Sort...)
 	}
 	switch {
 	case s.Within != nil:
-		orders = append(orders, Order{Field: column("w.position", "bigint")})
-	case s.Text != nil:
+		return append(slices.Clone(orders), Order{Field: column("w.position", "bigint")})
+	case byRelevance:
 		// The same words say more about a short title.
-		orders = append(orders, Order{Field: column("octet_length(t.title_words)", "integer")})
+		return append(orders, Order{Field: column("octet_length(t.title_words)", "integer")})
+	default:
+		return orders
 	}
-	return orders
+}
+
+// List is the search as a list, without its text or Within.
+func (s Search) List(limit, offset *int32) List {
+	return List{Table: Products, Selection: s.Selection, Filter: All(s.Shown, OnOneVariant(s.Filter)), Sort: s.Sort, Limit: limit, Offset: offset}
 }
 
 // Total returns the statement that counts the matches.
 func (s Search) Total() (Statement, error) {
 	var b builder
-	return b.finish("SELECT count(*)", s.from(&b), "AND", s.Filter.write(&b))
+	return b.finish("SELECT count(*)", s.from(&b), "AND", OnOneVariant(s.Filter).write(&b))
+}
+
+// FullMatches returns the search without its partial matches, and whether it had any.
+func (s Search) FullMatches() (full Search, differs bool) {
+	if !s.Widening.widens() {
+		return s, false
+	}
+	s.Widening.tiers = s.Widening.tiers[:1]
+	return s, true
 }
 
 // PageStatement selects one page of a search.
@@ -88,9 +114,10 @@ type Page struct {
 // Page returns the statement for the first matches after a cursor, which may be empty, and an offset.
 func (s Search) Page(first int32, after string, offset *int32) (PageStatement, error) {
 	var b builder
+	b.checkSort(s.Sort)
 	keys := sortKeys(&b, s.order())
 	order := orderName(keys)
-	where := s.from(&b) + " AND " + s.Filter.write(&b)
+	where := s.from(&b) + " AND " + OnOneVariant(s.Filter).write(&b)
 	if after != "" {
 		where += " AND " + afterCursor(&b, keys, order, after)
 	}

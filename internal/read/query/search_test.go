@@ -32,7 +32,7 @@ func books(t *testing.T) (*pgxpool.Pool, Selection) {
 func TestAnyMappedTypeIsSearchable(t *testing.T) {
 	db, english := books(t)
 	// Only another scope has "bards", so here it is a typo.
-	text, err := ReadText(t.Context(), db, english, "Bards")
+	text, err := Reader{Selection: english}.Read(t.Context(), db, "Bards")
 	require.NoError(t, err)
 	search := Search{Selection: english, Text: text}
 
@@ -95,7 +95,7 @@ func TestValuesAreBoundAndTellStatementsApart(t *testing.T) {
 
 func TestFacetsOfATextSearchFollowEditsWhateverTheirNumbers(t *testing.T) {
 	db, english := books(t)
-	text, err := ReadText(t.Context(), db, english, "garden")
+	text, err := Reader{Selection: english}.Read(t.Context(), db, "garden")
 	require.NoError(t, err)
 	// Each pair of values has the last number of one length and the first of the next.
 	for _, number := range []int{1<<7 - 1, 1<<14 - 1, 1<<21 - 1} {

@@ -82,6 +82,11 @@ type builder struct {
 	args       []any
 	conditions int
 	err        error
+
+	// beyondShape is set by a test that products of one shape may answer differently. See variantsSQL.
+	beyondShape bool
+	// inherited are the tests of a product that stand in for a variant's missing option.
+	inherited []string
 }
 
 // bind returns the placeholder for a value: a string, a list of them, a number or a boolean.
@@ -113,6 +118,15 @@ func (b *builder) countCondition() {
 	if b.conditions++; b.conditions > MaxConditions {
 		b.refuse("a filter may have at most %d conditions", MaxConditions)
 	}
+}
+
+// repeat writes conditions that are counted elsewhere.
+func (b *builder) repeat(write func(b *builder) string) string {
+	counted := b.conditions
+	b.conditions = 0
+	sql := write(b)
+	b.conditions = counted
+	return sql
 }
 
 func (b *builder) refuse(format string, args ...any) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/udl-go/udl/internal/dbgen"
@@ -16,143 +17,173 @@ const (
 	maxTextWords  = 50
 	// The index holds no longer word, and Postgres refuses a much longer one.
 	maxWordBytes = 200
-	// A shorter word is one typo away from too many others.
-	minTypoLength = 3
-	maxGuesses    = 50
+	// search_words holds no shorter word, which is one typo away from too many others.
+	minWordLength = 3
 )
 
-// Text is search text as words that a product must all have.
+// Text is search text as words, each with the other spellings that stand for it.
 type Text struct {
-	words []word
+	// terms are what was typed between spaces. A term such as "LS-001" or "t-shirt" matches whole or not at all.
+	terms []term
+	// codes are the SKUs or barcodes that the text may name, as udl_codes writes them.
+	codes []string
 }
+
+type term []*word
 
 type word struct {
-	typed string
+	typed, stem string
 	// prefix lets it match longer words too.
 	prefix bool
-	// guesses replace a word that no product has.
-	guesses []string
+	// optional is set for a stop word, which only ranks.
+	optional bool
+	// forms are whole words that mean the same.
+	forms []string
+	// compounds end in the word.
+	compounds []string
+	// phrases mean the same if a product has all the words of one.
+	phrases [][]string
 }
 
-// ReadText splits and folds text as the index does. A word that matches none
-// of the selection's products is taken for a typo. The others are not, or
-// "shirt" would find every skirt.
-func ReadText(ctx context.Context, db dbgen.DBTX, selection Selection, text string) (*Text, error) {
-	if utf8.RuneCountInString(text) > maxTextLength {
+// Reader reads search text for some products.
+type Reader struct {
+	Selection
+	Language Language
+	Synonyms Synonyms
+}
+
+// Read splits and folds text as the index does, and looks up the other spellings of its words.
+func (r Reader) Read(ctx context.Context, db dbgen.DBTX, typed string) (*Text, error) {
+	if utf8.RuneCountInString(typed) > maxTextLength {
 		return nil, InputError(fmt.Sprintf("the search text may have at most %d characters", maxTextLength))
 	}
 	q := dbgen.New(db)
-	folded, err := q.SearchWords(ctx, model.CleanText(text))
+	chunks, err := q.SplitWords(ctx, strings.Fields(model.CleanText(typed)))
 	if err != nil {
 		return nil, fmt.Errorf("split the search text: %w", err)
 	}
-	typed := strings.FieldsFunc(folded, func(r rune) bool { return r == ' ' })
-	if len(typed) > maxTextWords {
+	text := newText(chunks, r.Language)
+	words := text.words()
+	if len(words) > maxTextWords {
 		return nil, InputError(fmt.Sprintf("the search text may have at most %d words", maxTextWords))
 	}
-	if slices.ContainsFunc(typed, func(spelling string) bool { return len(spelling) > maxWordBytes }) {
+	if len(words) == 0 || slices.ContainsFunc(words, func(w *word) bool { return len(w.typed) > maxWordBytes }) {
 		return &Text{}, nil
 	}
-	guesses, err := guessTypos(ctx, q, selection, typed)
-	if err != nil {
+	text.addCodes()
+	if err := r.addSpellings(ctx, q, words); err != nil {
+		return nil, fmt.Errorf("look for other spellings: %w", err)
+	}
+	if err := r.addTypos(ctx, q, words); err != nil {
 		return nil, fmt.Errorf("look for typos: %w", err)
 	}
-	words := make([]word, len(typed))
-	for i, spelling := range typed {
-		// The t of "t shirt" is a whole word. A last letter may be the start of one.
-		prefix := utf8.RuneCountInString(spelling) > 1 || i == len(typed)-1
-		words[i] = word{typed: spelling, prefix: prefix, guesses: guesses[spelling]}
-	}
-	return &Text{words: words}, nil
+	return text, nil
 }
 
-func guessTypos(ctx context.Context, q *dbgen.Queries, selection Selection, typed []string) (map[string][]string, error) {
-	guesses := make(map[string][]string)
-	// A number or a code with one sign changed is another number or code.
-	doubtful := slices.DeleteFunc(slices.Clone(typed), func(spelling string) bool {
-		return utf8.RuneCountInString(spelling) < minTypoLength || strings.ContainsAny(spelling, "0123456789")
-	})
-	if len(doubtful) == 0 {
-		return guesses, nil
-	}
-	unmatched, err := q.UnmatchedWords(ctx, dbgen.UnmatchedWordsParams{
-		Words: doubtful, NodeType: selection.Type, Sources: selection.Sources, Scopes: selection.Scopes,
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, spelling := range unmatched {
-		letters := []rune(spelling)
-		// The middle letter is in neither half, since a swap may move it.
-		middle := len(letters) / 2
-		similar, err := q.SimilarWords(ctx, dbgen.SimilarWordsParams{
-			Letters: int64(len(letters)), Beginning: string(letters[:middle]), Ending: string(letters[middle+1:]),
-		})
-		if err != nil {
-			return nil, err
+func newText(chunks []string, language Language) *Text {
+	text := &Text{}
+	for _, chunk := range chunks {
+		var t term
+		for _, spelling := range wordsOf(chunk) {
+			// The t of "t shirt" and the 10 of "10 cm" are whole words.
+			whole := isNumber(spelling) || len(spelling) == 1
+			t = append(t, &word{typed: spelling, prefix: !whole})
 		}
-		similar = slices.DeleteFunc(similar, func(known string) bool { return !oneTypoApart(letters, []rune(known)) })
-		guesses[spelling] = similar[:min(len(similar), maxGuesses)]
+		if len(t) > 0 {
+			t[0].optional = len(t) == 1 && language.isStopWord(t[0].typed)
+			text.terms = append(text.terms, t)
+		}
 	}
-	return guesses, nil
+	words, allOptional := text.words(), len(text.required()) == 0
+	for i, w := range words {
+		w.prefix = w.prefix || i == len(words)-1
+		w.optional = w.optional && !allOptional
+	}
+	return text
 }
 
-// oneTypoApart reports whether a letter added, dropped or changed, or two neighbours swapped, turns a into b.
-func oneTypoApart(a, b []rune) bool {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+// wordsOf splits what udl_words gave. That writes a run of Thai or kana as "a ab bc c", of which
+// only the pairs are kept, since the run may be part of a longer one.
+func wordsOf(folded string) []string {
+	all := strings.FieldsFunc(folded, func(r rune) bool { return r == ' ' })
+	var words []string
+	for i, spelling := range all {
+		first, width := utf8.DecodeRuneInString(spelling)
+		isPair := func(at int) bool {
+			return at >= 0 && at < len(all) && utf8.RuneCountInString(all[at]) == 2 && strings.ContainsRune(all[at], first)
+		}
+		const firstThaiSign = 0x0e00
+		if width < len(spelling) || first < firstThaiSign || !isPair(i-1) && !isPair(i+1) {
+			words = append(words, spelling)
+		}
 	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
-	return swapped || max(len(a), len(b)) == 1
+	return words
 }
 
-// match tests a row of searchable_products. Words hold no ASCII punctuation, so quoting them is enough.
-func (t *Text) match(b *builder) string {
-	if len(t.words) == 0 {
-		return "false"
-	}
-	terms := make([]string, len(t.words))
-	for i, w := range t.words {
-		switch {
-		case len(w.guesses) > 0:
-			terms[i] = "('" + strings.Join(w.guesses, "' | '") + "')"
-		case w.prefix:
-			terms[i] = "'" + w.typed + "':*"
-		default:
-			terms[i] = "'" + w.typed + "'"
-		}
-	}
-	// The subquery hides how common the words are. A scan would unpack every
-	// product's words, which is slower than the index even when all of them match.
-	return "t.words @@ (SELECT " + b.bind(strings.Join(terms, " & "), "tsquery") + ")"
+func (t *Text) words() []*word { return slices.Concat(t.terms...) }
+
+func (t *Text) required() []term {
+	return slices.DeleteFunc(slices.Clone(t.terms), func(t term) bool { return t[0].optional })
 }
 
-// rank scores a word by where it is found: the title, the labels, or else the
-// body. A whole word beats a beginning, and the words in order earn more.
-func (t *Text) rank(b *builder) string {
-	has := func(column string, fragments ...string) string {
-		tests := make([]string, len(fragments))
-		for i, fragment := range fragments {
-			tests[i] = "t." + column + " LIKE " + b.bind("%"+fragment+"%", "text")
+// addCodes lets each term, and the whole text, match without its punctuation and spaces.
+func (t *Text) addCodes() {
+	for i, span := range append([]term{t.words()}, t.terms...) {
+		var joined []string
+		for _, w := range span {
+			if last := len(joined) - 1; last >= 0 && isNumber(joined[last]) == isNumber(w.typed) {
+				joined[last] += w.typed
+			} else {
+				joined = append(joined, w.typed)
+			}
 		}
-		return "(" + strings.Join(tests, " OR ") + ")"
-	}
-	scores, phrase := []string{"0"}, " "
-	for _, w := range t.words {
-		phrase += w.typed + " "
-		whole := []string{" " + w.typed + " "}
-		for _, guess := range w.guesses {
-			whole = append(whole, " "+guess+" ")
+		code := strings.Join(joined, "")
+		// Among other words, a short number or a plain word is a code only by chance.
+		const shortestCode = 5
+		if len(code) > maxWordBytes {
+			continue
 		}
-		scores = append(scores, fmt.Sprintf("CASE WHEN %s THEN 10 WHEN %s THEN 7 WHEN %s THEN 4 WHEN %s THEN 3 ELSE 0 END",
-			has("title_words", whole...), has("title_words", " "+w.typed), has("label_words", whole...), has("label_words", " "+w.typed)))
+		if i == 0 || len(code) >= shortestCode && span.hasNumber() {
+			t.codes = append(t.codes, code)
+		}
+		for _, w := range span {
+			if len(joined) < len(span) {
+				w.addPhrase(joined)
+			}
+		}
 	}
-	if len(t.words) > 1 {
-		scores = append(scores, fmt.Sprintf("CASE WHEN %s THEN 10 WHEN %s THEN 8 ELSE 0 END",
-			has("title_words", phrase), has("label_words", phrase)))
+}
+
+func (t term) hasNumber() bool {
+	return slices.ContainsFunc(t, func(w *word) bool { return isNumber(w.typed) })
+}
+
+func (w *word) addPhrase(phrase []string) {
+	if !slices.ContainsFunc(w.phrases, func(known []string) bool { return slices.Equal(known, phrase) }) {
+		w.phrases = append(w.phrases, phrase)
 	}
-	return "(" + strings.Join(scores, " + ") + ")"
+}
+
+func (w *word) addForms(forms ...string) {
+	for _, form := range forms {
+		if form != w.typed && !slices.Contains(w.forms, form) {
+			w.forms = append(w.forms, form)
+		}
+	}
+}
+
+// isNumber reads one sign, since udl_words keeps digits and letters apart.
+func isNumber(spelling string) bool {
+	return spelling[0] < utf8.RuneSelf && unicode.IsDigit(rune(spelling[0]))
+}
+
+// inVocabulary reports whether search_words could hold the spelling.
+func inVocabulary(spelling string) bool {
+	return utf8.RuneCountInString(spelling) >= minWordLength && !isNumber(spelling)
+}
+
+// Size returns roughly the bytes that the text takes.
+func (t *Text) Size() int {
+	const overhead = 3
+	return overhead * len(allOf(t.terms))
 }
