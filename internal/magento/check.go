@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/udl-go/udl/internal/magento/api"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -16,6 +18,7 @@ func (s *Source) Check(ctx context.Context) []source.Finding {
 	if err != nil {
 		return []source.Finding{{Subject: "store views", Err: err}}
 	}
+	s = s.through(shop)
 	names := make([]string, len(shop.Views))
 	for i, v := range shop.Views {
 		names[i] = fmt.Sprintf("%s (%s, %s)", v.Name, v.Locale, v.Currency)
@@ -25,14 +28,29 @@ func (s *Source) Check(ctx context.Context) []source.Finding {
 	_, categories, categoriesErr := fetch[row](ctx, s.client, listing{scope: first.Code, path: categoriesPath, size: 1})
 	attributes, attributesErr := s.client.readAttributes(ctx, first.Code)
 
-	return []source.Finding{
+	findings := []source.Finding{
+		s.checkRoute(ctx, shop),
 		{Subject: "store views", Detail: strings.Join(names, ", ")},
 		{Subject: "products", Detail: fmt.Sprint(products, " listed"), Err: productsErr},
 		{Subject: "categories", Detail: fmt.Sprint(categories, " listed"), Err: categoriesErr},
 		{Subject: "attributes", Detail: fmt.Sprint(len(attributes), " listed"), Err: attributesErr},
-		s.checkStock(ctx, shop),
-		s.checkPrices(ctx, shop, products),
-		s.checkEvents(),
+	}
+	if shop.Export {
+		_, _, err := s.client.readOffers(ctx, first, map[int]string{0: probeSKU})
+		return append(findings, source.Finding{Subject: "prices and stock", Detail: "calculated by the module", Err: err}, s.checkEvents())
+	}
+	return append(findings, s.checkStock(ctx, shop), s.checkPrices(ctx, shop, products), s.checkEvents())
+}
+
+func (s *Source) checkRoute(ctx context.Context, shop layout) source.Finding {
+	list, err := s.client.readChanges(ctx, math.MaxInt32, 1)
+	switch {
+	case shop.Export:
+		return source.Finding{Subject: "route", Detail: "the export module", Err: cmp.Or(err, list.silence(s.client.ShopTime()))}
+	case api.RouteMissing(err):
+		return source.Finding{Subject: "route", Detail: "the stock API"}
+	default:
+		return source.Finding{Subject: "route", Err: fmt.Errorf("the stock API, though the shop has the export module: %w", err), Optional: true}
 	}
 }
 

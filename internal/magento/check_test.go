@@ -46,14 +46,15 @@ func TestCheckNamesWhatIsWrongAndWhatToDo(t *testing.T) {
 			subject: "categories", says: "grant the integration Magento_Catalog::categories"},
 		"missing legacy stock permission": {settings: sim.Settings{NoMSI: true, Denied: []string{"Magento_Catalog::catalog_inventory"}},
 			subject: "stock", says: "Magento_Catalog::catalog_inventory"},
-		"no GraphQL": {settings: sim.Settings{NoGraphQL: true}, subject: "prices", says: "enable Magento's GraphQL modules"},
-		"no orders":  {settings: sim.Settings{Denied: []string{"Magento_Sales::actions_view"}}, subject: "stock", says: "grant the integration Magento_Sales::actions_view"},
+		"module not granted": {settings: sim.Settings{Export: true, Denied: []string{"Udl_Export::read"}}, subject: "route", says: "grant the integration Udl_Export::read"},
+		"no GraphQL":         {settings: sim.Settings{NoGraphQL: true}, subject: "prices", says: "enable Magento's GraphQL modules"},
+		"no orders":          {settings: sim.Settings{Denied: []string{"Magento_Sales::actions_view"}}, subject: "stock", says: "grant the integration Magento_Sales::actions_view"},
 		"wrong secret": {change: func(c *config.Magento) { c.OAuth.ConsumerSecret = "wrong" },
 			subject: "store views", says: "check the four values under oauth"},
 		"unknown view": {change: func(c *config.Magento) { c.StoreViews = config.StoreViewMap{"fr": "fr"} },
 			subject: "store views", says: "store views are: default, de"},
 		"maintenance":         {fault: sim.HTMLPage(http.StatusServiceUnavailable), subject: "store views", says: "503 Service Unavailable"},
-		"no views":            {fault: sim.BareList(), subject: "store views", says: "no active store view"},
+		"bare list":           {fault: sim.BareList(), subject: "store views", says: "not what Magento's API sends"},
 		"numbered parameters": {fault: &sim.Fault{Status: 400, Body: "\uFEFF" + `{"message":"Bad %1","parameters":["day"]}`}, subject: "store views", says: "(Bad day)"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -40,7 +40,7 @@ func (s *Source) Compare(ctx context.Context, served source.Served, sample int) 
 	}
 	var pairs []source.Pair
 	for _, v := range shop.Views {
-		c := viewComparison{Source: s, served: served, shop: shop, view: v, ids: map[string]int{}}
+		c := viewComparison{Source: s.through(shop), served: served, shop: shop, view: v, ids: map[string]int{}}
 		var listed []string
 		for id, r := range records {
 			if c.ids[r.SKU] = id; r.Views[v.Code].Visibility > invisible {
@@ -87,7 +87,12 @@ func (c *viewComparison) pairs(ctx context.Context, skus []string, sample int) (
 		known[c.ids[sku]] = sku
 	}
 	delete(known, 0)
-	stock, err := c.client.readStock(ctx, c.shop, c.view.WebsiteCode, known)
+	var stock stockSet
+	if c.shop.Export {
+		_, stock, err = c.client.readOffers(ctx, c.view, known)
+	} else {
+		stock, err = c.client.readStock(ctx, c.shop, c.view.WebsiteCode, known)
+	}
 	if err != nil {
 		return nil, err
 	}

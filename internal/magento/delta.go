@@ -61,11 +61,14 @@ func (s *Source) Delta(ctx context.Context, mirror source.Mirror) (source.Change
 }
 
 func (s *Source) poll(ctx context.Context, state *ledger) ([]source.Hint, error) {
-	p := &poll{Source: s, state: state}
+	p := &poll{Source: s.through(layout{}), state: state}
 	stored, storedErr := load[layout](ctx, state, stateLayout)
 	identity, err := load[string](ctx, state, stateIdentity)
 	if err := cmp.Or(storedErr, err); err != nil || stored.Config == "" {
 		return nil, err
+	}
+	if stored.Export && stored.Config == s.layoutConfig() {
+		return p.pollExport(ctx)
 	}
 	if p.shop, err = s.readLayout(ctx); err != nil {
 		return nil, err

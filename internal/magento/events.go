@@ -119,6 +119,8 @@ func listedKeys(e event) ([]source.Key, error) {
 		kind = kindDeleted
 	case "categories_updated", "categories_deleted":
 		kind = kindCategory
+	case "export_changed":
+		return []source.Key{shopKey(partChanges)}, nil
 	case "reviews_updated", "reviews_deleted", "rating_metadata_updated", "rating_metadata_deleted":
 		return nil, nil
 	default:

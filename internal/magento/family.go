@@ -15,21 +15,20 @@ import (
 type families struct {
 	shop layout
 	ids  []int
-	// sets and quotes run parallel to the layout's views.
+	// sets, quotes and stock run parallel to the layout's views.
 	sets   []productSet
 	quotes []*quotes
-	// stock is keyed by website code.
-	stock map[string]stockSet
+	stock  []stockSet
 	// parents holds the SKUs of the products through which each may be quoted.
 	parents map[int][]string
 }
 
 func (l *lookup) readFamilies(ctx context.Context, ids []int) (*families, error) {
-	f := &families{shop: l.shop, stock: map[string]stockSet{}, parents: map[int][]string{}}
+	f := &families{shop: l.shop, parents: map[int][]string{}}
 	for range l.shop.Views {
 		f.sets = append(f.sets, newProductSet())
 	}
-	f.quotes = make([]*quotes, len(f.sets))
+	f.quotes, f.stock = make([]*quotes, len(f.sets)), make([]stockSet, len(f.sets))
 	for len(ids) > 0 {
 		err := f.eachView(ctx, func(ctx context.Context, i int, v view) error {
 			return l.client.readProducts(ctx, v.Code, ids, f.sets[i])
@@ -43,6 +42,9 @@ func (l *lookup) readFamilies(ctx context.Context, ids []int) (*families, error)
 			return nil, err
 		}
 		ids = f.unreadRelatives(ids, parents)
+	}
+	if l.shop.Export {
+		return f, l.readOffers(ctx, f)
 	}
 	if err := l.readStock(ctx, f); err != nil {
 		return nil, err
@@ -94,6 +96,14 @@ func (f *families) shown(i int) map[int]*product {
 	return shown
 }
 
+func (f *families) shownSKUs(i int) map[int]string {
+	skus := map[int]string{}
+	for id, p := range f.shown(i) {
+		skus[id] = string(p.SKU)
+	}
+	return skus
+}
+
 func (p *product) shownIn(v view) bool { return p.Status == statusEnabled && p.onWebsite(v.WebsiteID) }
 
 func (l *lookup) readStock(ctx context.Context, f *families) error {
@@ -102,16 +112,18 @@ func (l *lookup) readStock(ctx context.Context, f *families) error {
 		if wanted[v.WebsiteCode] == nil {
 			wanted[v.WebsiteCode] = map[int]string{}
 		}
-		for id, p := range f.shown(i) {
-			wanted[v.WebsiteCode][id] = string(p.SKU)
-		}
+		maps.Copy(wanted[v.WebsiteCode], f.shownSKUs(i))
 	}
 	for website, skus := range wanted {
 		stock, err := l.client.readStock(ctx, f.shop, website, skus)
 		if err != nil {
 			return err
 		}
-		f.stock[website] = stock
+		for i, v := range f.shop.Views {
+			if v.WebsiteCode == website {
+				f.stock[i] = stock
+			}
+		}
 	}
 	return nil
 }
@@ -127,7 +139,7 @@ func (l *lookup) readPrices(ctx context.Context, f *families) error {
 			asked[r.SKU] = r.placing(id, v)
 		}
 		for id, p := range f.shown(i) {
-			asked[string(p.SKU)] = placing{id: id, visibility: p.Visibility, inStock: f.stock[v.WebsiteCode].levels[id].inStock}
+			asked[string(p.SKU)] = placing{id: id, visibility: p.Visibility, inStock: f.stock[i].levels[id].inStock}
 		}
 		f.quotes[i] = l.client.readQuotes(ctx, v, asked)
 		return ctx.Err()
@@ -179,7 +191,7 @@ func (l *lookup) findContainers(ctx context.Context, f *families) (map[int]recor
 // doubt returns the reason why a product must be left as it is, if there is one.
 func (f *families) doubt(id int) error {
 	for i, set := range f.sets {
-		if err := cmp.Or(set.unreadable[id], f.stock[f.shop.Views[i].WebsiteCode].unreadable[id]); err != nil {
+		if err := cmp.Or(set.unreadable[id], f.stock[i].unreadable[id]); err != nil {
 			return err
 		}
 	}

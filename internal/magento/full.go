@@ -30,6 +30,7 @@ type fullStep struct {
 	*Source
 	run   source.Run
 	state *ledger
+	shop  layout
 	at    checkpoint
 }
 
@@ -43,10 +44,18 @@ func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) 
 	} else if err = json.Unmarshal(saved, &f.at); err != nil {
 		err = fmt.Errorf("decode the checkpoint: %w", err)
 	}
+	if err == nil {
+		f.shop, err = load[layout](ctx, f.state, stateLayout)
+	}
 	if err != nil {
 		return source.Step{}, err
 	}
-
+	f.Source = s.through(f.shop)
+	if f.at.Total == 0 {
+		if f.at.Total, err = f.client.countProducts(ctx); err != nil {
+			return source.Step{}, err
+		}
+	}
 	if f.pollIsDue() {
 		return f.pollStep(ctx)
 	}
@@ -88,13 +97,11 @@ type walkedPart struct {
 	Products []int  `json:"products"`
 }
 
-func (f *fullStep) begin(ctx context.Context) (err error) {
+func (f *fullStep) begin(ctx context.Context) error {
 	f.run.Progress(ctx, "reading stores, attributes and categories", 0, 0)
-	if f.at.Total, err = f.client.countProducts(ctx); err != nil {
-		return err
-	}
+	err := f.run.Refresh(ctx, []source.Key{shopKey(partStores), shopKey(partAttributes), shopKey(partCategories)})
 	f.at.StartedAt = f.client.ShopTime()
-	return f.run.Refresh(ctx, []source.Key{shopKey(partStores), shopKey(partAttributes), shopKey(partCategories)})
+	return err
 }
 
 func (f *fullStep) walk(ctx context.Context) ([]int, error) {
@@ -146,11 +153,7 @@ func (f *fullStep) end(ctx context.Context, walked []int) error {
 		f.state.save(stateIdentity, f.config.BaseURL)
 		start := nextWatermark("", f.at.Newest, f.at.StartedAt)
 		f.state.save(stateWatermarks, watermarks{Products: start, Categories: start})
-		shop, err := load[layout](ctx, f.state, stateLayout)
-		if err != nil {
-			return err
-		}
-		f.state.save(stateSweep, sweep{Days: shop.days(f.at.StartedAt)})
+		f.state.save(stateSweep, sweep{Days: f.shop.days(f.at.StartedAt)})
 	}
 	if len(missing) == 0 {
 		f.state.resolve(subjectDeletions)

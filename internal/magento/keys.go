@@ -26,6 +26,8 @@ const (
 	partAttributes = "attributes"
 	partCategories = "categories"
 	partDeletions  = "deletions"
+	// partChanges is the export module's list of changes.
+	partChanges = "changes"
 )
 
 // Magento's own limit is 64 characters, which some shops raise.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type layout struct {
 	// Config is the configuration that it was read under.
 	Config string
 	Views  []view
+	// Export means that the shop is read through the export module, which hides whether it has MSI.
+	Export bool
 	MSI    bool
 }
 
@@ -102,6 +105,12 @@ func (s *Source) layoutConfig() string {
 }
 
 func (s *Source) readLayout(ctx context.Context) (layout, error) {
+	_, err := s.client.readChanges(ctx, math.MaxInt32, 1)
+	if err != nil && !noExport(err) {
+		return layout{}, err
+	}
+	shop := layout{Config: s.layoutConfig(), Export: err == nil}
+	s = s.through(shop)
 	var rows storeRows
 	for _, route := range []struct {
 		path  string
@@ -118,13 +127,15 @@ func (s *Source) readLayout(ctx context.Context) (layout, error) {
 	if err != nil {
 		return layout{}, err
 	}
-	shop := layout{Config: s.layoutConfig()}
 	for _, store := range chosen {
 		v, err := s.describeView(ctx, store, rows)
 		if err != nil {
 			return layout{}, err
 		}
 		shop.Views = append(shop.Views, v)
+	}
+	if shop.Export {
+		return shop, nil
 	}
 	_, err = s.client.salableLevels(ctx, shop.Views[0].WebsiteCode, []int{0})
 	if shop.MSI = !api.RouteMissing(err); shop.MSI {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ type lookup struct {
 	allRecords func() (map[int]record, error)
 
 	shop            layout
+	newLayout       bool
 	attributes      dictionary
 	attributesFresh bool
 }
@@ -36,12 +38,16 @@ type request struct {
 func (s *Source) Lookup(ctx context.Context, mirror source.Mirror, keys []source.Key) (source.Changes, error) {
 	l := &lookup{Source: s, state: newLedger(mirror), changes: source.Changes{Failed: map[source.Key]error{}}}
 	l.allRecords = sync.OnceValues(func() (map[int]record, error) { return allRecords(ctx, l.state) })
+	if err := l.loadLayout(ctx, slices.Contains(keys, shopKey(partStores))); err != nil {
+		return source.Changes{}, err
+	}
+	l.Source = s.through(l.shop)
 	asked, err := l.sortKeys(ctx, keys)
 	if err != nil {
 		return source.Changes{}, err
 	}
 	for _, step := range []func(context.Context, request) error{
-		l.stampMessages, l.loadLayout, l.loadAttributes, l.lookUpCategories, l.lookUpProducts, l.releaseDeletions,
+		l.stampMessages, l.followChanges, l.loadAttributes, l.lookUpCategories, l.lookUpProducts, l.releaseDeletions,
 	} {
 		if err := step(ctx, asked); err != nil {
 			return source.Changes{}, err
@@ -103,11 +109,11 @@ func (l *lookup) stampMessages(ctx context.Context, _ request) error {
 	return nil
 }
 
-func (l *lookup) loadLayout(ctx context.Context, asked request) (err error) {
+func (l *lookup) loadLayout(ctx context.Context, reread bool) (err error) {
 	if l.shop, err = load[layout](ctx, l.state, stateLayout); err != nil {
 		return err
 	}
-	if l.shop.Config == l.layoutConfig() && !asked.parts[partStores] {
+	if l.shop.Config == l.layoutConfig() && !reread {
 		return nil
 	}
 	stored := l.shop
@@ -117,7 +123,8 @@ func (l *lookup) loadLayout(ctx context.Context, asked request) (err error) {
 	l.state.save(stateLayout, l.shop)
 	l.changes.StoreViews = l.shop.storeViews()
 	// A new view is empty, and anything else in the layout shows in every product.
-	l.changes.NeedsFull = stored.Config != "" && !stored.equal(l.shop)
+	l.newLayout = !stored.equal(l.shop)
+	l.changes.NeedsFull = l.newLayout && stored.Config != ""
 	return nil
 }
 

@@ -121,7 +121,7 @@ func (pl *productLookup) importProduct(id int) {
 		case !p.shownIn(v):
 			pl.out.send(importProducts, productMessage{envelope: pl.out.whole(name, v.Name), SKU: p.SKU})
 		default:
-			o := offer{product: p, view: v, attributes: pl.attributes, now: pl.now, stock: pl.stock[v.WebsiteCode].levels[id].of(r.Composite)}
+			o := offer{product: p, view: v, attributes: pl.attributes, now: pl.now, stock: pl.stock[i].levels[id].of(r.Composite)}
 			found, doubt := pl.quotes[i].of(string(p.SKU), pl.parents[id])
 			if doubt != nil && !errors.Is(doubt, pl.quotes[i].trouble) {
 				pl.fail(id, doubt)

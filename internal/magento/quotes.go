@@ -16,15 +16,19 @@ type quote struct {
 		Min quotedPrice `json:"minimum_price"`
 		Max quotedPrice `json:"maximum_price"`
 	} `json:"price_range"`
-	Tiers []struct {
-		Quantity decimal.Decimal `json:"quantity"`
-		Price    quotedMoney     `json:"final_price"`
-	} `json:"price_tiers"`
+	Tiers    []quotedTier   `json:"price_tiers"`
 	Variants []quotedMember `json:"variants"`
 	Members  []quotedMember `json:"members"`
 	Slots    []struct {
 		Options []quotedMember `json:"options"`
 	} `json:"slots"`
+	// GraphQL converts the currency of tier prices and leaves out their tax. The export module does both.
+	tiersHaveTax bool
+}
+
+type quotedTier struct {
+	Quantity decimal.Decimal `json:"quantity"`
+	Price    quotedMoney     `json:"final_price"`
 }
 
 type quotedMember struct {

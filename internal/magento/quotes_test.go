@@ -38,7 +38,7 @@ func TestInvisiblePartsAreQuotedThroughTheirGroupOrBundle(t *testing.T) {
 
 func TestASoldOutChildNeverPricesItsParent(t *testing.T) {
 	t.Parallel()
-	for name, shown := range map[string]bool{"shop hides it": false} {
+	for name, shown := range map[string]bool{"shop hides it": false, "shop quotes it": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			shop := serveShop(t, discounted())

@@ -32,7 +32,13 @@ const (
 type client struct {
 	*api.Client
 	// pageLimit is the largest page that the shop allows, once it has refused one.
-	pageLimit atomic.Int64
+	pageLimit *atomic.Int64
+	// prefix chooses between the stock routes and their twins in the export module.
+	prefix string
+}
+
+func (c *client) Get(ctx context.Context, scope, path string, query url.Values, reply any) error {
+	return c.Client.Get(ctx, scope, c.prefix+path, query, reply)
 }
 
 type filter struct{ field, condition, value string }

@@ -1,9 +1,11 @@
-// Package magento is the broker between a stock Magento 2 or Mage-OS shop and
+// Package magento is the broker between a Magento 2 or Mage-OS shop and
 // the catalogue. It looks entities up per store view and turns them into import
 // messages, which are all that it knows of the catalogue.
 package magento
 
 import (
+	"sync/atomic"
+
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/magento/api"
 	"github.com/udl-go/udl/internal/source"
@@ -26,7 +28,7 @@ var (
 
 // New returns the source for a checked configuration.
 func New(cfg config.Magento) *Source {
-	return &Source{config: cfg, client: &client{Client: api.New(cfg)}}
+	return &Source{config: cfg, client: &client{Client: api.New(cfg), pageLimit: new(atomic.Int64)}}
 }
 
 // Info describes the source.

@@ -20,6 +20,7 @@ const (
 	stateAttributes = "attributes"
 	stateCategories = "categories"
 	stateCount      = "count"
+	stateExport     = "export"
 	prefixProduct   = "product/"
 	// By a child's id, its configurables; by a part's SKU, its bundles and groups.
 	prefixParents = "parents/"

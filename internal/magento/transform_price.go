@@ -89,8 +89,10 @@ func (o offer) quotedPrice(q *quote) *priceMessage {
 		price.MaxRegular = new(decimal.Max(price.Regular, high.Regular.amount()))
 		price.MaxFinal = new(decimal.Max(price.Final, high.Final.amount()))
 	default:
-		// GraphQL converts the currency of tier prices and leaves out their tax.
-		tax := taxFactor(o.Price.Decimal.Mul(o.view.Rate), price.Regular)
+		tax := decimal.NewFromInt(1)
+		if !q.tiersHaveTax {
+			tax = taxFactor(o.Price.Decimal.Mul(o.view.Rate), price.Regular)
+		}
 		for _, tier := range q.Tiers {
 			price.Tiers = append(price.Tiers, tierMessage{tier.Quantity, tier.Price.amount().Mul(tax).Round(2)})
 		}

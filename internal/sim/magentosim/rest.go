@@ -43,15 +43,34 @@ func (s *Shop) routes() *http.ServeMux {
 	route := func(name, path, resource string, handler restHandler) {
 		mux.HandleFunc("GET /rest/{view}/V1/"+path, s.rest(name, resource, handler))
 	}
-	route("stores", "store/storeViews", stores, s.listViews)
-	route("stores", "store/storeGroups", stores, s.listGroups)
-	route("stores", "store/websites", stores, s.listWebsites)
-	route("stores", "store/storeConfigs", stores, s.listConfigs)
-	route("stores", "directory/currency", "anonymous", s.currency)
-	route("products", "products", products, s.listProducts)
-	route("attributes", "products/attributes", attributes, s.listAttributes)
-	route("categories", "categories/list", categories, s.listCategories)
-	route("assignments", "categories/{id}/products", categories, s.listAssignments)
+	exported := func(name, path string, handler restHandler) {
+		serve := s.rest(name, "Udl_Export::read", handler)
+		mux.HandleFunc("GET /rest/{view}/V1/udl/"+path, func(w http.ResponseWriter, r *http.Request) {
+			s.mu.Lock()
+			installed := s.settings.Export
+			s.mu.Unlock()
+			if installed {
+				serve(w, r)
+			} else if !s.intercepted(name, w, r) {
+				refuse(w, noRoute())
+			}
+		})
+	}
+	twins := func(name, path, resource string, handler restHandler) {
+		route(name, path, resource, handler)
+		exported(name, path, handler)
+	}
+	exported("changes", "changes", s.listChanges)
+	exported("offers", "offers", s.listOffers)
+	twins("stores", "store/storeViews", stores, s.listViews)
+	twins("stores", "store/storeGroups", stores, s.listGroups)
+	twins("stores", "store/websites", stores, s.listWebsites)
+	twins("stores", "store/storeConfigs", stores, s.listConfigs)
+	twins("stores", "directory/currency", "anonymous", s.currency)
+	twins("products", "products", products, s.listProducts)
+	twins("attributes", "products/attributes", attributes, s.listAttributes)
+	twins("categories", "categories/list", categories, s.listCategories)
+	twins("assignments", "categories/{id}/products", categories, s.listAssignments)
 	route("salable", "inventory/export-stock-salable-qty/website/{website}", stock, s.exportSalable)
 	route("stockIndex", "inventory/dump-stock-index-data/website/{website}", stock, s.dumpStockIndex)
 	route("orders", "orders", "Magento_Sales::actions_view", s.listOrders)

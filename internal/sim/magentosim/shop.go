@@ -34,6 +34,8 @@ type Settings struct {
 	NoGraphQL   bool
 	// ShowOutOfStock keeps sold-out products in GraphQL.
 	ShowOutOfStock bool
+	// Export installs the export module. Its cron job is Scan.
+	Export bool
 	// SearchDown makes GraphQL list no product, and give no error.
 	SearchDown bool
 	// SKUNotSearchable takes sku out of GraphQL's filters.
@@ -70,6 +72,7 @@ type Shop struct {
 	reads      map[productRead]int
 	intercept  Interceptor
 	orders     []order
+	export     exportLog
 	searches   []string
 }
 
