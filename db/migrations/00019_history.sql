@@ -4,7 +4,7 @@
 -- +goose Up
 
 -- One row for each change of a node. Read it through the views below.
-CREATE TABLE history (
+CREATE TABLE history_entries (
     -- The change's number, which orders the changes of one node.
     seq           bigint NOT NULL,
     changed_at    timestamptz NOT NULL,
@@ -28,10 +28,10 @@ CREATE TABLE history (
     new_fields    jsonb
 );
 
-CREATE INDEX history_node ON history (node_id);
-CREATE INDEX history_handle ON history (handle) WHERE handle IS NOT NULL;
-CREATE INDEX history_sku ON history (sku) WHERE sku IS NOT NULL;
-CREATE INDEX history_time ON history USING brin (changed_at) WITH (autosummarize = on);
+CREATE INDEX history_node ON history_entries (node_id);
+CREATE INDEX history_handle ON history_entries (handle) WHERE handle IS NOT NULL;
+CREATE INDEX history_sku ON history_entries (sku) WHERE sku IS NOT NULL;
+CREATE INDEX history_time ON history_entries USING brin (changed_at) WITH (autosummarize = on);
 
 -- The config's history_ttl. Zero turns the history off.
 CREATE TABLE history_settings (
@@ -94,7 +94,7 @@ LANGUAGE sql STABLE ROWS 1 AS $$
         SELECT * FROM (
             SELECT n.handle, n.data ->> 'title' AS title FROM nodes n WHERE n.id = owner.id
             UNION ALL
-            (SELECT h.handle, h.title FROM history h WHERE h.node_id = owner.id ORDER BY h.seq DESC)
+            (SELECT h.handle, h.title FROM history_entries h WHERE h.node_id = owner.id ORDER BY h.seq DESC)
         ) known
         WHERE type = 'ShopifyProductVariant' LIMIT 1
     ) product ON true
@@ -107,13 +107,13 @@ DECLARE
     prefix text := CASE WHEN profile ->> 'type' IN ('magento', 'catalog') THEN 'catalog' ELSE source END || ':';
 BEGIN
     IF NOT profile @> '{"includeUnpublished": true}' THEN
-        DELETE FROM history WHERE draft AND starts_with(node_id, source || ':');
+        DELETE FROM history_entries WHERE draft AND starts_with(node_id, source || ':');
     END IF;
     IF NOT profile @> '{"stockQuantities": true}' AND profile ->> 'type' IN ('shopify', 'magento', 'catalog') THEN
-        DELETE FROM history
+        DELETE FROM history_entries
         WHERE starts_with(node_id, prefix) AND event = 'updated' AND coalesce(old_quantity, new_quantity) IS NOT NULL
           AND udl_without_quantities(old_fields) = udl_without_quantities(new_fields);
-        UPDATE history
+        UPDATE history_entries
         SET old_quantity = NULL, new_quantity = NULL,
             old_fields = udl_without_quantities(old_fields), new_fields = udl_without_quantities(new_fields)
         WHERE starts_with(node_id, prefix) AND (coalesce(old_quantity, new_quantity) IS NOT NULL OR (old_fields || new_fields) ? 'inventoryLevels');
@@ -127,14 +127,14 @@ LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan = on AS $$
 DECLARE
     fed jsonb := jsonb_build_object('externalIds', jsonb_build_array(jsonb_build_object('source', source_name)));
 BEGIN
-    DELETE FROM history WHERE starts_with(node_id, source_name || ':');
+    DELETE FROM history_entries WHERE starts_with(node_id, source_name || ':');
     IF source_type IN ('magento', 'catalog') THEN
-        DELETE FROM history h
-        WHERE h.node_id IN (SELECT node_id FROM history WHERE starts_with(node_id, 'catalog:') AND old_fields @> fed AND (new_fields @> fed) IS NOT TRUE)
+        DELETE FROM history_entries h
+        WHERE h.node_id IN (SELECT node_id FROM history_entries WHERE starts_with(node_id, 'catalog:') AND old_fields @> fed AND (new_fields @> fed) IS NOT TRUE)
           AND (h.old_fields @> fed AND (h.new_fields @> fed) IS NOT TRUE
                OR source_type = 'magento' AND h.cause IN ('webhook', 'poll', 'reconcile')
                OR (SELECT n.id FROM nodes n WHERE n.id = h.node_id) IS NULL);
-        DELETE FROM history WHERE cause = 'import:' || source_name;
+        DELETE FROM history_entries WHERE cause = 'import:' || source_name;
     END IF;
 END $$;
 
@@ -175,13 +175,13 @@ BEGIN
     END IF;
 
     IF recording AND TG_OP = 'INSERT' THEN
-        INSERT INTO history (seq, changed_at, started_at, draft, available, new_quantity, node_id, handle, sku, title, event, cause)
+        INSERT INTO history_entries (seq, changed_at, started_at, draft, available, new_quantity, node_id, handle, sku, title, event, cause)
         SELECT n.seq, stamp, started, (n.source = ANY(drafting) AND NOT n.data @> '{"published": true}') IS TRUE,
                udl_json_boolean(n.data -> 'availableForSale'), udl_quantity(n.data), n.id, names.handle, n.sku, names.title, 'created', why
         FROM changed_rows n, udl_history_names(n.type, n.source, n.handle, n.data) names
         WHERE n.source <> ALL(loading) AND NOT starts_with(n.type, 'Udl');
     ELSIF recording AND TG_OP = 'UPDATE' THEN
-        INSERT INTO history
+        INSERT INTO history_entries
         SELECT c.seq, stamp, started,
                (c.source = ANY(drafting) AND (c.relinked OR NOT c.was @> '{"published": true}' OR NOT c.now @> '{"published": true}')) IS TRUE,
                udl_json_boolean(c.was -> 'availableForSale'), udl_json_boolean(c.now -> 'availableForSale'), udl_quantity(c.was), udl_quantity(c.now),
@@ -205,7 +205,7 @@ BEGIN
     ELSIF recording THEN
         -- Products go first, so that their variants find their names.
         FOREACH variants IN ARRAY ARRAY[false, true] LOOP
-            INSERT INTO history (seq, changed_at, started_at, draft, was_available, old_quantity, node_id, handle, sku, title, event, cause, old_fields)
+            INSERT INTO history_entries (seq, changed_at, started_at, draft, was_available, old_quantity, node_id, handle, sku, title, event, cause, old_fields)
             SELECT currval('change_numbers'), stamp, started, (o.source = ANY(drafting) AND NOT o.data @> '{"published": true}') IS TRUE,
                    udl_json_boolean(o.data -> 'availableForSale'), udl_quantity(o.data), o.id, names.handle,
                    coalesce(o.sku, left(o.data -> 'skus' ->> 0, 512)), names.title, 'deleted', why, o.data
@@ -255,7 +255,7 @@ SELECT h.node_id,
        h.changed_at,
        coalesce(h.started_at, h.changed_at)::timestamptz AS started_at,
        h.seq
-FROM history h
+FROM history_entries h
 LEFT JOIN LATERAL jsonb_object_keys(h.old_fields || h.new_fields) AS f (field) ON true
 WHERE h.event <> 'updated' OR f.field IS NOT NULL AND h.old_fields -> f.field IS DISTINCT FROM h.new_fields -> f.field;
 
@@ -274,7 +274,7 @@ SELECT h.sku,
        h.title,
        nullif(p.old ->> 'currencyCode', '')::text AS old_currency,
        h.seq
-FROM history h
+FROM history_entries h
 CROSS JOIN LATERAL (
     SELECT coalesce(h.old_fields -> 'price' -> 'final', h.old_fields -> 'price') AS old,
            coalesce(h.new_fields -> 'price' -> 'final', h.new_fields -> 'price') AS new
@@ -295,6 +295,6 @@ SELECT sku,
        handle,
        title,
        seq
-FROM history
+FROM history_entries
 WHERE event = 'updated' AND split_part(node_id, ':', 2) IN ('ShopifyProductVariant', 'CatalogProduct')
   AND (old_quantity, was_available) IS DISTINCT FROM (new_quantity, available);

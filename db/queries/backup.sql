@@ -18,7 +18,7 @@ WHERE c.relkind = 'S' AND pg_table_is_visible(c.oid) AND (c.relname = ANY(@own::
 
 -- name: HoldsData :one
 SELECT (EXISTS (SELECT FROM nodes WHERE NOT starts_with(type, 'Udl')) OR EXISTS (SELECT FROM catalog_layers)
-        OR EXISTS (SELECT FROM withdrawn_nodes) OR EXISTS (SELECT FROM history))::boolean;
+        OR EXISTS (SELECT FROM withdrawn_nodes) OR EXISTS (SELECT FROM history_entries))::boolean;
 
 -- name: OutboundTargetNames :many
 SELECT name FROM outbound_targets;

@@ -5,7 +5,7 @@ SELECT set_config('udl.cause', @cause::text, true), set_config('udl.cause_starte
 UPDATE history_settings SET ttl = make_interval(secs => @ttl_seconds::float8) WHERE ttl <> make_interval(secs => @ttl_seconds::float8);
 
 -- name: PurgeHistory :exec
-DELETE FROM history WHERE changed_at < now() - (SELECT ttl FROM history_settings);
+DELETE FROM history_entries WHERE changed_at < now() - (SELECT ttl FROM history_settings);
 
 -- name: ForgetHistory :exec
 SELECT udl_forget_history(@source::text, @source_type::text);
@@ -15,7 +15,7 @@ SELECT udl_forget_history(@source::text, @source_type::text);
 WITH named AS (
     SELECT id FROM nodes WHERE handle = @name::text OR sku = @name::text
     UNION
-    SELECT node_id FROM history WHERE handle = @name::text OR sku = @name::text
+    SELECT node_id FROM history_entries WHERE handle = @name::text OR sku = @name::text
 )
 SELECT id FROM named
 UNION

@@ -11,7 +11,7 @@ import (
 
 const holdsData = `-- name: HoldsData :one
 SELECT (EXISTS (SELECT FROM nodes WHERE NOT starts_with(type, 'Udl')) OR EXISTS (SELECT FROM catalog_layers)
-        OR EXISTS (SELECT FROM withdrawn_nodes) OR EXISTS (SELECT FROM history))::boolean
+        OR EXISTS (SELECT FROM withdrawn_nodes) OR EXISTS (SELECT FROM history_entries))::boolean
 `
 
 func (q *Queries) HoldsData(ctx context.Context) (bool, error) {

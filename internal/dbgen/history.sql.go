@@ -62,7 +62,7 @@ const nodesKnownAs = `-- name: NodesKnownAs :many
 WITH named AS (
     SELECT id FROM nodes WHERE handle = $1::text OR sku = $1::text
     UNION
-    SELECT node_id FROM history WHERE handle = $1::text OR sku = $1::text
+    SELECT node_id FROM history_entries WHERE handle = $1::text OR sku = $1::text
 )
 SELECT id FROM named
 UNION
@@ -92,7 +92,7 @@ func (q *Queries) NodesKnownAs(ctx context.Context, name string) ([]string, erro
 }
 
 const purgeHistory = `-- name: PurgeHistory :exec
-DELETE FROM history WHERE changed_at < now() - (SELECT ttl FROM history_settings)
+DELETE FROM history_entries WHERE changed_at < now() - (SELECT ttl FROM history_settings)
 `
 
 func (q *Queries) PurgeHistory(ctx context.Context) error {

@@ -78,7 +78,7 @@ func TestEveryWriterNamesItsCause(t *testing.T) {
 	t.Parallel()
 	m := start(t, "")
 	m.sync()
-	require.Zero(t, value[int](t, m.DB, `SELECT count(*) FROM history`), "a first sync and an equal write add nothing")
+	require.Zero(t, value[int](t, m.DB, `SELECT count(*) FROM history_entries`), "a first sync and an equal write add nothing")
 	waitForPrice := func(price string) {
 		m.WaitSQL(`SELECT EXISTS (SELECT FROM shopify_variants WHERE price::text = $1)`, price)
 	}
@@ -88,11 +88,11 @@ func TestEveryWriterNamesItsCause(t *testing.T) {
 	m.setPrice("10.00", shopsim.Silent)
 	feedtest.Exec(t, m.DB, `SELECT udl_resync('shop')`)
 	waitForPrice("10.00")
-	before := value[int64](t, m.DB, `SELECT max(seq) FROM history`)
+	before := value[int64](t, m.DB, `SELECT max(seq) FROM history_entries`)
 	m.shop.SendWebhooksTo(m.URL + "/_webhooks/shop/sync")
 	m.setPrice("9.90")
 	waitForPrice("9.90")
-	bytes := value[int](t, m.DB, `SELECT sum(pg_column_size(h.*)) FROM history h WHERE seq > $1`, before)
+	bytes := value[int](t, m.DB, `SELECT sum(pg_column_size(h.*)) FROM history_entries h WHERE seq > $1`, before)
 	t.Log("a price change adds", bytes, "bytes")
 	assert.Less(t, bytes, 1024)
 	m.importAs("pim", jug("20.00", 1))
@@ -121,7 +121,7 @@ func TestMagentosFirstSyncAndAFollowersFirstCopyAddNothing(t *testing.T) {
 
 	for _, server := range []*apptest.Server{origin, follower} {
 		assert.Positive(t, value[int](t, server.DB, `SELECT count(*) FROM catalog_products`))
-		assert.Empty(t, lines(t, server.DB, `SELECT node_id || ' ' || event FROM history`))
+		assert.Empty(t, lines(t, server.DB, `SELECT node_id || ' ' || event FROM history_entries`))
 	}
 }
 
@@ -145,7 +145,7 @@ func TestADeletedProductStaysRecognisableToTheAdminAlone(t *testing.T) {
 
 	command := apptest.Install(t, m.DatabaseURL, "")
 	assert.Regexp(t, `(?s)reconcile +MUG-1 +price: 12.00 USD → 9.90 USD\n.*MUG-1 +deleted\n`, command.Run("history", "MUG-1", "--since", "7d").Stdout)
-	feedtest.Exec(t, m.DB, `UPDATE history SET changed_at = changed_at - interval '8 days'`)
+	feedtest.Exec(t, m.DB, `UPDATE history_entries SET changed_at = changed_at - interval '8 days'`)
 	assert.Contains(t, command.Run("history", "enamel-camping-mug", "--json").Stdout, `"oldValue":{"amount":"12.00","currencyCode":"USD"}`)
 	assert.Equal(t, "No change is recorded.\n", command.Run("history", "MUG-1", "--since", "7d").Stdout)
 	assert.Contains(t, command.Run("history", "jug").Stderr, `nothing has or had the handle or SKU "jug"`)
@@ -171,7 +171,7 @@ func TestTighteningPurgesDraftsAndQuantitiesOnAFollowerToo(t *testing.T) {
 	m.RestartWith(strings.Replace(shopYAML(m.shop, "stock_quantities: false"), "type: catalog", "type: catalog, stock_quantities: false", 1))
 	for _, server := range []*apptest.Server{m.Server, follower} {
 		server.WaitSQL(`SELECT NOT EXISTS (SELECT FROM nodes WHERE data @> '{"withheld":true}' OR data @> '{"stockQuantities":true}')`)
-		whole := value[string](t, server.DB, `SELECT string_agg((title, old_quantity, new_quantity, old_fields, new_fields)::text, e'\n') FROM history`)
+		whole := value[string](t, server.DB, `SELECT string_agg((title, old_quantity, new_quantity, old_fields, new_fields)::text, e'\n') FROM history_entries`)
 		for _, hidden := range []string{"Secret", draft.GID(), "4711", "inventoryLevels"} {
 			assert.NotContains(t, whole, hidden)
 		}
@@ -194,8 +194,8 @@ func TestHistoryEndsWithItsTTLOrWithForget(t *testing.T) {
 		return lines(t, m.DB, `SELECT DISTINCT concat_ws(' ', source, event, cause) FROM node_history ORDER BY 1`)
 	}
 	purge := func(age, condition string) {
-		feedtest.Exec(t, m.DB, `UPDATE history SET changed_at = now() - CASE event WHEN 'created' THEN $1::interval ELSE '9 days' END`, age)
-		m.WaitSQL(`SELECT udl_wake('purge', '') > 0 AND NOT EXISTS (SELECT FROM history WHERE ` + condition + `)`)
+		feedtest.Exec(t, m.DB, `UPDATE history_entries SET changed_at = now() - CASE event WHEN 'created' THEN $1::interval ELSE '9 days' END`, age)
+		m.WaitSQL(`SELECT udl_wake('purge', '') > 0 AND NOT EXISTS (SELECT FROM history_entries WHERE ` + condition + `)`)
 	}
 
 	for _, name := range []string{"erp", "shop"} {

@@ -27,9 +27,9 @@ func TestTheManualsRecipesGiveTheRightAnswers(t *testing.T) {
 	m := start(t, "")
 	// happened syncs, and dates the rows that this adds.
 	happened := func(when string) {
-		before := value[int64](t, m.DB, `SELECT coalesce(max(seq), 0) FROM history`)
+		before := value[int64](t, m.DB, `SELECT coalesce(max(seq), 0) FROM history_entries`)
 		m.sync()
-		feedtest.Exec(t, m.DB, `UPDATE history SET changed_at = `+when+` WHERE seq > $1`, before)
+		feedtest.Exec(t, m.DB, `UPDATE history_entries SET changed_at = `+when+` WHERE seq > $1`, before)
 	}
 	m.setPrice("5.00")
 	happened("now() - interval '60 days'")

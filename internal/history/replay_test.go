@@ -144,12 +144,12 @@ func TestAChangeToAHugeCollectionIsSmall(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	store := func(members, order string) (bytes int) {
-		feedtest.Exec(t, db, `DELETE FROM history`)
+		feedtest.Exec(t, db, `DELETE FROM history_entries`)
 		feedtest.Exec(t, db, `INSERT INTO nodes (id, source, type, data)
 			SELECT 'shop:ShopifyCollection::Collection/1', 'shop', 'ShopifyCollection', jsonb_build_object('handle', 'all', 'productsCount', count(*),
 				'products', jsonb_agg(jsonb_build_object('_shopifyRef', true, 'shopifyId', 'gid://shopify/Product/' || 7000000000000 + n) ORDER BY `+order+`))
 			FROM generate_series(1, 20000) n WHERE `+members+` ON CONFLICT (id) DO UPDATE SET data = excluded.data`)
-		return value[int](t, db, `SELECT sum(octet_length(h::text)) FROM history h`)
+		return value[int](t, db, `SELECT sum(octet_length(h::text)) FROM history_entries h`)
 	}
 	store("n <> 7", "n")
 
