@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -79,7 +80,9 @@ func (c *cache) currencyOf(m combined, in stacked, path, inherited string) (code
 	case ofView != "":
 		return ofView, true
 	default:
-		return inherited, inherited == "" || !shared || !c.namesOtherCurrency(m, inherited)
+		// With nothing to inherit, readers would take the amount to be in the currency that is named above it.
+		taken := cmp.Or(inherited, currencyCode(m.fields[currencyPath].Value))
+		return inherited, taken == "" || !shared || !c.namesOtherCurrency(m, taken)
 	}
 }
 

@@ -93,6 +93,17 @@ func TestASharedAmountIsWithdrawnWhenCurrenciesComeToDiffer(t *testing.T) {
 	assert.Equal(t, "none", s.priceIn("de", "mug"))
 }
 
+func TestASharedAmountIsNotShownInViewsThatNameDifferentCurrencies(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, onePIM)
+	s.send("pim", message.Products, `"id":1,"sku":"mug","price":{"regular":100}`, `"id":1,"storeView":"default","price":{"currency":"USD"}`,
+		`"id":2,"sku":"cup","price":{"regular":5}`, `"id":2,"storeView":"de","price":{"regular":4,"currency":"EUR"}`)
+	s.send("pim", message.Products, `"id":1,"storeView":"de","price":{"currency":"EUR"}`)
+	assert.Equal(t, []string{"none", "none"}, []string{s.priceIn("default", "mug"), s.priceIn("de", "mug")})
+	assert.Equal(t, 1, s.send("pim", message.Products, `"id":1,"price":{"regular":90}`).AmbiguousPrices)
+	assert.Equal(t, []string{"5.00/5.00", "4.00/4.00 EUR"}, []string{s.priceIn("default", "cup"), s.priceIn("de", "cup")})
+}
+
 func TestSurchargesAndSumsKeepTheirCurrency(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, lowPIM, priceOverride)
