@@ -226,6 +226,11 @@ func TestWithoutATokenOnlyThisMachineReads(t *testing.T) {
 	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Forwarded-For", "192.0.2.1, 127.0.0.1").Code)
 	assert.Equal(t, 403, record(local, http.MethodGet, "/read", nil, "X-Real-IP", "192.0.2.1").Code)
 	assert.Equal(t, 200, record(local, http.MethodGet, "/read", nil, "X-Forwarded-For", "::1", "X-Forwarded-Host", "localhost:3000").Code)
+	for forwarded, want := range map[string]int{
+		"proto=https;For=192.0.2.1": 403, `for=127.0.0.1;host="udl.example.com"`: 403, `for="[::1]:5000";host=localhost;proto=http`: 200,
+	} {
+		assert.Equal(t, want, record(local, http.MethodGet, "/read", nil, "Forwarded", forwarded).Code, forwarded)
+	}
 
 	const outside = "http://udl.example.com"
 	assert.Equal(t, 200, record(local, http.MethodGet, outside+"/health", nil).Code)
