@@ -34,12 +34,15 @@ FROM pending_keys WHERE source = @source AND NOT sweep AND webhook AND rechecks 
 GROUP BY stock;
 
 -- name: DueKeys :many
+-- A stock look-up patches what is stored, and the merge then skips that entity. While a source is withheld,
+-- that would keep what its new settings hide, so stock keys wait for the end of the full sync.
 SELECT kind, key, mark, cause, sweep, stock, webhook, hinted_at, rechecks, failures,
        extract(epoch FROM clock_timestamp() - first_marked_at)::float8 AS waited_seconds
 FROM pending_keys p
 WHERE p.source = @source AND due_at <= statement_timestamp()
   AND NOT (webhook AND rechecks = 0 AND stock = ANY(@debouncing::boolean[]))
   AND NOT (stock AND mark < coalesce((SELECT s.covered_mark FROM sources s WHERE s.name = @source AND s.failures = 0), 0))
+  AND NOT (stock AND (SELECT s.withheld FROM sources s WHERE s.name = @source))
 ORDER BY sweep, stock, failures, due_at
 LIMIT @batch_size;
 

@@ -101,6 +101,7 @@ FROM pending_keys p
 WHERE p.source = $1 AND due_at <= statement_timestamp()
   AND NOT (webhook AND rechecks = 0 AND stock = ANY($2::boolean[]))
   AND NOT (stock AND mark < coalesce((SELECT s.covered_mark FROM sources s WHERE s.name = $1 AND s.failures = 0), 0))
+  AND NOT (stock AND (SELECT s.withheld FROM sources s WHERE s.name = $1))
 ORDER BY sweep, stock, failures, due_at
 LIMIT $3
 `
@@ -125,6 +126,8 @@ type DueKeysRow struct {
 	WaitedSeconds float64
 }
 
+// A stock look-up patches what is stored, and the merge then skips that entity. While a source is withheld,
+// that would keep what its new settings hide, so stock keys wait for the end of the full sync.
 func (q *Queries) DueKeys(ctx context.Context, arg DueKeysParams) ([]DueKeysRow, error) {
 	rows, err := q.db.Query(ctx, dueKeys, arg.Source, arg.Debouncing, arg.BatchSize)
 	if err != nil {

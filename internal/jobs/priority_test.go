@@ -129,3 +129,24 @@ func TestALargeBacklogOfEditsGoesBehindNewOnesUntilAFullSyncReplacesIt(t *testin
 	assert.Len(t, server.await().titles(), 22)
 	assert.Equal(t, 1, read(shop.upstream, func() int { return len(shop.lookups) }))
 }
+
+func TestStockKeysWaitWhileWhatIsStoredMayShowTooMuch(t *testing.T) {
+	t.Parallel()
+	shop := newUpstream(map[string]string{})
+	shop.info.StockQuantities = true
+	server := synced(t, only(shop))
+	server.stop()
+	shop.info.StockQuantities, shop.holdFull = false, true
+	server = register(t, server.pool, only(shop)).run()
+	server.untilSQL(`SELECT phase = 'exporting' FROM sync_status`)
+
+	// The delta's rank is behind that of stock, so its look-up shows that the stock key was passed over.
+	server.webhook(stockBurst(shop, 1))
+	shop.set("swept", "new")
+	server.exec(`INSERT INTO pending_keys (source, kind, key, sweep) VALUES ('shop', 'thing', 'swept', true)`)
+	server.untilSQL(`EXISTS (SELECT FROM nodes WHERE entity = 'thing:swept')`)
+	assert.Zero(t, read(shop, func() int { return shop.lookups["stock0"] }))
+
+	shop.with(func() { shop.holdFull = false })
+	assert.Equal(t, "sold", server.await().titles()["stock0"])
+}
