@@ -68,7 +68,7 @@ func (r *rig) runWrk(ctx context.Context, s *server, w work, duration time.Durat
 	bound := duration + 10*time.Minute
 	wrk := exec.CommandContext(ctx, "wrk", "--threads", "1", "--connections", strconv.Itoa(r.Connections),
 		"--duration", fmt.Sprintf("%.0fs", bound.Seconds()), "--timeout", "30s", "--script", "bench/load.lua", s.url+"/graphql",
-		"--", r.path("requests"), fmt.Sprint(duration.Seconds()), fmt.Sprint(rand.Int32()), strconv.Itoa(r.Connections), strconv.FormatBool(inspect))
+		"--", r.path("requests"), fmt.Sprint(duration.Seconds()), fmt.Sprint(rand.Int32()), strconv.Itoa(r.Connections), strconv.FormatBool(inspect), w.pin)
 
 	before, err := cpuTime(s.pid, r.postmaster)
 	if err != nil {

@@ -1,6 +1,7 @@
 -- wrk's script. Arguments: a file with one request body a line; how many seconds to send random
--- ones for, where 0 sends each once; a seed; the number of connections; and whether to inspect
--- each reply. Requests in flight at the end are waited for, since dropping them would count
+-- ones for, where 0 sends each once; a seed; the number of connections; whether to inspect
+-- each reply; and the name of a pin, or nothing.
+-- Requests in flight at the end are waited for, since dropping them would count
 -- against a slow server and spill into the next run.
 local ffi = require("ffi")
 ffi.cdef [[
@@ -23,8 +24,9 @@ local sent, busy, probed = 0, nil, false
 failed, first_failure, elapsed = 0, "", 0
 
 function init(args)
+  local headers = { ["Content-Type"] = "application/json", ["X-UDL-Pin"] = args[6] ~= "" and args[6] or nil }
   for body in io.lines(args[1]) do
-    requests[#requests + 1] = wrk.format("POST", nil, { ["Content-Type"] = "application/json" }, body)
+    requests[#requests + 1] = wrk.format("POST", nil, headers, body)
   end
   seconds = tonumber(args[2])
   math.randomseed(tonumber(args[3]))

@@ -53,7 +53,7 @@ type part struct {
 	measure func(context.Context) (section, error)
 }
 
-// parts are in this order because churn and mix edit the catalogue that the others compare.
+// parts are in this order because the last three edit the catalogue that the others compare.
 func (r *rig) parts() []part {
 	return []part{
 		{"reads", r.measureReads},
@@ -63,6 +63,7 @@ func (r *rig) parts() []part {
 		{"scale", r.measureScale},
 		{"churn", r.measureChurn},
 		{"mix", r.measureMix},
+		{"pins", r.measurePins},
 	}
 }
 
@@ -76,7 +77,7 @@ func main() {
 	var chosen options
 	cli := kong.Parse(&chosen, kong.Name("bench"),
 		kong.Description("Needs Linux, wrk and Node 22 or later. See docs/performance.md."),
-		kong.Vars{"parts": "reads,build,sync,search,scale,churn,mix", "cores": strconv.Itoa(runtime.NumCPU())})
+		kong.Vars{"parts": "reads,build,sync,search,scale,churn,mix,pins", "cores": strconv.Itoa(runtime.NumCPU())})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, chosen)
 	stop()

@@ -30,6 +30,12 @@ type churn struct {
 	measured time.Duration
 }
 
+func newChurn(m *mirror) *churn {
+	c := &churn{mirror: m, products: m.shop.Products()}
+	rand.Shuffle(len(c.products), func(i, j int) { c.products[i], c.products[j] = c.products[j], c.products[i] })
+	return c
+}
+
 func (r *rig) measureChurn(ctx context.Context) (section, error) {
 	m, err := r.smallMirror(ctx)
 	if err != nil {
@@ -39,9 +45,7 @@ func (r *rig) measureChurn(ctx context.Context) (section, error) {
 }
 
 func (r *rig) whileChanging(ctx context.Context, m *mirror, w work) (section, error) {
-	c := &churn{mirror: m, products: m.shop.Products()}
-	rand.Shuffle(len(c.products), func(i, j int) { c.products[i], c.products[j] = c.products[j], c.products[i] })
-
+	c := newChurn(m)
 	figures := newTable("Server", "Requests/s, quiet", "Requests/s, changing", "p50, changing", "p99, changing", "Products stored a second")
 	for _, start := range []starter{r.udl(m, uncachedName, noResponses), r.udl(m, defaultsName, defaultCaches)} {
 		s, err := start(ctx)
@@ -65,7 +69,6 @@ func churnDuration(usual time.Duration) time.Duration { return max(usual, 3*batc
 
 func (c *churn) compare(ctx context.Context, r *rig, s *server, w work) (quiet, changing sample, err error) {
 	c.stored, c.measured = 0, 0
-	c.mirror.shop.SendWebhooksTo(s.url + "/_webhooks/shop/sync")
 	if _, err := r.warm(ctx, s, w); err != nil {
 		return quiet, changing, err
 	}
@@ -80,6 +83,7 @@ func (c *churn) compare(ctx context.Context, r *rig, s *server, w work) (quiet, 
 
 // during edits from one batch before a run until its end, and then waits until the last edit is served.
 func (c *churn) during(ctx context.Context, s *server, run func() (sample, error)) (result sample, err error) {
+	c.mirror.shop.SendWebhooksTo(s.url + "/_webhooks/shop/sync")
 	editing, stop := context.WithCancel(ctx)
 	var editor errgroup.Group
 	editor.Go(func() error { return c.edit(editing) })

@@ -14,6 +14,8 @@ type work struct {
 	handles           []string
 	// bodies replaces the rest in a mix of requests for UDL alone.
 	bodies [][]byte
+	// pin is the name to send as X-UDL-Pin, if any.
+	pin string
 }
 
 func (m *mirror) productPage() work {

@@ -47,6 +47,7 @@ func (a *App) wire() (err error) {
 	if err != nil {
 		return err
 	}
+	a.onClose(graphQL.Close)
 
 	changes := feed.NewLog(a.serving, cfg)
 	hub := feed.NewHub(changes, a.log)

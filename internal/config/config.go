@@ -57,6 +57,9 @@ type Limits struct {
 	WebhookBody     Size          `yaml:"webhook_body"`
 	ImportBody      Size          `yaml:"import_body"`
 	Sockets         int           `yaml:"sockets"`
+	Pins            int           `yaml:"pins"`
+	PinIdle         time.Duration `yaml:"pin_idle"`
+	PinLife         time.Duration `yaml:"pin_life"`
 }
 
 // Default returns the configuration of an empty file.
@@ -75,6 +78,9 @@ func Default() *Config {
 			WebhookBody:     10 * MB,
 			ImportBody:      64 * MB,
 			Sockets:         10_000,
+			Pins:            4,
+			PinIdle:         10 * time.Minute,
+			PinLife:         2 * time.Hour,
 		},
 		DeletionLogTTL: 30 * 24 * time.Hour,
 		HistoryTTL:     90 * 24 * time.Hour,

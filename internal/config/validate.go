@@ -61,6 +61,9 @@ func (l Limits) check(p *problems) {
 	p.positive("limits.webhook_body", int64(l.WebhookBody))
 	p.positive("limits.import_body", int64(l.ImportBody))
 	p.positive("limits.sockets", int64(l.Sockets))
+	p.positive("limits.pins", int64(l.Pins))
+	p.positive("limits.pin_idle", int64(l.PinIdle))
+	p.positive("limits.pin_life", int64(l.PinLife))
 }
 
 // checkExposure refuses to open the catalogue to a network by accident.

@@ -2,6 +2,7 @@ package http
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/coder/websocket"
 	"github.com/labstack/echo/v4"
@@ -16,6 +17,9 @@ func (s *Server) graphQLByGet(c echo.Context) error {
 	}
 	if err := s.checkUpgrade(c.Request()); err != nil {
 		return err
+	}
+	if c.Request().Header.Get(serve.HeaderPin) != "" {
+		return refuse(http.StatusBadRequest, "a WebSocket reads the current version; send X-UDL-Pin with GET or POST")
 	}
 	byHeader := s.MayRead(socketToken(c.Request()))
 	return s.serveSocket(c, serve.SocketProtocol, func(ctx context.Context, conn *websocket.Conn) error {

@@ -60,6 +60,8 @@ func (s *Server) routes() []Route {
 		{"POST", "/admin/sources/:source/refresh", Admin, s.requestRefresh},
 		{"GET", "/admin/outbound", Admin, s.outboundStatus},
 		{"POST", "/admin/outbound/deliveries/:id/replay", Admin, s.replay},
+		{"GET", "/admin/pins", Admin, s.listPins},
+		{"DELETE", "/admin/pins/*", Admin, s.deletePin},
 		{"GET", "/admin/changes", Admin, s.changes},
 		{"GET", "/admin/history", Admin, s.history},
 		{"GET", "/admin/origins", Admin, s.origins},

@@ -14,6 +14,7 @@ import (
 	"github.com/udl-go/udl/internal/feed/outbound"
 	"github.com/udl-go/udl/internal/graph/serve"
 	"github.com/udl-go/udl/internal/instances"
+	"github.com/udl-go/udl/internal/read/pin"
 )
 
 const scrapeTimeout = 3 * time.Second
@@ -43,7 +44,7 @@ func (c stateCollector) Collect(channel chan<- prometheus.Metric) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
-	err := errors.Join(c.collectInstance(ctx, out), c.collectSources(ctx, out), c.collectTargets(ctx, out), c.collectRemote(ctx, out))
+	err := errors.Join(c.collectInstance(ctx, out), c.collectSources(ctx, out), c.collectTargets(ctx, out), c.collectRemote(ctx, out), c.collectPins(ctx, out))
 	out.flag("udl_database_up", "Whether Postgres answered this scrape.", err == nil)
 }
 
@@ -120,6 +121,18 @@ func (c stateCollector) collectRemote(ctx context.Context, out samples) error {
 		out.flag("udl_follower_failing", "Whether the followed server is out of reach.", status.State == "failing")
 	}
 	return err
+}
+
+func (c stateCollector) collectPins(ctx context.Context, out samples) error {
+	pins, err := pin.List(ctx, c.DB)
+	if err != nil {
+		return err
+	}
+	out.gauge("udl_pins", "Names under which builds read a pinned version.", float64(len(pins)))
+	if len(pins) > 0 {
+		out.age("udl_oldest_pin_age_seconds", "How long the oldest pin has lasted.", &pins[0].CreatedAt)
+	}
+	return nil
 }
 
 // samples sends values that share their labels.

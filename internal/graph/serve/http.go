@@ -27,7 +27,7 @@ const (
 // ServeHTTP answers GET and POST as the GraphQL-over-HTTP specification says.
 func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	p, malformed := s.readParams(w, r)
-	at, err := s.engine.Nodes.Now(r.Context())
+	at, err := s.moment(r)
 	if err == nil {
 		w.Header().Set(headerVersion, strconv.FormatInt(at.Version.Seq, 10))
 		if malformed != nil {
@@ -36,7 +36,9 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		err = s.serve(w, r, at, p)
 	}
-	if err != nil && r.Context().Err() == nil {
+	if refused := refusalFor(err); refused != nil {
+		s.refuse(w, r, refused)
+	} else if err != nil && r.Context().Err() == nil {
 		s.log.Error("a GraphQL request failed", "error", err)
 		w.Header().Set("Retry-After", "1")
 		s.refuse(w, r, &httpError{http.StatusServiceUnavailable,

@@ -37,6 +37,8 @@ type httpError struct {
 	reason *refusal.Error
 }
 
+func (e *httpError) Error() string { return e.reason.Message }
+
 func badRequest(status int, format string, args ...any) *httpError {
 	return &httpError{status, refusal.New(refusal.BadRequest, format, args...)}
 }

@@ -50,6 +50,10 @@ func (c *responseCache) get(ctx context.Context, q question, at cache.Moment, ex
 			c.hits.Add(1)
 			return kept, at.Version.Seq, nil
 		}
+		// An earlier version's answer must not take the place of the current one.
+		if at.IsPinned() {
+			break
+		}
 		key := flightKey{q, at}
 		shared, leads := c.join(key)
 		if leads {

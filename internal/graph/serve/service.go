@@ -12,6 +12,7 @@ import (
 	"github.com/udl-go/udl/internal/graph"
 	"github.com/udl-go/udl/internal/read/bounded"
 	"github.com/udl-go/udl/internal/read/cache"
+	"github.com/udl-go/udl/internal/read/pin"
 )
 
 const (
@@ -27,6 +28,9 @@ type Service struct {
 	engine *graph.Engine
 	limits config.Limits
 	log    *slog.Logger
+	pins   *pin.Pins
+	// mayPin keeps strangers from holding back a public server's database.
+	mayPin func(token string) bool
 
 	responses     *responseCache
 	persisted     *bounded.Cache[[sha256.Size]byte, string]
@@ -41,14 +45,21 @@ func New(pool *pgxpool.Pool, cfg *config.Config, log *slog.Logger) (*Service, er
 		return nil, err
 	}
 	return &Service{
-		engine:        engine,
-		limits:        cfg.Limits,
+		engine: engine,
+		limits: cfg.Limits,
+		pins:   pin.New(pool, cfg.Limits, log),
+		mayPin: func(token string) bool {
+			return !cfg.Public || cfg.ReadToken.Matches(token) || cfg.AdminToken.Matches(token)
+		},
 		log:           log,
 		responses:     newResponseCache(int64(cfg.Cache.ResponsesMB) * megabyte),
 		persisted:     bounded.New[[sha256.Size]byte, string](persistedBytes),
 		subscriptions: bounded.NewBudget(subscriptionBytes, 0),
 	}, nil
 }
+
+// Close ends the pins that this instance keeps.
+func (s *Service) Close() { s.pins.Close() }
 
 // Stats counts events since the start.
 type Stats struct {

@@ -25,7 +25,7 @@ const (
 
 func (s *Service) write(w http.ResponseWriter, r *http.Request, status int, a *answer) {
 	header := w.Header()
-	header.Add("Vary", "Accept, Accept-Encoding, X-UDL-Normalize")
+	header.Add("Vary", "Accept, Accept-Encoding, X-UDL-Normalize, X-UDL-Pin")
 	if a.etag == "" {
 		header.Set("Cache-Control", "no-store")
 	} else {

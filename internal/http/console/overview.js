@@ -8,13 +8,14 @@ const pushedTypes = ["push", "catalog"];
 const lateSeconds = 60;
 
 export async function overview() {
-  const [{ sources, remote, instances }, { changes }] = await Promise.all([get("status"), get("changes")]);
+  const [{ sources, remote, instances }, { changes }, { pins }] = await Promise.all([get("status"), get("changes"), get("pins")]);
   return [
     verdict(sources, remote),
     ...instances.filter((instance) => instance.superseded.length > 0).map((instance) =>
       h("p.problem.busy", {}, `The server on ${instance.host} is superseded by a newer one, which differs in ${instance.superseded.join(", ")}.`)),
     h("div.sources", {}, remote && remoteCard(remote), sources.map(sourceCard)),
     h("section.card", {}, h("h2", {}, "Live changes"), changes.length ? changeTable(changes) : empty("Nothing has changed yet.")),
+    ...(pins.length ? [pinCard(pins)] : []),
   ];
 }
 
@@ -84,6 +85,11 @@ function remoteCard(remote) {
     facts([["Last catch-up", when(remote.lastSyncAt)], ["Last full copy", when(remote.lastLoadAt)], ["Sources", remote.sources.join(", ")]]),
     remote.lastError && h("p.problem.bad", {}, remote.lastError),
   );
+}
+
+function pinCard(pins) {
+  const rows = pins.map((pin) => [pin.name, count(pin.version), when(pin.createdAt), when(pin.expiresAt)]);
+  return h("section.card", { ariaLabel: "Pinned builds" }, h("h2", {}, "Pinned builds"), table(["Name", "Version", "Pinned", "Ends if unused"], rows));
 }
 
 function changeTable(changes) {

@@ -11,7 +11,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"sync"
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
@@ -38,10 +37,8 @@ type Cache struct {
 	bulk  *semaphore.Weighted
 	ahead readAhead
 
-	latest   atomic.Pointer[Moment]
-	checkMu  sync.Mutex
-	next     *check
-	checking bool
+	latest atomic.Pointer[Moment]
+	checks Shared[Moment]
 
 	hits, misses, reads, retries, flushes atomic.Int64
 }
@@ -65,7 +62,7 @@ func New(pool *pgxpool.Pool, maxBytes int64, pack Packer) *Cache {
 func (c *Cache) Read(ctx context.Context, at Moment, read func(*View)) error {
 	// Two let a search count its facets beside its page. More would let one request drain the pool.
 	const lanes = 2
-	view := &View{cache: c, at: at, db: c.pool, lanes: make(chan struct{}, lanes)}
+	view := &View{cache: c, at: at, db: c.pool, lanes: make(chan struct{}, lanes), inSnapshot: at.IsPinned()}
 	view.run(read)
 	if !view.raced.Load() {
 		return nil

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"hash/maphash"
+	"sync"
 	"sync/atomic"
 
 	"github.com/udl-go/udl/internal/dbgen"
@@ -46,6 +47,10 @@ type changeTable struct {
 	// generation tells tables apart without an entry keeping an old one alive.
 	generation uint32
 	slots      []atomic.Int64
+	// since is the version after which every change is noted. A pinned reader may move it back, but not to outOfReach.
+	since      atomic.Int64
+	reaching   sync.Mutex
+	outOfReach int64
 }
 
 func (c *Cache) hash(tag Tag) uint64 {
@@ -61,8 +66,9 @@ func slotOf(hash uint64) uint32 { return uint32(hash % slotCount) }
 
 func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 	touch := func(tag Tag) {
-		if slot := &table.slots[c.slot(tag)]; slot.Load() < change.Seq {
-			slot.Store(change.Seq)
+		slot := &table.slots[c.slot(tag)]
+		for noted := slot.Load(); noted < change.Seq && !slot.CompareAndSwap(noted, change.Seq); {
+			noted = slot.Load()
 		}
 	}
 	touch(AnyTag())

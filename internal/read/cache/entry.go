@@ -63,11 +63,17 @@ func (v *View) holds(kept *entry, slots []uint32) bool {
 }
 
 // put takes a text that is a part of nothing larger, which the cache would keep alive.
-func (v *View) put(hash uint64, text string, nameLength int, result *memo) {
-	if v.cache.entries != nil && v.at.changes != nil {
-		v.cache.entries.Set(hash, &entry{
-			text: text, seq: v.at.Version.Seq, generation: v.at.changes.generation, nameLength: uint32(nameLength), memo: result,
-		})
+func (v *View) put(hash uint64, text string, nameLength int, slots []uint32, result *memo) {
+	if v.cache.entries == nil {
+		return
+	}
+	kept := &entry{text: text, seq: v.at.Version.Seq, nameLength: uint32(nameLength), memo: result}
+	switch {
+	case v.at.IsPinned() && !v.at.footprint(slots).Holds(*v.cache.latest.Load()):
+		v.cache.entries.Set(v.pinnedHash(hash), kept)
+	case v.at.changes != nil:
+		kept.generation = v.at.changes.generation
+		v.cache.entries.Set(hash, kept)
 	}
 }
 

@@ -32,7 +32,7 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 		return err
 	}
 	var found map[string][]string
-	err := v.query(func(db dbgen.DBTX) (err error) {
+	err := v.query(ctx, func(db dbgen.DBTX) (err error) {
 		found, err = findByKey(ctx, dbgen.New(db), nodeType, key, values)
 		return err
 	})
@@ -55,23 +55,24 @@ func (v *View) loadKeys(ctx context.Context, nodeType string, key Key, values []
 		tag := Tag{tagKind(key), nodeType, value}
 		name := tag.name()
 		v.heldKeys[tag] = held[[]string]{value: found[value], loaded: true}
-		v.put(v.cache.hash(tag), name+strings.Join(found[value], separator), len(name), nil)
+		v.put(v.cache.hash(tag), name+strings.Join(found[value], separator), len(name), v.appendKeySlots(nil, tag, found[value]), nil)
 	}
 	return nil
 }
 
 func (v *View) keptKey(tag Tag) (ids []string, found bool) {
-	kept := v.get(tag.name(), v.cache.hash(tag))
-	if kept == nil {
-		return nil, false
+	name, hash := tag.name(), v.cache.hash(tag)
+	if kept := v.get(name, hash); kept != nil {
+		ids = splitIDs(kept.content())
+		if slots := v.appendKeySlots(v.peekedSlots, tag, ids); v.holds(kept, slots[len(v.peekedSlots):]) {
+			v.peekedSlots = slots
+			return ids, true
+		}
 	}
-	ids = splitIDs(kept.content())
-	slots := v.appendKeySlots(v.peekedSlots, tag, ids)
-	if !v.holds(kept, slots[len(v.peekedSlots):]) {
-		return nil, false
+	if kept := v.getPinned(name, hash); kept != nil {
+		return splitIDs(kept.content()), true
 	}
-	v.peekedSlots = slots
-	return ids, true
+	return nil, false
 }
 
 // appendKeySlots adds what the ids that have a key depend on.

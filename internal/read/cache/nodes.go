@@ -28,16 +28,19 @@ type Packer func(out []byte, document Document) []byte
 
 func (v *View) keptNode(id string, hash uint64) (packed string, found bool) {
 	kept := v.get(id, hash)
-	if kept == nil {
-		return "", false
+	if kept == nil || !v.holds(kept, []uint32{slotOf(hash)}) {
+		if kept = v.getPinned(id, hash); kept == nil {
+			return "", false
+		}
 	}
-	return kept.content(), v.holds(kept, []uint32{slotOf(hash)})
+	return kept.content(), true
 }
 
 // keepNode takes the id followed by the packed document.
 func (v *View) keepNode(id, text string) {
 	v.heldNodes[id] = held[string]{value: text[len(id):], loaded: true}
-	v.put(v.cache.hash(NodeTag(id)), text, len(id), nil)
+	hash := v.cache.hash(NodeTag(id))
+	v.put(hash, text, len(id), []uint32{slotOf(hash)}, nil)
 }
 
 func (v *View) loadNodes(ctx context.Context, ids []string) error {
@@ -93,7 +96,7 @@ func (v *View) fetchInPieces(ctx context.Context, ids []string) error {
 }
 
 func (v *View) fetch(ctx context.Context, ids []string) (documents []Document, err error) {
-	err = v.query(func(db dbgen.DBTX) (err error) {
+	err = v.query(ctx, func(db dbgen.DBTX) (err error) {
 		documents, err = dbgen.New(db).NodeDocuments(ctx, ids)
 		return err
 	})

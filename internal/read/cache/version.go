@@ -3,24 +3,21 @@ package cache
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"sync/atomic"
-	"time"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/store"
 )
 
-const (
-	// Past this many changes, starting empty is cheaper than reading the log.
-	maxBridgedChanges = 50_000
-	checkTimeout      = 15 * time.Second
-)
+// Past this many changes, starting empty is cheaper than reading the log.
+const maxBridgedChanges = 50_000
 
 // Moment is a version of the store whose changes the cache has noted.
 type Moment struct {
 	Version store.Version
 	changes *changeTable
+	// snapshot is the exported snapshot of a pinned moment.
+	snapshot string
 }
 
 func (m Moment) footprint(slots []uint32) Footprint {
@@ -31,65 +28,17 @@ func (m Moment) footprint(slots []uint32) Footprint {
 	return footprint
 }
 
-// check is one read of the version, shared by all who asked before it began.
-type check struct {
-	done   chan struct{}
-	moment Moment
-	err    error
-}
-
 // Now returns a moment that includes every commit finished before the call.
-// Callers share the next read of the version, never the one in flight, which
-// may have begun before their commit.
-func (c *Cache) Now(ctx context.Context) (Moment, error) {
-	c.checkMu.Lock()
-	if c.next == nil {
-		c.next = &check{done: make(chan struct{})}
-	}
-	mine := c.next
-	if !c.checking {
-		c.checking = true
-		go c.runChecks(context.WithoutCancel(ctx))
-	}
-	c.checkMu.Unlock()
-
-	select {
-	case <-mine.done:
-		return mine.moment, mine.err
-	case <-ctx.Done():
-		return Moment{}, context.Cause(ctx)
-	}
-}
-
-// runChecks ends as soon as nobody waits.
-func (c *Cache) runChecks(ctx context.Context) {
-	for {
-		// Requests that are ready to run join this read instead of causing another.
-		runtime.Gosched()
-		c.checkMu.Lock()
-		current := c.next
-		c.next = nil
-		c.checking = current != nil
-		c.checkMu.Unlock()
-		if current == nil {
-			return
-		}
-		current.moment, current.err = c.advance(ctx)
-		close(current.done)
-	}
-}
+func (c *Cache) Now(ctx context.Context) (Moment, error) { return c.checks.Do(ctx, c.advance) }
 
 func (c *Cache) advance(ctx context.Context) (Moment, error) {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-
 	version, err := store.CurrentVersion(ctx, c.pool)
 	if err != nil {
 		return Moment{}, err
 	}
 	last := c.latest.Load()
 	if last == nil {
-		return c.publish(version, newChangeTable(1)), nil
+		return c.publish(version, newChangeTable(1, version)), nil
 	}
 	if last.Version.Equal(version) {
 		return *last, nil
@@ -105,11 +54,13 @@ func (c *Cache) advance(ctx context.Context) (Moment, error) {
 	if c.entries != nil {
 		c.entries.Clear()
 	}
-	return c.publish(version, newChangeTable(last.changes.generation+1)), nil
+	return c.publish(version, newChangeTable(last.changes.generation+1, version)), nil
 }
 
-func newChangeTable(generation uint32) *changeTable {
-	return &changeTable{generation: generation, slots: make([]atomic.Int64, slotCount)}
+func newChangeTable(generation uint32, since store.Version) *changeTable {
+	table := &changeTable{generation: generation, slots: make([]atomic.Int64, slotCount), outOfReach: -1}
+	table.since.Store(since.Seq)
+	return table
 }
 
 func (c *Cache) publish(version store.Version, changes *changeTable) Moment {

@@ -71,7 +71,11 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	}
 	tag := Tag{kind: tagMemo, value: key}
 	name, hash := tag.name(), v.cache.hash(tag)
-	if kept := v.get(name, hash); kept != nil && v.holds(kept, kept.memo.slots) {
+	kept := v.get(name, hash)
+	if kept == nil || !v.holds(kept, kept.memo.slots) {
+		kept = v.getPinned(name, hash)
+	}
+	if kept != nil {
 		if result, ok := kept.memo.value.(T); ok {
 			v.cache.hits.Add(1)
 			v.depend(kept.memo.slots)
@@ -82,7 +86,7 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 
 	var none T
 	var size int
-	err := v.query(func(db dbgen.DBTX) (err error) {
+	err := v.query(ctx, func(db dbgen.DBTX) (err error) {
 		if !v.inSnapshot {
 			if err := v.cache.memos.Acquire(ctx, 1); err != nil {
 				return err
@@ -102,7 +106,7 @@ func Memo[T any](ctx context.Context, v *View, key string, tags []Tag,
 	if err := v.confirm(ctx, slots); err != nil {
 		return none, err
 	}
-	v.put(hash, name, len(name), &memo{value: result, slots: slots, size: size})
+	v.put(hash, name, len(name), slots, &memo{value: result, slots: slots, size: size})
 	v.depend(slots)
 	v.hold(key, result)
 	return result, nil
@@ -123,13 +127,16 @@ func (v *View) hold(key string, result any) {
 	v.heldMemos[key] = result
 }
 
-func (v *View) query(read func(db dbgen.DBTX) error) error {
+func (v *View) query(ctx context.Context, read func(db dbgen.DBTX) error) error {
 	v.lanes <- struct{}{}
 	defer func() { <-v.lanes }()
 	if v.raced.Load() {
 		return ErrRaced
 	}
 	v.cache.reads.Add(1)
+	if v.at.IsPinned() {
+		return v.queryPinned(ctx, read)
+	}
 	return read(v.db)
 }
 

@@ -18,6 +18,7 @@ const (
 	Limit           = "LIMIT_EXCEEDED"
 	Unavailable     = "UNAVAILABLE"
 	NotPersisted    = "PERSISTED_QUERY_NOT_FOUND"
+	PinExpired      = "PIN_EXPIRED"
 	Resync          = "RESYNC"
 )
 
