@@ -303,6 +303,8 @@ CREATE TRIGGER number_change BEFORE INSERT OR UPDATE ON nodes
     FOR EACH ROW EXECUTE FUNCTION udl_number_change();
 CREATE TRIGGER spot_quantity_change BEFORE UPDATE ON nodes
     FOR EACH ROW WHEN (new.type = ANY (ARRAY['ShopifyProduct', 'ShopifyProductVariant', 'CatalogProduct'])) EXECUTE FUNCTION udl_spot_quantity_change();
+CREATE TRIGGER end_pins AFTER DELETE OR UPDATE ON nodes
+    FOR EACH ROW WHEN (old.type = 'UdlSource') EXECUTE FUNCTION udl_end_pins();
 CREATE TRIGGER assign_deletes AFTER DELETE ON nodes REFERENCING OLD TABLE AS changed_rows
     FOR EACH STATEMENT EXECUTE FUNCTION udl_assign_categories();
 CREATE TRIGGER assign_inserts AFTER INSERT ON nodes REFERENCING NEW TABLE AS changed_rows
@@ -404,6 +406,31 @@ CREATE TABLE pending_keys (
 );
 
 CREATE INDEX pending_keys_order ON pending_keys (source, sweep, stock, failures, due_at);
+
+-- The last version before a source was tightened or forgotten. It and all before may show what must now be hidden.
+CREATE TABLE pin_horizon (
+    only_row boolean NOT NULL DEFAULT true,
+    seq      bigint NOT NULL,
+    PRIMARY KEY (only_row),
+    CHECK (only_row)
+);
+
+-- A name under which a build reads one version. The row outlasts the pin by a
+-- day, so that a late request fails instead of pinning a newer version.
+CREATE TABLE pins (
+    name         text COLLATE "C" NOT NULL,
+    -- The advisory lock of the transaction that keeps the snapshot. Names that pin one version share it.
+    holder       bigint NOT NULL,
+    snapshot     text NOT NULL,
+    seq          bigint NOT NULL,
+    committed_at timestamptz NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    -- Each use moves idle_at on. The pin is over at the earlier of the two.
+    idle_at      timestamptz NOT NULL,
+    ends_at      timestamptz NOT NULL,
+    deleted      boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (name)
+);
 
 CREATE TABLE product_fields (
     num    bigint NOT NULL,
@@ -658,6 +685,19 @@ SELECT h.node_id,
 FROM history_entries h
 LEFT JOIN LATERAL jsonb_object_keys(h.old_fields || h.new_fields) AS f (field) ON true
 WHERE h.event <> 'updated' OR f.field IS NOT NULL AND h.old_fields -> f.field IS DISTINCT FROM h.new_fields -> f.field;
+
+-- Each pin with the reason why it has ended, which is NULL while it holds. The
+-- holder's lock can be had only once its transaction, and so the snapshot, is gone.
+CREATE VIEW pin_states AS
+SELECT p.*,
+       CASE WHEN p.deleted THEN 'deleted'
+            WHEN p.seq <= (SELECT seq FROM pin_horizon) THEN 'tightened'
+            WHEN p.ends_at <= now() AND p.ends_at <= p.idle_at THEN 'old'
+            WHEN p.idle_at <= now() THEN 'idle'
+            WHEN pg_try_advisory_xact_lock_shared(p.holder) THEN 'lost'
+       END AS ended
+FROM pins p
+WHERE least(p.idle_at, p.ends_at) > now() - interval '1 day';
 
 -- A catalogue product's price is its final one.
 CREATE VIEW price_history AS
@@ -1006,6 +1046,18 @@ CREATE FUNCTION udl_drop_merge_queue() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
     DELETE FROM merge_queue WHERE source = OLD.source;
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION udl_end_pins() RETURNS trigger
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    IF TG_OP = 'DELETE'
+       OR NEW.data @> '{"withheld": true}' AND NOT OLD.data @> '{"withheld": true}'
+       OR OLD.data @> '{"includeUnpublished": true}' AND NOT NEW.data @> '{"includeUnpublished": true}'
+       OR OLD.data @> '{"stockQuantities": true}' AND NOT NEW.data @> '{"stockQuantities": true}' THEN
+        UPDATE pin_horizon SET seq = (SELECT max(seq) FROM commits);
+    END IF;
     RETURN NULL;
 END $$;
 
