@@ -82,7 +82,7 @@ func (c *cache) currencyOf(m combined, in stacked, path, inherited string) (code
 	default:
 		// With nothing to inherit, readers would take the amount to be in the currency that is named above it.
 		taken := cmp.Or(inherited, currencyCode(m.fields[currencyPath].Value))
-		return inherited, taken == "" || !shared || !c.namesOtherCurrency(m, taken)
+		return inherited, taken == "" || !shared || !c.namesOtherCurrency(m, taken) && !c.settings.pricedApart(in.from.source(), m.view, taken)
 	}
 }
 
@@ -93,6 +93,19 @@ func (c *cache) namesOtherCurrency(m combined, code string) bool {
 			if named := currencyCode(s.Fields[currencyPath].Value); named != "" && named != code {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// pricedApart reports whether the sender reaches a view that may sell in another currency, through a source that has no
+// part in this view. What that source says of the product is not at hand here.
+func (s *settings) pricedApart(sender, view, currency string) bool {
+	for name, other := range s.sources {
+		if other.Enabled && !other.overrides() && !slices.Contains(s.codes[name], view) && slices.ContainsFunc(s.codes[name], func(code string) bool {
+			return s.views[code].Currency != currency && slices.Contains(s.codes[sender], code)
+		}) {
+			return true
 		}
 	}
 	return false

@@ -104,6 +104,18 @@ func TestASharedAmountIsNotShownInViewsThatNameDifferentCurrencies(t *testing.T)
 	assert.Equal(t, []string{"5.00/5.00", "4.00/4.00 EUR"}, []string{s.priceIn("default", "cup"), s.priceIn("de", "cup")})
 }
 
+func TestAnOverrideWithoutACurrencyIsNotShownInViewsThatSeparateSourcesPrice(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, "us: {type: catalog}", "eu: {type: catalog, store_views: [de]}", priceOverride)
+	s.send("us", message.Products, `"id":1,"sku":"mug","price":{"regular":100,"currency":"USD"}`)
+	s.send("eu", message.Products, `"id":1,"sku":"mug","price":{"regular":90,"currency":"EUR"}`)
+	assert.Positive(t, s.send("sale", message.Products, `"id":1,"sku":"mug","price":{"final":10}`).AmbiguousPrices)
+	assert.Equal(t, []string{"100.00/100.00 USD", "90.00/90.00 EUR"}, []string{s.priceIn("default", "mug"), s.priceIn("de", "mug")})
+
+	s.send("sale", message.Products, `"id":1,"storeView":"de","price":{"final":10}`)
+	assert.Equal(t, []string{"100.00/100.00 USD", "10.00/90.00 EUR"}, []string{s.priceIn("default", "mug"), s.priceIn("de", "mug")})
+}
+
 func TestSurchargesAndSumsKeepTheirCurrency(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, lowPIM, priceOverride)

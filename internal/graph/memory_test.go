@@ -34,11 +34,17 @@ func TestAHugeResponseIsRefusedWithoutBeingBuilt(t *testing.T) {
 	before := heap().TotalAlloc
 
 	in.expectError(`{ allShopifyProducts { variants { product { variants { `+strings.Repeat("a", 90_000)+`: sku } } } } }`,
+		refusal.Limit, "alias is longer than 255 characters")
+	in.expectError(`{ allShopifyProducts `+nested("{ variants { product ", "{ descriptionHtml }", "}}", 5)+`}`,
 		refusal.Limit, "larger than 384 MB (limits.response_size)")
 	in.expectError(`{ allShopifyProducts { `+numbered(300, "a%[1]d: descriptionHtml ")+`} }`, refusal.Limit, "repeat a field under another alias")
 	in.expectError(`{ allShopifyProducts { `+numbered(300, "a%[1]d: images { url altText } ")+`} }`, refusal.Limit, "repeat a field under another alias")
 	in.expectError(`{ `+numbered(300, "a%[1]d: __schema { types { name } } ")+`}`, refusal.Limit, "10 aliases of __schema")
 	in.expectError(`{ node(id: """x"""") { id } `+"\n"+`# " `+numbered(2000, "a%[1]d: __typename ")+"\n}", refusal.ParseFailed, "more than three quotes")
+
+	r := in.ask(`query($a: [ShopifyProductFilter!]) { allShopifyProducts(filter: {and: $a}) { id } }`, map[string]any{"a": make([]struct{}, 50_000)})
+	require.Len(t, r.Errors, 1)
+	assert.Contains(t, r.Errors[0].Message, "more than 4 MB")
 
 	assert.Less(t, heap().TotalAlloc-before, uint64(64<<20))
 	in.expect(`{ a: node(id: """a "b" \""" """) { id } b: node(id: """\"""""") { id } }`, `{"a": null, "b": null}`)

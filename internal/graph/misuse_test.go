@@ -29,6 +29,11 @@ func TestValuesThatPostgresRefusesAreNoOutage(t *testing.T) {
 	assert.Empty(t, in.handles(`searchShopifyProducts(text: "`+strings.Repeat("한", 400)+`")`))
 }
 
+func TestIntrospectionBelowTheRootIsRefused(t *testing.T) {
+	t.Parallel()
+	start(t).expectError(`{ shopifyProduct(handle: "mug") { __schema { types { name } } } }`, refusal.BadInput, "has no field __schema")
+}
+
 func TestARepeatedMistakeDrawsAShortReply(t *testing.T) {
 	t.Parallel()
 	r := start(t).ask("{"+numbered(1000, "unknown%[1]d ")+"}", nil)

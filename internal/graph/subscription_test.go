@@ -193,3 +193,10 @@ func TestSubscriptionsCannotHoldMuchMemory(t *testing.T) {
 	}
 	assert.Contains(t, client.expect("error", "32"), "all operations over WebSockets may take 128 MB")
 }
+
+func TestAnOperationsIDIsShort(t *testing.T) {
+	t.Parallel()
+	client := connectSubscriber(t, apptest.Start(t, subscribable))
+	client.subscribe(strings.Repeat("x", 2000), changedIDsSource, nil)
+	assert.Equal(t, websocket.StatusCode(4400), websocket.CloseStatus(client.TryRead(new(any))))
+}

@@ -16,10 +16,14 @@ const (
 	maxInnerArgumentBytes = 64 << 10
 	// valueBytes is what each value counts for besides its text.
 	valueBytes = 8
+	// rootObjectBytes is what an input object of a root field counts for: it becomes a struct with every field of its type.
+	rootObjectBytes = 400
 )
 
 // argumentSize is the size of some fields' arguments, with fragments spread.
 type argumentSize struct {
+	// objectBytes is what each input object counts for besides.
+	objectBytes  int
 	written      int
 	variableUses map[string]int
 }
@@ -27,6 +31,9 @@ type argumentSize struct {
 // add counts a value. defaults has the default of each variable that has one.
 func (a *argumentSize) add(value *ast.Value, defaults map[string]*ast.Value) {
 	a.written += valueBytes + len(value.Raw)
+	if value.Kind == ast.ObjectValue {
+		a.written += a.objectBytes
+	}
 	for _, child := range value.Children {
 		a.add(child.Value, defaults)
 	}
@@ -46,7 +53,7 @@ func (a *argumentSize) with(variables map[string]any) int {
 	size := a.written
 	for name, value := range variables {
 		if uses := a.variableUses[name]; uses > 0 {
-			size += uses * weighVariable(value)
+			size += uses * a.weigh(value)
 		}
 	}
 	return size
@@ -84,7 +91,7 @@ func (p *Plan) checkArguments(variables map[string]any) *refusal.Error {
 	}
 }
 
-func weighVariable(value any) int {
+func (a *argumentSize) weigh(value any) int {
 	size := valueBytes
 	switch value := value.(type) {
 	case string:
@@ -93,11 +100,12 @@ func weighVariable(value any) int {
 		size += len(value)
 	case []any:
 		for _, item := range value {
-			size += weighVariable(item)
+			size += a.weigh(item)
 		}
 	case map[string]any:
+		size += a.objectBytes
 		for name, member := range value {
-			size += len(name) + weighVariable(member)
+			size += len(name) + a.weigh(member)
 		}
 	}
 	return size

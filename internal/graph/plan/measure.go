@@ -69,6 +69,9 @@ func (m *measurer) measureField(field *ast.Field, depth int) {
 		m.refuse(queryTooDeep(m.maxDepth))
 	}
 	if field.Alias != field.Name {
+		if len(field.Alias) > maxAliasLength {
+			m.exceed("an alias is longer than %d characters", maxAliasLength)
+		}
 		if m.aliases++; m.aliases > maxAliases {
 			m.exceed("the query has more than %d aliases", maxAliases)
 		}

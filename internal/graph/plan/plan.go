@@ -18,6 +18,8 @@ import (
 const (
 	maxFields  = 20_000
 	maxAliases = 1000
+	// maxAliasLength bounds what is copied for each place where a fragment is spread, and for each object in the response.
+	maxAliasLength = 255
 	// maxRootLists is low because their sizes show only as each is built, and so a refusal would come late.
 	maxRootLists = 50
 	// maxValueDepth bounds the nesting of an argument or variable, such as a filter.
@@ -84,6 +86,7 @@ func (pl *Planner) Plan(text string) (*Plan, *refusal.Error) {
 
 	const planBytes, tokenBytes = 1024, 200
 	p := &Plan{Text: text, Hash: sha256.Sum256([]byte(text)), Bytes: planBytes + len(text) + tokens*tokenBytes, document: document}
+	p.rootArguments.objectBytes = rootObjectBytes
 	m := measurer{plan: p, maxDepth: pl.limits.QueryDepth, unspread: fragmentsByName(document)}
 	for _, operation := range document.Operations {
 		m.rootLists = make(map[string]bool)

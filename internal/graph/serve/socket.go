@@ -34,6 +34,7 @@ const (
 const (
 	initTimeout   = 10 * time.Second
 	maxOperations = 100
+	maxIDLength   = 1 << 10
 )
 
 // socketMessage is a frame in either direction.
@@ -146,8 +147,8 @@ func (k *socket) subscribe(ctx context.Context, message socketMessage) error {
 		return k.close(closeUnauthorized, "Unauthorized")
 	}
 	var p params
-	if message.ID == "" || json.Unmarshal(message.Payload, &p) != nil || p.Query == "" {
-		return k.close(closeBadRequest, "subscribe needs an id, and a payload with a query")
+	if message.ID == "" || len(message.ID) > maxIDLength || json.Unmarshal(message.Payload, &p) != nil || p.Query == "" {
+		return k.close(closeBadRequest, "subscribe needs an id of up to 1 KB, and a payload with a query")
 	}
 	r := &running{socket: k, id: message.ID}
 	r.ctx, r.cancel = context.WithCancel(ctx)

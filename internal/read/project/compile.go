@@ -24,7 +24,8 @@ type Operation struct {
 
 // Bytes estimates the memory that the operation takes.
 func (o *Operation) Bytes() int {
-	const stepSize = 256
+	// A step has its key besides, which is an alias of up to 255 characters.
+	const stepSize = 512
 	return o.steps * stepSize
 }
 
@@ -110,6 +111,10 @@ func (c *compiler) step(of *objectType, selected *mergedField, atRoot bool) step
 	}
 	s := step{field: of.fields[selected.Name], source: selected.Field, binding: -1}
 	switch {
+	case s.field == nil:
+		// The validator lets __schema and __type pass on any type.
+		c.err = refusal.New(refusal.BadInput, "the type %s has no field %s", of.name, selected.Name)
+		return s
 	case s.resolver != nil:
 		s.access = computed
 	case s.slot < 0:

@@ -47,11 +47,12 @@ func (t *entityTable) restart() *entityTable {
 	return &entityTable{nulled: t.nulled, meanings: map[string]int{}, prefixes: map[*step]string{}, byKey: map[string]*entity{}}
 }
 
+// size counts the table twice, since it is copied into the response at the end.
 func (t *entityTable) size() int {
 	if t == nil {
 		return 0
 	}
-	return t.bytes
+	return 2 * t.bytes
 }
 
 func (t *entityTable) enter(value int) {
