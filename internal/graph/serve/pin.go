@@ -38,7 +38,7 @@ func (s *Service) moment(r *http.Request) (cache.Moment, error) {
 // refusalFor returns nil for a failure that is the server's.
 func refusalFor(err error) *httpError {
 	if errors.Is(err, cache.ErrSnapshotGone) {
-		err = pin.Lost
+		err = pin.ErrLost
 	}
 	if ended, ok := errors.AsType[pin.EndedError](err); ok {
 		return &httpError{http.StatusGone, refusal.New(refusal.PinExpired, "this pin has ended: %s; build again under a new name", ended)}

@@ -29,8 +29,8 @@ var ErrTooMany = errors.New("too many versions are pinned (limits.pins)")
 // EndedError is a name whose pin is over. It is the reason as the view pin_states gives it.
 type EndedError string
 
-// Lost is the end of a pin whose snapshot is gone.
-const Lost EndedError = "lost"
+// ErrLost is the end of a pin whose snapshot is gone.
+const ErrLost EndedError = "lost"
 
 func (e EndedError) Error() string {
 	return map[EndedError]string{
@@ -38,7 +38,7 @@ func (e EndedError) Error() string {
 		"tightened": "a source was tightened or forgotten",
 		"old":       "it is older than limits.pin_life",
 		"idle":      "it was not used for limits.pin_idle",
-		Lost:        "the instance that kept it has stopped, or lost its connection to the database",
+		ErrLost:     "the instance that kept it has stopped, or lost its connection to the database",
 	}[e]
 }
 
