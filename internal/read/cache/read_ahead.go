@@ -21,10 +21,10 @@ const (
 	readAheadTimeout = 2 * time.Minute
 	keyChunk         = 10_000
 	// aheadChunk is the nodes of one trip. While one chunk is being packed, Postgres reads another.
-	aheadChunk, aheadWorkers = 400, 2
-	// givingWay is how long a single miss waits while the rest is read ahead. Without it the misses would take most
+	aheadChunk, aheadWorkers = 250, 2
+	// givingWay is how long a request that misses waits, once, while the rest is read ahead. Without it the misses would take most
 	// of the CPU from the cheaper way of loading the same nodes.
-	givingWay = 8 * time.Millisecond
+	givingWay = 24 * time.Millisecond
 	// entryOverhead is about what an entry takes besides its text.
 	entryOverhead = 80
 	keySize       = 200
@@ -85,9 +85,10 @@ func (v *View) countTrip(ctx context.Context, class entryClass, size int) {
 }
 
 func (v *View) giveWay(ctx context.Context) error {
-	if v.readsAhead || v.cache.ahead.running.Load() == 0 {
+	if v.readsAhead || v.gaveWay || v.cache.ahead.running.Load() == 0 {
 		return nil
 	}
+	v.gaveWay = true
 	return pause.For(ctx, givingWay)
 }
 

@@ -20,6 +20,7 @@ type View struct {
 	at         Moment
 	inSnapshot bool
 	readsAhead bool
+	gaveWay    bool
 	raced      atomic.Bool
 
 	db dbgen.DBTX
