@@ -25,6 +25,7 @@ type Config struct {
 	Log            Log           `yaml:"log"`
 	Cache          Cache         `yaml:"cache"`
 	Limits         Limits        `yaml:"limits"`
+	Search         Search        `yaml:"search"`
 	DeletionLogTTL time.Duration `yaml:"deletion_log_ttl"`
 	// HistoryTTL is zero to keep no history.
 	HistoryTTL time.Duration `yaml:"history_ttl"`

@@ -31,6 +31,8 @@ func TestRefusals(t *testing.T) {
 		{"log: &a\n  <<: *a", "merges a block that contains it"},
 		{"\nadmin_token: ${NOPE}", "line 2: admin_token: NOPE is not set"},
 		{"admin_token: ${hunter2 x}", "a variable is written ${NAME}"},
+		{"search: {synonyms: [sofa, couch]}", "search.synonyms: each group needs 2 to 50 words or phrases, as in [[sofa, couch]"},
+		{"search: {synonyms: [[and, '&']]}", `search.synonyms: "&" must have a letter or a digit`},
 		{"public: maybe", "must be true or false"},
 		{"cache: {nodes_mb: 1.5}", "must be a whole number"},
 		{"cache: {nodes_mb: -1}", "must not be negative"},

@@ -44,6 +44,7 @@ func (c *Config) settle(p *problems) {
 		p.add("shutdown_delay", "must be between 0s and %s", maxShutdownDelay)
 	}
 	c.Limits.check(p)
+	c.Search.check(p)
 
 	c.Sources.settle(c, p)
 	c.Remote.settle(c, p)

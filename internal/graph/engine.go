@@ -34,7 +34,8 @@ type Engine struct {
 	*project.Projector
 	Nodes *cache.Cache
 
-	limits config.Limits
+	limits   config.Limits
+	synonyms [][]string
 	// serving judges the stored profiles by this instance's configuration.
 	serving func([]model.Profile) []model.Profile
 	roots   *graphql.Schema
@@ -48,7 +49,7 @@ func New(pool *pgxpool.Pool, cfg *config.Config, log *slog.Logger) (e *Engine, e
 	const schemaBytes = 64 << 20
 	e = &Engine{
 		Planner: plan.NewPlanner(cfg.Limits), Projector: project.NewProjector(cfg.Limits),
-		limits: cfg.Limits, serving: cfg.Serving, schemas: bounded.New[string, *schema](schemaBytes),
+		limits: cfg.Limits, synonyms: cfg.Search.Synonyms, serving: cfg.Serving, schemas: bounded.New[string, *schema](schemaBytes),
 	}
 	if e.base, err = newSchema(contentModels{}); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,13 +62,29 @@ func (r *request) readText(selection query.Selection, text, locale string, tags 
 		locale = "en"
 	}
 	language, _ := query.LanguageOf(locale)
+	synonyms, err := r.synonyms()
+	if err != nil {
+		return nil, err
+	}
 	key := fmt.Sprintf("text %#v %q %q", selection, locale, text)
 	return cache.Memo(r.ctx, r.view, key, tags, func(ctx context.Context, db dbgen.DBTX) (*query.Text, int, error) {
-		words, err := query.Reader{Selection: selection, Language: language}.Read(ctx, db, text)
+		words, err := query.Reader{Selection: selection, Language: language, Synonyms: synonyms}.Read(ctx, db, text)
 		if err != nil {
 			return nil, 0, err
 		}
 		return words, words.Size(), nil
+	})
+}
+
+// synonyms are folded by Postgres, like the index. They depend on no node, so no change evicts them.
+func (r *request) synonyms() (query.Synonyms, error) {
+	groups := r.engine.synonyms
+	if len(groups) == 0 {
+		return query.Synonyms{}, nil
+	}
+	return cache.Memo(r.ctx, r.view, "synonyms", nil, func(ctx context.Context, db dbgen.DBTX) (query.Synonyms, int, error) {
+		synonyms, err := query.ReadSynonyms(ctx, db, groups)
+		return synonyms, cache.SizeOf(slices.Concat(groups...)), err
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/udl-go/udl/internal/catalog/message"
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
 )
@@ -46,6 +47,20 @@ func TestWordsAreFoundInAnySpelling(t *testing.T) {
 		"12345678": {"hoodie"}, "12-345-678": {"hoodie"}, "abc-def": {"shell"}, "HG774411": {},
 		"salt and pepper": {"Salt & Pepper"}, "500 ml": {"Flask 500ml"}, "5000ml": {"Flask 5000 ml"}, "down vest": {"Down Vest"}, "the": {"The Who"},
 	})
+}
+
+func TestSynonymsFindEachOtherWithoutASync(t *testing.T) {
+	t.Parallel()
+	plain := start(t).save(newShop("shop").titled("Grey Sofa", "Two Couches", "Couch Cover", "White T-Shirt", "Band Tee", "Trash Can", "Waste Bin", "Café Table"))
+	in := startOn(t, plain.db, func(cfg *config.Config) {
+		cfg.Search.Synonyms = [][]string{{"Sofa", "couch", "settee"}, {"tee", "t-shirt"}, {"trash can", "waste bin"}, {"CAFÉ", "bistro"}}
+	})
+	in.expectFullMatches(map[string][]string{
+		"sofa": {"Grey Sofa", "Two Couches", "Couch Cover"}, "settees": {"Grey Sofa", "Two Couches", "Couch Cover"}, "grey couch": {"Grey Sofa"},
+		"white tee": {"White T-Shirt"}, "band t-shirt": {"Band Tee"}, "trash can": {"Trash Can", "Waste Bin"}, "trash": {"Trash Can"}, "bistro": {"Café Table"},
+	})
+	assert.Equal(t, "Grey Sofa", in.handles(`searchShopifyProducts(text: "sofa")`)[0], "the word as it was typed ranks first")
+	plain.expectFullMatches(map[string][]string{"sofa": {"Grey Sofa"}})
 }
 
 func TestEveryScriptIsFolded(t *testing.T) {
