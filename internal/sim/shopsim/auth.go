@@ -13,7 +13,7 @@ import (
 func AllScopes() []string {
 	return []string{
 		"read_products", "read_inventory", "read_locations", "read_files", "read_publications", "read_markets",
-		"unauthenticated_read_product_inventory",
+		"unauthenticated_read_product_inventory", "read_locales", "read_translations",
 	}
 }
 

@@ -2,6 +2,7 @@ package shopsim
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -51,6 +52,10 @@ func (t *table[T]) set(id ID, item T) {
 
 // catalog is the shop's contents at one moment.
 type catalog struct {
+	markets *Markets
+	// translations is keyed by global id.
+	translations map[string]*translated
+
 	products    table[*Product]
 	variants    table[*Variant]
 	collections table[*Collection]
@@ -64,6 +69,8 @@ type catalog struct {
 
 func (c *catalog) snapshot() *catalog {
 	return &catalog{
+		markets: c.markets, translations: maps.Clone(c.translations),
+
 		products:    slices.Clone(c.products),
 		variants:    slices.Clone(c.variants),
 		collections: slices.Clone(c.collections),

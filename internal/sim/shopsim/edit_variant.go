@@ -149,5 +149,6 @@ func sameItem(a, b *Variant) bool {
 func sameVariant(a, b *Variant) bool {
 	return a.Position == b.Position && a.SKU == b.SKU && a.Barcode == b.Barcode && a.Price == b.Price &&
 		a.CompareAtPrice == b.CompareAtPrice && a.TaxExempt == b.TaxExempt && a.Image == b.Image &&
+		a.Millilitres == b.Millilitres && a.HidesUnitPrice == b.HidesUnitPrice &&
 		a.SellsWhenOutOfStock == b.SellsWhenOutOfStock && slices.Equal(a.Options, b.Options)
 }

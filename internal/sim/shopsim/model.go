@@ -62,7 +62,7 @@ type Product struct {
 	Tags       []string
 	Status     Status
 	HiddenFrom Channel
-	// NotSoldIn lists the countries whose market's catalog leaves the product out.
+	// NotSoldIn lists the handles of the markets whose catalog leaves the product out.
 	NotSoldIn  []string
 	IsGiftCard bool
 	SEO        SEO
@@ -86,6 +86,9 @@ type Variant struct {
 	SKU, Barcode                   string
 	// Price, CompareAtPrice and Cost are decimals, such as "19.90".
 	Price, CompareAtPrice, Cost string
+	// Millilitres, unless zero, gives the variant a price per litre.
+	Millilitres    int
+	HidesUnitPrice bool
 	// Grams is zero for a variant with no weight.
 	Grams                               int
 	TaxExempt, NoShipping               bool

@@ -140,7 +140,14 @@ func (v *view) findVariants(a args) *executor.Connection {
 	fields["title"] = search.Text((*Variant).Title)
 	fields["sku"] = search.Text(func(variant *Variant) string { return variant.SKU })
 	fields["product_id"] = search.Number(func(variant *Variant) int64 { return int64(variant.ProductID) })
-	fields["product_ids"] = search.Text(func(variant *Variant) string { return variant.ProductID.String() })
+	fields["product_ids"] = func(term search.Term) func(*Variant) bool {
+		wanted := map[ID]bool{}
+		for number := range strings.SplitSeq(term.Value, ",") {
+			_, id := ParseGID(gidPrefix + "Product/" + number)
+			wanted[id] = true
+		}
+		return func(variant *Variant) bool { return wanted[variant.ProductID] }
+	}
 	return sorted(v, a, searched(v, a, v.variants, v.index.variants, fields), describeVariant)
 }
 

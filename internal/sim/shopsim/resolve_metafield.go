@@ -12,7 +12,7 @@ func metafieldResolvers() resolvers {
 	return resolvers{
 		"HasMetafields.metafield":  with(namedMetafield),
 		"HasMetafields.metafields": with(listMetafields),
-		"Metafield.id":             from(func(m *Metafield) string { return gid("Metafield", m.ID) }),
+		"Metafield.id":             from((*Metafield).GID),
 		"Metafield.jsonValue": from(func(m *Metafield) any {
 			if (m.isList() || !strings.HasSuffix(m.Type, "text_field")) && json.Valid([]byte(m.Value)) {
 				return json.RawMessage(m.Value)

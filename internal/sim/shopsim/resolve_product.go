@@ -156,12 +156,11 @@ func optionsOf(p *Product, channel Channel) []*productOption {
 	options := make([]*productOption, len(p.Options))
 	variants := p.variantsOn(channel)
 	for i, name := range p.Options {
-		suffix := strconv.Itoa(i + 1)
-		option := &productOption{ID: gid("ProductOption", p.ID) + suffix, Name: name, Position: i + 1}
+		option := &productOption{ID: p.OptionGID(i), Name: name, Position: i + 1}
 		for _, variant := range variants {
 			if value := variant.Options[i]; !slices.Contains(option.Values, value) {
 				option.Values = append(option.Values, value)
-				option.OptionValues = append(option.OptionValues, optionValue{gid("ProductOptionValue", variant.ID) + suffix, value})
+				option.OptionValues = append(option.OptionValues, optionValue{p.OptionValueGID(i, value), value})
 			}
 		}
 		options[i] = option

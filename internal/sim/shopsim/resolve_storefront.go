@@ -24,8 +24,9 @@ func storefrontResolvers() resolvers {
 			return slices.ContainsFunc(p.variantsOn(v.channel), (*Variant).AvailableForSale)
 		}),
 
-		"ProductVariant.price":               with(func(v *view, variant *Variant, _ args) any { return v.money(variant.Price) }),
-		"ProductVariant.compareAtPrice":      with(func(v *view, variant *Variant, _ args) any { return v.money(variant.CompareAtPrice) }),
+		"ProductVariant.price":               homePrice(func(o offer) string { return o.price }),
+		"ProductVariant.compareAtPrice":      homePrice(func(o offer) string { return o.compareAtPrice }),
+		"ProductVariant.unitPrice":           homePrice(func(o offer) string { return o.unitPrice }),
 		"ProductVariant.requiresShipping":    from(func(v *Variant) bool { return !v.NoShipping }),
 		"ProductVariant.weight":              from(func(v *Variant) int { return v.Grams }),
 		"ProductVariant.weightUnit":          constant("GRAMS"),
@@ -42,6 +43,14 @@ func storefrontResolvers() resolvers {
 		"Media.previewImage":       from((*File).preview),
 		"GenericFile.previewImage": from((*File).preview),
 	}
+}
+
+// homePrice answers a buyer who names no country.
+func homePrice(pick func(offer) string) executor.Resolver {
+	return with(func(v *view, variant *Variant, _ args) any {
+		priced := v.shownOffer(BackupCountry, variant)
+		return moneyIn(pick(priced), priced.currency)
+	})
 }
 
 func byIDOrHandle(typename string) executor.Resolver {

@@ -54,6 +54,10 @@ func loadSchema(t *testing.T, api string) *ast.SchemaDocument {
 	}
 	schema, err := parser.ParseSchemas(sources...)
 	require.NoError(t, err)
+	for _, extension := range schema.Extensions {
+		extended := schema.Definitions.ForName(extension.Name)
+		extended.Fields = append(extended.Fields, extension.Fields...)
+	}
 	return schema
 }
 
@@ -61,7 +65,8 @@ func loadSchema(t *testing.T, api string) *ast.SchemaDocument {
 func selectField(schema *ast.SchemaDocument, field *ast.FieldDefinition, depth int) string {
 	samples := map[string]string{
 		"id": `"gid://shopify/Product/1"`, "ids": "$ids", "publicationId": `"` + shopsim.Headless.PublicationGID() + `"`,
-		"context": `{country: DE}`, "ownerType": "PRODUCT",
+		"context": `{country: DE}`, "ownerType": "PRODUCT", "buyerSignal": "{countryCode: DE}",
+		"locale": `"de"`, "resourceIds": `["gid://shopify/Link/1"]`,
 		"key": `"care"`, "names": `["available"]`, "identifiers": `[{namespace: "custom", key: "care"}]`,
 	}
 	var arguments []string

@@ -106,6 +106,7 @@ type Shop struct {
 // Start opens a shop with two locations and no products. Close it after use.
 func Start(options Options) (*Shop, error) {
 	s := &Shop{options: options.withDefaults(), catalog: &catalog{}, lastID: firstID - 1, handles: map[string]ID{}}
+	s.catalog.markets, s.catalog.translations = newMarkets(), map[string]*translated{}
 	s.access = access{scopes: slices.Clone(s.options.Scopes), granted: map[string]time.Time{}}
 	s.throttle = newThrottle(options.Budget)
 	s.traffic.reads = map[string]int{}

@@ -124,16 +124,15 @@ func (s *Shop) absolute(address string) string {
 
 type money struct{ Amount, CurrencyCode string }
 
-// money drops trailing zeros but one, as MoneyV2 does: 19.9 and 20.0.
-func (v *view) money(price string) *money {
+func (v *view) money(price string) *money { return moneyIn(price, v.shop.options.Currency) }
+
+// moneyIn drops trailing zeros but one, as MoneyV2 does: 19.9 and 20.0.
+func moneyIn(price, currency string) *money {
 	if price == "" {
 		return nil
 	}
-	text := amount(price).String()
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return &money{Amount: text, CurrencyCode: v.shop.options.Currency}
+	whole, fraction, _ := strings.Cut(price, ".")
+	return &money{Amount: whole + "." + cmp.Or(strings.TrimRight(fraction, "0"), "0"), CurrencyCode: currency}
 }
 
 func exactCount(count int) record { return record{"count": count, "precision": "EXACT"} }

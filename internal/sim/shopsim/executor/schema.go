@@ -5,6 +5,7 @@ package executor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -78,7 +79,7 @@ func NewSchema(sdl string, resolvers Resolvers) (*Schema, error) {
 func expandConnections(document *ast.SchemaDocument) string {
 	var sdl strings.Builder
 	declared := map[string]bool{}
-	for _, definition := range document.Definitions {
+	for _, definition := range slices.Concat(document.Definitions, document.Extensions) {
 		for _, field := range definition.Fields {
 			node, isConnection := strings.CutSuffix(field.Type.Name(), "Connection")
 			if !isConnection {
