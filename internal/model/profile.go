@@ -19,6 +19,10 @@ type Profile struct {
 	StockQuantities    bool            `json:"stockQuantities"`
 	Links              map[string]Link `json:"links,omitempty"`
 	Locales            []Locale        `json:"locales,omitempty"`
+	// Countries and Locales of a shop name only those whose overlays are all stored.
+	Countries []Country `json:"countries,omitempty"`
+	// MissingScopes lists the optional access scopes that the source's credentials lack.
+	MissingScopes []string `json:"missingScopes,omitempty"`
 }
 
 // ProfileID returns the id of the named source's Profile node.
@@ -38,9 +42,19 @@ type StoreView struct {
 	Currency string `json:"currency,omitempty"`
 }
 
-// Locale is a language of a content source.
+// Country is one that a shop sells to. The base nodes hold the prices of the Default one.
+type Country struct {
+	// Code is from ISO 3166-1, such as DE.
+	Code     string `json:"code"`
+	Name     string `json:"name,omitempty"`
+	Currency string `json:"currency"`
+	Default  bool   `json:"default,omitempty"`
+}
+
+// Locale is a language of a content source or a shop.
 type Locale struct {
 	Code     string `json:"code"`
+	Name     string `json:"name,omitempty"`
 	Default  bool   `json:"default,omitempty"`
 	Fallback string `json:"fallback,omitempty"`
 }

@@ -10,6 +10,11 @@ const (
 	ShopifyFile       = "ShopifyFile"
 	ShopifyLocation   = "ShopifyLocation"
 
+	// Overlays say how another node differs by country or language, and are never served themselves.
+	ShopifyPrices      = "ShopifyPrices"
+	ShopifyExclusion   = "ShopifyExclusion"
+	ShopifyTranslation = "ShopifyTranslation"
+
 	CatalogProduct   = "CatalogProduct"
 	CatalogCategory  = "CatalogCategory"
 	CatalogAttribute = "CatalogAttribute"

@@ -18,6 +18,8 @@ type File struct {
 	// Host (YOUTUBE or VIMEO) and EmbedURL belong to an external video.
 	Host     *string `json:"host"`
 	EmbedURL *string `json:"embedUrl"`
+	// Translations are by locale. A file is stored only while something refers to it, so it carries its own.
+	Translations map[string]Translation `json:"translations,omitempty"`
 }
 
 // FileSource is one encoding of a video or a 3D model.

@@ -71,6 +71,7 @@ type Variant struct {
 	Published        bool             `json:"published"`
 	Price            Money            `json:"price"`
 	CompareAtPrice   *Money           `json:"compareAtPrice"`
+	UnitPrice        *Money           `json:"unitPrice,omitempty"`
 	AvailableForSale bool             `json:"availableForSale"`
 	Taxable          bool             `json:"taxable"`
 	RequiresShipping *bool            `json:"requiresShipping"`

@@ -1,0 +1,18 @@
+package model
+
+// IsOverlay reports whether nodes of this type only say how another node differs by country or language.
+func IsOverlay(nodeType string) bool {
+	return nodeType == ShopifyPrices || nodeType == ShopifyExclusion || nodeType == ShopifyTranslation
+}
+
+// OverlayID returns the id of an overlay, which has its owner's source and key. Only a translation has a locale.
+func OverlayID(ownerID, overlayType, locale string) string {
+	owner, _ := SplitID(ownerID)
+	return NodeID(owner.Source, overlayType, locale, owner.Key)
+}
+
+// OverlayOwner returns the id of the node that an overlay belongs to.
+func OverlayOwner(overlayID string) string {
+	overlay, _ := SplitID(overlayID)
+	return ShopifyNodeID(overlay.Source, overlay.Key)
+}

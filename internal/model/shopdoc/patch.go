@@ -1,0 +1,178 @@
+package shopdoc
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+)
+
+// matchKey holds the members by which an item of a patch finds its item in the document's list.
+const matchKey = "_match"
+
+type object = map[string]json.RawMessage
+
+// Apply returns a document with a patch's values. The SQL function udl_patch does the same, and the two must agree.
+//
+// Objects are merged key by key. A list whose items have "_match" changes those items of the document's list that have
+// the same members, so it stays right when an item is left out of the stored document:
+//
+//	{"metafields": [{"_match": {"namespace": "custom", "key": "care"}, "value": "Handwäsche"}]}
+//
+// Any other value replaces the document's.
+func Apply(document, patch json.RawMessage) json.RawMessage {
+	if len(patch) == 0 {
+		return document
+	}
+	if changes := members(patch); changes != nil {
+		if merged := members(document); merged != nil {
+			return merge(merged, changes)
+		}
+		return patch
+	}
+	changes := objects(patch)
+	if len(changes) == 0 || changes[0][matchKey] == nil {
+		return patch
+	}
+	items := objects(document)
+	if len(items) == 0 {
+		return document
+	}
+	patched := make([]json.RawMessage, len(items))
+	for i, item := range items {
+		var change object
+		if at := slices.IndexFunc(changes, func(change object) bool { return has(item, members(change[matchKey])) }); at >= 0 {
+			change = changes[at]
+		}
+		patched[i] = merge(item, change)
+	}
+	return Encode(patched)
+}
+
+func merge(document, changes object) json.RawMessage {
+	for key, change := range changes {
+		if key == matchKey {
+			continue
+		}
+		if value := Apply(document[key], change); value != nil {
+			document[key] = value
+		}
+	}
+	return Encode(document)
+}
+
+// Diff returns the patch that turns one document into another with the same keys, or nil if they are equal.
+func Diff(from, to json.RawMessage) json.RawMessage {
+	if equal(from, to) {
+		return nil
+	}
+	if before, after := members(from), members(to); before != nil && after != nil {
+		if changes := diffMembers(before, after); len(changes) > 0 {
+			return Encode(changes)
+		}
+		return nil
+	}
+	before, after := objects(from), objects(to)
+	identity := identityOf(before)
+	if identity == nil || len(before) != len(after) {
+		return to
+	}
+	var changes []object
+	for i, item := range before {
+		if !slices.Equal(slices.Sorted(maps.Keys(item)), slices.Sorted(maps.Keys(after[i]))) {
+			return to
+		}
+		if change := diffMembers(item, after[i]); len(change) > 0 {
+			change[matchKey] = Encode(pick(item, identity))
+			changes = append(changes, change)
+		}
+	}
+	if changes == nil {
+		return nil
+	}
+	return Encode(changes)
+}
+
+func diffMembers(before, after object) object {
+	changes := object{}
+	for key, value := range after {
+		if change := Diff(before[key], value); change != nil {
+			changes[key] = change
+		}
+	}
+	return changes
+}
+
+// identityOf returns the keys that tell a list's items apart, or nil if none do.
+func identityOf(items []object) []string {
+	for _, keys := range [][]string{{"shopifyId"}, {"namespace", "key"}, {"key"}, {"handle"}, {"url"}, {"name"}} {
+		distinct := map[string]bool{}
+		for _, item := range items {
+			if identity := pick(item, keys); len(identity) == len(keys) {
+				distinct[string(Encode(identity))] = true
+			}
+		}
+		if len(items) > 0 && len(distinct) == len(items) {
+			return keys
+		}
+	}
+	return nil
+}
+
+func pick(item object, keys []string) object {
+	picked := object{}
+	for _, key := range keys {
+		if value := item[key]; len(value) > 0 && value[0] == '"' {
+			picked[key] = value
+		}
+	}
+	return picked
+}
+
+func has(item, wanted object) bool {
+	for key, value := range wanted {
+		if !equal(item[key], value) {
+			return false
+		}
+	}
+	return true
+}
+
+// equal ignores spacing, escapes and the order of keys, in which Go and Postgres differ.
+func equal(a, b json.RawMessage) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	var left, right any
+	return json.Unmarshal(a, &left) == nil && json.Unmarshal(b, &right) == nil && reflect.DeepEqual(left, right)
+}
+
+// members returns nil for anything but an object.
+func members(value json.RawMessage) (o object) {
+	if len(value) == 0 || value[0] != '{' || json.Unmarshal(value, &o) != nil {
+		return nil
+	}
+	return o
+}
+
+// objects returns nil for anything but a list of objects.
+func objects(value json.RawMessage) (items []object) {
+	if len(value) == 0 || value[0] != '[' || json.Unmarshal(value, &items) != nil ||
+		slices.ContainsFunc(items, func(item object) bool { return item == nil }) {
+		return nil
+	}
+	return items
+}
+
+// Encode writes a document, or a part of one, as compact JSON that leaves HTML as it is.
+func Encode(value any) json.RawMessage {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		// Documents hold only strings, numbers and JSON that was decoded before.
+		panic(err)
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
