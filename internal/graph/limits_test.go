@@ -77,7 +77,7 @@ func crowdedShop(products int) *shop {
 
 func TestCyclicQueryIsRefusedBeforeItIsExecuted(t *testing.T) {
 	t.Parallel()
-	in := start(t).save(crowdedShop(200))
+	in := start(t, func(cfg *config.Config) { cfg.Limits.ResponseObjects = 50_000 }).save(crowdedShop(200))
 	r := in.expectError("{ allShopifyProducts "+nested("{ collections { products ", "{ id }", "}}", 6)+"}", refusal.Limit, "limits.response_objects")
 	assert.JSONEq(t, "null", string(r.Data))
 	assert.Len(t, r.Errors, 1)

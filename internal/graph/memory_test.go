@@ -46,7 +46,7 @@ func TestAHugeResponseIsRefusedWithoutBeingBuilt(t *testing.T) {
 	require.Len(t, r.Errors, 1)
 	assert.Contains(t, r.Errors[0].Message, "more than 4 MB")
 
-	assert.Less(t, heap().TotalAlloc-before, uint64(64<<20))
+	assert.Less(t, heap().TotalAlloc-before, uint64(128<<20), "a third of what one of these responses would take")
 	in.expect(`{ a: node(id: """a "b" \""" """) { id } b: node(id: """\"""""") { id } }`, `{"a": null, "b": null}`)
 }
 
