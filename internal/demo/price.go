@@ -21,11 +21,17 @@ func (st *stage) setPrice(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no variant has that sku", http.StatusNotFound)
 		return
 	}
+	st.pricedByUser.Store(id, true)
 	if err := st.shop.UpdateVariant(id, func(variant *shopsim.Variant) { variant.Price = price }); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.WriteHeader(http.StatusNoContent)
+}
+
+func (st *stage) isPricedByUser(variant shopsim.ID) bool {
+	_, set := st.pricedByUser.Load(variant)
+	return set
 }
 
 func (st *stage) variantWithSKU(sku string) (id shopsim.ID, found bool) {

@@ -55,7 +55,7 @@ func (st *stage) addShopify() error {
 		"publication":      shopsim.OnlineStore.Name(),
 		"stock_quantities": true,
 	}
-	st.edits = append(st.edits, func(ctx context.Context) error { return shop.Trade(ctx, editInterval) })
+	st.edits = append(st.edits, func(ctx context.Context) error { return shop.Trade(ctx, editInterval, st.isPricedByUser) })
 	st.query = "{ allShopifyProducts(limit: 3) { title priceRange { minVariantPrice { amount currencyCode } } variants { title inventoryQuantity } } }"
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/udl-go/udl/internal/config"
@@ -42,6 +43,8 @@ type stage struct {
 	query string
 	// shop is the simulated Shopify shop, if there is one.
 	shop *shopsim.Shop
+	// pricedByUser holds the ids of the variants whose price the live edits must leave alone.
+	pricedByUser sync.Map
 
 	closers []func() error
 }

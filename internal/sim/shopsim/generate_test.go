@@ -104,7 +104,7 @@ func TestTradeChangesPricesAndStock(t *testing.T) {
 	shop.CaptureWebhooks(true)
 	ctx, stop := context.WithCancel(t.Context())
 	done := make(chan error)
-	go func() { done <- shop.Trade(ctx, time.Millisecond) }()
+	go func() { done <- shop.Trade(ctx, time.Millisecond, func(shopsim.ID) bool { return false }) }()
 
 	var repriced, sold bool
 	require.Eventually(t, func() bool {
@@ -118,6 +118,17 @@ func TestTradeChangesPricesAndStock(t *testing.T) {
 	require.NoError(t, <-done)
 	assert.Contains(t, []string{"8.00", "9.00", "9.50", "10.00"}, shop.Product(product.ID).Variants[0].Price)
 	assert.Equal(t, draft, shop.Product(draft.ID))
+}
+
+func TestTradeLeavesAKeptPriceAlone(t *testing.T) {
+	shop := open(t, shopsim.Options{})
+	product := shop.CreateProduct(shopsim.Product{Title: "Mug"})
+	ctx, stop := context.WithCancel(t.Context())
+	require.NoError(t, shop.Trade(ctx, time.Millisecond, func(shopsim.ID) bool {
+		stop()
+		return true
+	}))
+	assert.Equal(t, "10.00", shop.Product(product.ID).Variants[0].Price)
 }
 
 func TestLoadCSV(t *testing.T) {

@@ -16,11 +16,12 @@ const (
 )
 
 // Trade sells, restocks and reprices a listed product at every interval, with
-// the usual webhooks, until ctx ends. It then returns nil.
-func (s *Shop) Trade(ctx context.Context, every time.Duration) error {
+// the usual webhooks, until ctx ends. It then returns nil. It never
+// reprices a variant for which keepsPrice is true.
+func (s *Shop) Trade(ctx context.Context, every time.Duration, keepsPrice func(variant ID) bool) error {
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
-	t := trader{random: rand.New(rand.NewPCG(rand.Uint64(), 0)), listPrices: map[ID]decimal.Decimal{}}
+	t := trader{random: rand.New(rand.NewPCG(rand.Uint64(), 0)), listPrices: map[ID]decimal.Decimal{}, keepsPrice: keepsPrice}
 	for {
 		select {
 		case <-ctx.Done():
@@ -37,6 +38,7 @@ type trader struct {
 	random *rand.Rand
 	// listPrices keeps prices from drifting over a long run.
 	listPrices map[ID]decimal.Decimal
+	keepsPrice func(variant ID) bool
 }
 
 func (t trader) trade(s *Shop) error {
@@ -65,6 +67,9 @@ func (t trader) trade(s *Shop) error {
 func (t trader) reprice(product *Product) {
 	share := pick(t.random, []decimal.Decimal{decimal.New(80, -2), decimal.New(90, -2), decimal.New(95, -2)})
 	for _, variant := range product.Variants {
+		if t.keepsPrice(variant.ID) {
+			continue
+		}
 		if listPrice, markedDown := t.listPrices[variant.ID]; markedDown {
 			variant.Price = listPrice.StringFixed(2)
 			delete(t.listPrices, variant.ID)
