@@ -602,6 +602,19 @@ CREATE TABLE sync_requests (
 
 CREATE INDEX sync_requests_open ON sync_requests (source, ended_mark);
 
+-- How long a source's work took, a row for each minute in which some ended. The console draws it.
+CREATE TABLE sync_timings (
+    source          text COLLATE "C" NOT NULL,
+    -- webhook is the time from a delivery to the commit of its look-up. delta and full are syncs that succeeded.
+    kind            text NOT NULL,
+    minute          timestamptz NOT NULL,
+    count           bigint NOT NULL,
+    total_seconds   double precision NOT NULL,
+    slowest_seconds double precision NOT NULL,
+    PRIMARY KEY (minute, source, kind),
+    FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
+);
+
 -- Shopify's variants, and the children of the catalogue's listed products.
 CREATE TABLE variant_index (
     -- The created_seq of a Shopify variant, or of a child's parent.

@@ -40,5 +40,9 @@ SET revision = revision + 1, not_before = clock_timestamp() + make_interval(secs
     last_success_at = CASE WHEN @called::boolean THEN clock_timestamp() ELSE last_success_at END
 WHERE name = @name AND revision = @revision;
 
--- name: HastenOutboundTarget :exec
-UPDATE outbound_targets SET not_before = now() WHERE name = @name AND failures > 0 AND not_before > now() + make_interval(secs => @lease_seconds::float8);
+-- name: RecordGoodReplay :exec
+-- The failures stay counted, since they decide how the backlog is sent. A wait within the lease may be a call in progress, so it stays too.
+UPDATE outbound_targets
+SET last_error = '', last_success_at = clock_timestamp(),
+    not_before = CASE WHEN failures > 0 AND not_before > now() + make_interval(secs => @lease_seconds::float8) THEN now() ELSE not_before END
+WHERE name = @name;

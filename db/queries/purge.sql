@@ -18,6 +18,8 @@ DELETE FROM commits WHERE seq < (SELECT seq FROM cut);
 -- name: PurgeSyncRecords :exec
 WITH requests AS (
     DELETE FROM sync_requests WHERE requested_at < now() - interval '7 days'
+), timings AS (
+    DELETE FROM sync_timings WHERE minute < now() - interval '7 days'
 ), void_merges AS (
     DELETE FROM merges m USING sources s WHERE s.name = m.source AND s.run_started_at IS DISTINCT FROM m.run_started_at
 )

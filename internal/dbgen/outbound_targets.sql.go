@@ -96,20 +96,6 @@ func (q *Queries) FailOutboundTarget(ctx context.Context, arg FailOutboundTarget
 	return err
 }
 
-const hastenOutboundTarget = `-- name: HastenOutboundTarget :exec
-UPDATE outbound_targets SET not_before = now() WHERE name = $1 AND failures > 0 AND not_before > now() + make_interval(secs => $2::float8)
-`
-
-type HastenOutboundTargetParams struct {
-	Name         string
-	LeaseSeconds float64
-}
-
-func (q *Queries) HastenOutboundTarget(ctx context.Context, arg HastenOutboundTargetParams) error {
-	_, err := q.db.Exec(ctx, hastenOutboundTarget, arg.Name, arg.LeaseSeconds)
-	return err
-}
-
 const outboundTargets = `-- name: OutboundTargets :many
 SELECT name, feed_cursor, base_seq, revision, not_before, waiting_since, failures, last_error, last_success_at,
        (incarnation <> udl_incarnation())::boolean AS restored,
@@ -187,4 +173,22 @@ func (q *Queries) PostponeOutboundTarget(ctx context.Context, arg PostponeOutbou
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const recordGoodReplay = `-- name: RecordGoodReplay :exec
+UPDATE outbound_targets
+SET last_error = '', last_success_at = clock_timestamp(),
+    not_before = CASE WHEN failures > 0 AND not_before > now() + make_interval(secs => $1::float8) THEN now() ELSE not_before END
+WHERE name = $2
+`
+
+type RecordGoodReplayParams struct {
+	LeaseSeconds float64
+	Name         string
+}
+
+// The failures stay counted, since they decide how the backlog is sent. A wait within the lease may be a call in progress, so it stays too.
+func (q *Queries) RecordGoodReplay(ctx context.Context, arg RecordGoodReplayParams) error {
+	_, err := q.db.Exec(ctx, recordGoodReplay, arg.LeaseSeconds, arg.Name)
+	return err
 }

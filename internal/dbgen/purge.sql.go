@@ -106,6 +106,8 @@ func (q *Queries) PurgeSearchWords(ctx context.Context, words []string) error {
 const purgeSyncRecords = `-- name: PurgeSyncRecords :exec
 WITH requests AS (
     DELETE FROM sync_requests WHERE requested_at < now() - interval '7 days'
+), timings AS (
+    DELETE FROM sync_timings WHERE minute < now() - interval '7 days'
 ), void_merges AS (
     DELETE FROM merges m USING sources s WHERE s.name = m.source AND s.run_started_at IS DISTINCT FROM m.run_started_at
 )

@@ -166,7 +166,7 @@ func TestNothingIsServedFromMemoryWithoutTheDatabase(t *testing.T) {
 func TestExplorerPinsEveryAsset(t *testing.T) {
 	t.Parallel()
 	response := httptest.NewRecorder()
-	serve.GraphiQL(response, httptest.NewRequest(http.MethodGet, "/graphiql", nil))
+	serve.GraphiQL(serve.SchemaStarter)(response, httptest.NewRequest(http.MethodGet, "/graphiql", nil))
 	page := response.Body.String()
 	assert.Contains(t, response.Header().Get("Content-Type"), "text/html")
 	assert.Positive(t, strings.Count(page, `="https://`))

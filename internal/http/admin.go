@@ -6,9 +6,12 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/labstack/echo/v4"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/instances"
@@ -55,6 +58,33 @@ func (s *Server) requestSync(c echo.Context) error {
 	}
 	job, err := jobs.RequestSync(c.Request().Context(), s.parts.DB, c.Param("source"), full)
 	return answerQueued(c, job, err)
+}
+
+func (s *Server) syncJob(c echo.Context) error {
+	id, err := strconv.ParseInt(c.Param("id"), 10, 64)
+	if err != nil {
+		return refuse(http.StatusBadRequest, "a sync's id is the jobId that queueing it gave")
+	}
+	job, err := dbgen.New(s.parts.DB).SyncJob(c.Request().Context(), id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return refuse(http.StatusNotFound, "there is no such sync")
+	}
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, map[string]string{"state": job.State, "error": job.Error})
+}
+
+func (s *Server) timings(c echo.Context) error {
+	span, err := config.ParseDuration(cmp.Or(c.QueryParam("since"), "1h"))
+	if err != nil || span < time.Minute {
+		return refuse(http.StatusBadRequest, "since must be a minute or more, such as 1h or 7d")
+	}
+	timings, err := jobs.ReadTimings(c.Request().Context(), s.parts.DB, span)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, timings)
 }
 
 func (s *Server) requestRefresh(c echo.Context) error {

@@ -9,11 +9,14 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/feed/follow"
+	"github.com/udl-go/udl/internal/graph/serve"
 	"github.com/udl-go/udl/internal/model"
 )
 
-//go:embed console
+//go:embed console/*.html console/*.css console/*.js
 var consoleFiles embed.FS
 
 // Only our own files may run, whatever a shop's text contains. Pictures come from the shop's CDN.
@@ -38,6 +41,41 @@ func (s *Server) consolePage(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set(echo.HeaderCacheControl, "no-cache")
 		return next(c)
 	}
+}
+
+// starterQuery is the explorer's first query, which should find something in the configured sources.
+func (s *Server) starterQuery() string {
+	switch sources := s.cfg.Sources; {
+	case len(config.SourcesOf[*config.Shopify](sources)) > 0:
+		return serve.ShopifyStarter
+	case len(config.SourcesOf[*config.Magento](sources))+len(config.SourcesOf[*config.Catalog](sources)) > 0:
+		return serve.CatalogStarter
+	default:
+		return serve.SchemaStarter
+	}
+}
+
+type listedSource struct {
+	Name  string `json:"name"`
+	Type  string `json:"type"`
+	State string `json:"state"`
+}
+
+// listSources is for pages that need no more than the names, since the whole status counts every node.
+func (s *Server) listSources(c echo.Context) error {
+	rows, err := dbgen.New(s.parts.DB).SyncStatus(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	remote, err := follow.ReadStatus(c.Request().Context(), s.parts.DB)
+	if err != nil {
+		return err
+	}
+	sources := make([]listedSource, len(rows))
+	for i, row := range rows {
+		sources[i] = listedSource{Name: row.Source, Type: row.Type, State: row.State}
+	}
+	return c.JSON(http.StatusOK, map[string]any{"sources": sources, "following": remote.Following})
 }
 
 type recentChange struct {

@@ -45,6 +45,8 @@ func (s *Server) requireImporter(next echo.HandlerFunc) echo.HandlerFunc {
 type importReply struct {
 	Error string `json:"error,omitempty"`
 	catalog.Result
+	// Notes put the result's caveats into words, for a request with ?notes.
+	Notes []string `json:"notes,omitempty"`
 }
 
 func (s *Server) importMessages(c echo.Context) error {
@@ -68,7 +70,11 @@ func (s *Server) importMessages(c echo.Context) error {
 	}
 	result, err := s.parts.Catalog.ImportFile(c.Request().Context(), file)
 	status, reason := s.importStatus(c, result, err)
-	return c.JSON(status, importReply{Error: reason, Result: result})
+	reply := importReply{Error: reason, Result: result}
+	if c.QueryParams().Has("notes") {
+		reply.Notes = result.Notes()
+	}
+	return c.JSON(status, reply)
 }
 
 func isTable(contentType string) bool {

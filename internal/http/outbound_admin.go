@@ -1,6 +1,7 @@
 package http
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strconv"
@@ -25,12 +26,24 @@ func (s *Server) outboundStatus(c echo.Context) error {
 	return c.JSON(http.StatusOK, map[string]any{"targets": targets, "deliveries": deliveries})
 }
 
-func (s *Server) replay(c echo.Context) error {
+func (s *Server) outboundTargets(c echo.Context) error {
+	targets, err := s.parts.Outbound.Status(c.Request().Context())
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, map[string]any{"targets": targets})
+}
+
+func (s *Server) delivery(c echo.Context) error { return answerDelivery(c, s.parts.Outbound.Delivery) }
+
+func (s *Server) replay(c echo.Context) error { return answerDelivery(c, s.parts.Outbound.Replay) }
+
+func answerDelivery(c echo.Context, byID func(context.Context, int64) (outbound.Delivery, error)) error {
 	id, err := strconv.ParseInt(c.Param("id"), 10, 64)
 	if err != nil {
 		return refuse(http.StatusBadRequest, "a delivery's id is a number from GET /admin/outbound")
 	}
-	delivery, err := s.parts.Outbound.Replay(c.Request().Context(), id)
+	delivery, err := byID(c.Request().Context(), id)
 	switch {
 	case errors.Is(err, outbound.ErrNoDelivery):
 		return refuse(http.StatusNotFound, err.Error())

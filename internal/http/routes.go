@@ -45,7 +45,7 @@ func (s *Server) routes() []Route {
 
 		{"POST", "/graphql", Reader, graphQL},
 		{"GET", "/graphql", Open, s.graphQLByGet},
-		{"GET", "/graphiql", Open, echo.WrapHandler(http.HandlerFunc(serve.GraphiQL))},
+		{"GET", "/graphiql", Open, echo.WrapHandler(serve.GraphiQL(s.starterQuery()))},
 		{"GET", "/_sync", Reader, s.export},
 		{"GET", "/ws", Open, s.feedSocket},
 
@@ -56,9 +56,14 @@ func (s *Server) routes() []Route {
 		{"GET", "/", consoleFile, consoleIndex},
 		{"GET", "/console/*", consoleFile, consoleAssets},
 		{"GET", "/admin/status", Admin, s.status},
+		{"GET", "/admin/timings", Admin, s.timings},
+		{"GET", "/admin/sources", Admin, s.listSources},
 		{"POST", "/admin/sources/:source/sync", Admin, s.requestSync},
 		{"POST", "/admin/sources/:source/refresh", Admin, s.requestRefresh},
+		{"GET", "/admin/syncs/:id", Admin, s.syncJob},
 		{"GET", "/admin/outbound", Admin, s.outboundStatus},
+		{"GET", "/admin/outbound/targets", Admin, s.outboundTargets},
+		{"GET", "/admin/outbound/deliveries/:id", Admin, s.delivery},
 		{"POST", "/admin/outbound/deliveries/:id/replay", Admin, s.replay},
 		{"GET", "/admin/pins", Admin, s.listPins},
 		{"DELETE", "/admin/pins/*", Admin, s.deletePin},

@@ -83,7 +83,7 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 		return src.settle(ctx, tx, batch, changes, result)
 	})
 	if err == nil {
-		e.observeBatch(src, batch, changes, time.Since(takenAt))
+		e.observeBatch(ctx, src, batch, changes, time.Since(takenAt))
 		if changes.NeedsFull {
 			e.wakeUps.nudge(syncArgs{subject{src.info.Name}})
 		}
@@ -101,12 +101,15 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 	return false, 0, errors.Join(err, settleErr)
 }
 
-func (e *Engine) observeBatch(src *managed, batch []dbgen.DueKeysRow, changes source.Changes, took time.Duration) {
+func (e *Engine) observeBatch(ctx context.Context, src *managed, batch []dbgen.DueKeysRow, changes source.Changes, took time.Duration) {
+	var seconds []float64
 	for _, pending := range batch {
 		if pending.Webhook && pending.Rechecks == 0 && changes.Failed[keyOf(pending)] == nil {
 			e.config.Observer.WebhookApplied(src.info.Name, time.Duration(pending.WaitedSeconds*float64(time.Second))+took)
+			seconds = append(seconds, pending.WaitedSeconds+took.Seconds())
 		}
 	}
+	e.recordTimings(ctx, src, webhookTiming, seconds...)
 }
 
 func causeOf(batch []dbgen.DueKeysRow) store.Cause {

@@ -91,6 +91,7 @@ func (e *Engine) finishFull(ctx context.Context, tx pgx.Tx, src *managed, stored
 	}
 	return stepResult{again: true, committed: func() {
 		e.config.Observer.SyncEnded(src.info.Name, SyncFull, true)
+		e.recordTimings(ctx, src, SyncFull, stored.Now.Sub(*stored.RunStartedAt).Seconds())
 		src.log.Info("full sync finished", "changes", changes, "slices", merge.Slices,
 			"took", stored.Now.Sub(*stored.RunStartedAt).Round(time.Millisecond),
 			"last_step", time.Since(cmp.Or(src.lastStepBegan, time.Now())).Round(time.Millisecond),

@@ -84,11 +84,15 @@ func (e *Engine) syncStep(ctx context.Context, tx pgx.Tx, src *managed) (stepRes
 		}
 		return stepResult{again: true}, queries.StartSyncRequests(ctx, dbgen.StartSyncRequestsParams{Source: src.info.Name, IsFull: true})
 	default:
+		began := time.Now()
 		finish := dbgen.FinishDeltaParams{Name: src.info.Name, StartedAt: &stored.Now, MetRequest: due[position].RequestedAt}
 		if err := pgx.BeginFunc(ctx, tx, func(attempt pgx.Tx) error { return e.delta(ctx, attempt, src, finish) }); err != nil {
 			return e.failSync(ctx, tx, src, SyncDelta, err)
 		}
-		return stepResult{again: true, committed: func() { e.config.Observer.SyncEnded(src.info.Name, SyncDelta, true) }}, nil
+		return stepResult{again: true, committed: func() {
+			e.config.Observer.SyncEnded(src.info.Name, SyncDelta, true)
+			e.recordTimings(ctx, src, SyncDelta, time.Since(began).Seconds())
+		}}, nil
 	}
 }
 

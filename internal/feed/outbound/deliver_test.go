@@ -209,6 +209,7 @@ func TestRetriesSurviveARestartAndCanBeReplayed(t *testing.T) {
 	assert.Equal(t, http.StatusUnauthorized, server.Do(http.MethodPost, replay, "").Status)
 	assert.Equal(t, http.StatusNotFound, server.Admin(http.MethodPost, "/admin/outbound/deliveries/999/replay", "").Status)
 	assert.Equal(t, http.StatusOK, server.Admin(http.MethodPost, replay, "").Status)
+	assert.NotContains(t, server.Admin(http.MethodGet, "/admin/outbound", "").Body, `"failing"`)
 	assert.Equal(t, first.body, target.await(t).body)
 	server.WaitSQL("SELECT failures = 0 FROM outbound_targets")
 

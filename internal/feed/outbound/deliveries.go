@@ -73,16 +73,28 @@ func (s *Sender) Deliveries(ctx context.Context, limit int) ([]Delivery, error) 
 	return deliveries, nil
 }
 
-// Replay sends a logged call again with the same id and body, and returns the
-// new log entry. It moves no cursor, but a 2xx ends the target's back-off.
-func (s *Sender) Replay(ctx context.Context, id int64) (Delivery, error) {
-	var original dbgen.OutboundDelivery
+// Delivery returns one logged call.
+func (s *Sender) Delivery(ctx context.Context, id int64) (Delivery, error) {
+	var row dbgen.OutboundDelivery
 	err := s.log.View(ctx, func(snapshot *feed.Snapshot) (err error) {
-		original, err = snapshot.Queries.DeliveryByID(ctx, id)
+		row, err = snapshot.Queries.DeliveryByID(ctx, id)
 		return err
 	})
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return Delivery{}, fmt.Errorf("replay delivery %d: %w", id, err)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Delivery{}, ErrNoDelivery
+	}
+	if err != nil {
+		return Delivery{}, fmt.Errorf("read delivery %d: %w", id, err)
+	}
+	return deliveryOf(row), nil
+}
+
+// Replay sends a logged call again with the same id and body, and returns the
+// new log entry. It moves no cursor, but after a 2xx the target is no longer failing.
+func (s *Sender) Replay(ctx context.Context, id int64) (Delivery, error) {
+	original, err := s.Delivery(ctx, id)
+	if err != nil {
+		return Delivery{}, err
 	}
 	trigger, configured := s.targets[original.Target]
 	if !configured {
@@ -90,7 +102,7 @@ func (s *Sender) Replay(ctx context.Context, id int64) (Delivery, error) {
 	}
 	result := s.post(ctx, trigger, original.WebhookID, original.Payload)
 	if result.failure == "" {
-		err := s.queries.HastenOutboundTarget(ctx, dbgen.HastenOutboundTargetParams{Name: original.Target, LeaseSeconds: lease.Seconds()})
+		err := s.queries.RecordGoodReplay(ctx, dbgen.RecordGoodReplayParams{Name: original.Target, LeaseSeconds: lease.Seconds()})
 		if err != nil {
 			return Delivery{}, fmt.Errorf("end the target's back-off: %w", err)
 		}

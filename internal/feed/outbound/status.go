@@ -34,10 +34,13 @@ func (s *Sender) Status(ctx context.Context) ([]Status, error) {
 	for i, row := range rows {
 		statuses[i] = Status{
 			Name: row.Name, Index: slices.Index(s.names, row.Name), State: "idle",
-			Failures: row.Failures, LastError: row.LastError, LastSuccessAt: row.LastSuccessAt,
+			LastError: row.LastError, LastSuccessAt: row.LastSuccessAt,
 		}
 		if row.Failures > 0 {
-			statuses[i].State, statuses[i].NextAttemptAt = "failing", &row.NotBefore
+			statuses[i].NextAttemptAt = &row.NotBefore
+		}
+		if row.LastError != "" {
+			statuses[i].State, statuses[i].Failures = "failing", row.Failures
 		} else if isBehind(row, head) {
 			statuses[i].State = "waiting"
 		}
