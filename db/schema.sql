@@ -379,6 +379,34 @@ CREATE TABLE outbound_targets (
 CREATE TRIGGER stamp_schedule BEFORE UPDATE OF not_before ON outbound_targets
     FOR EACH ROW WHEN (new.scheduled_at = old.scheduled_at) EXECUTE FUNCTION udl_stamp_schedule();
 
+-- What the shop itself has for each node that an override has changed. Syncs compare with this and not with the node,
+-- and it is put back when the override ends. Writers hold the numbering lock.
+CREATE TABLE overridden_nodes (
+    id      text COLLATE "C" NOT NULL,
+    source  text COLLATE "C" NOT NULL,
+    -- The id of the product, which a translation shares with it.
+    product text COLLATE "C" NOT NULL,
+    -- Null for a translation that only overrides have.
+    data    jsonb,
+    refs    text[] COLLATE "C" GENERATED ALWAYS AS (udl_refs(source, COALESCE(data, '{}'))) STORED,
+    -- The node's digest as it was written, by which a full sync finds a hand edit.
+    digest  text NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE INDEX overridden_nodes_product ON overridden_nodes (product);
+CREATE INDEX overridden_nodes_refs ON overridden_nodes USING gin (refs) WITH (gin_pending_list_limit='256');
+
+-- The product that each layer of a source with a `target` meets.
+CREATE TABLE override_keys (
+    entity text COLLATE "C" NOT NULL,
+    -- "sku:<value>" or "handle:<value>", and empty while the layer has neither.
+    key    text COLLATE "C" NOT NULL,
+    PRIMARY KEY (entity)
+);
+
+CREATE INDEX override_keys_key ON override_keys (key);
+
 -- Keys to look up. One row a key is the de-duplication.
 CREATE TABLE pending_keys (
     source          text COLLATE "C" NOT NULL,
@@ -1568,6 +1596,18 @@ LANGUAGE sql IMMUTABLE AS $$
         WHERE length(word) >= 3 AND word >= 'a'
         ON CONFLICT DO NOTHING
     $sql$, node_rows, mapping)
+$$;
+
+-- The products of either model that have a key. A Shopify product has the SKUs of its variants.
+CREATE FUNCTION udl_products_with_key(key text) RETURNS TABLE(id text, source text)
+LANGUAGE sql STABLE ROWS 1 AS $$
+    SELECT n.id, n.source FROM nodes n
+    WHERE starts_with(key, 'handle:') AND n.handle = substr(key, 8) COLLATE "C" AND n.type || '' IN ('ShopifyProduct', 'CatalogProduct')
+    UNION
+    SELECT CASE n.type WHEN 'CatalogProduct' THEN n.id
+                ELSE n.source || ':ShopifyProduct::' || substr(n.data -> 'product' ->> 'shopifyId', length('gid://shopify/') + 1) END, n.source
+    FROM nodes n
+    WHERE starts_with(key, 'sku:') AND n.sku = substr(key, 5) COLLATE "C" AND n.type || '' IN ('ShopifyProductVariant', 'CatalogProduct')
 $$;
 
 CREATE FUNCTION udl_quantity(data jsonb) RETURNS numeric

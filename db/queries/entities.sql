@@ -1,5 +1,6 @@
 -- name: EntityNodes :many
-SELECT id, entity, listed, refs FROM nodes WHERE source = @source AND entity = ANY(@entities::text[]) AND type <> 'UdlSource';
+SELECT n.id, n.entity, n.listed, coalesce((SELECT o.refs FROM overridden_nodes o WHERE o.id = n.id), n.refs)::text[] AS refs
+FROM nodes n WHERE n.source = @source AND n.entity = ANY(@entities::text[]) AND n.type <> 'UdlSource';
 
 -- name: EntitiesOfKind :many
 SELECT DISTINCT entity FROM nodes
@@ -10,9 +11,10 @@ ORDER BY entity;
 SELECT id, listed FROM nodes WHERE id = ANY(@ids::text[]);
 
 -- name: SourceDocuments :many
-SELECT n.id, coalesce(r.data, n.data)::jsonb AS data
-FROM nodes n LEFT JOIN raw_documents r ON r.id = n.id AND @raw::boolean
-WHERE n.id = ANY(@ids::text[]) AND n.source = @source;
+-- A source never sees an override, which it would take for a difference from its upstream.
+SELECT n.id, coalesce(r.data, o.data, n.data)::jsonb AS data
+FROM nodes n LEFT JOIN raw_documents r ON r.id = n.id AND @raw::boolean LEFT JOIN overridden_nodes o ON o.id = n.id
+WHERE n.id = ANY(@ids::text[]) AND n.source = @source AND (o.id IS NULL OR o.data IS NOT NULL);
 
 -- name: ReferringEntities :many
 SELECT target::text AS target, referrer.entity::text AS entity
@@ -34,7 +36,8 @@ FROM (
     SELECT unnest(w.refs) FROM nodes w WHERE w.id = ANY(@written::text[])
     OFFSET 0
 ) doubtful
-WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0;
+WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0
+  AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0;
 
 -- name: DeleteRawDocuments :exec
 DELETE FROM raw_documents

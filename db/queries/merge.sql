@@ -20,12 +20,14 @@ WHERE s.id = latest.id AND s.version < latest.version;
 
 -- name: StageDifferences :exec
 INSERT INTO staged_differences (entity)
-SELECT s.entity FROM staged_nodes s LEFT JOIN nodes n ON n.id = s.id LEFT JOIN raw_documents r ON r.id = s.id
-WHERE CASE WHEN n.entity = s.entity AND r.wants IS NOT DISTINCT FROM s.wants THEN coalesce(r.data, n.data) <> s.data::jsonb ELSE true END
+SELECT s.entity FROM staged_nodes s LEFT JOIN nodes n ON n.id = s.id LEFT JOIN raw_documents r ON r.id = s.id LEFT JOIN overridden_nodes o ON o.id = s.id
+WHERE CASE WHEN n.entity = s.entity AND r.wants IS NOT DISTINCT FROM s.wants AND (o.digest <> n.digest) IS NOT TRUE
+           THEN coalesce(r.data, o.data, n.data) <> s.data::jsonb ELSE true END
 UNION
 SELECT n.entity FROM nodes n
 WHERE n.source = @source AND n.type <> 'UdlSource'
   AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = n.id AND s.entity = n.entity)
+  AND NOT EXISTS (SELECT FROM overridden_nodes o WHERE o.id = n.id AND o.data IS NULL AND o.digest = n.digest)
 UNION
 SELECT r.entity FROM raw_documents r WHERE r.source = @source AND NOT EXISTS (SELECT FROM nodes n WHERE n.id = r.id);
 
@@ -38,7 +40,7 @@ ORDER BY r.id LIMIT 100;
 INSERT INTO staged_differences (entity)
 SELECT n.entity FROM (SELECT unnest(@ids::text[]) AS id, unnest(@documents::jsonb[]) AS data) resolved
 CROSS JOIN LATERAL (SELECT entity, data FROM nodes WHERE id = resolved.id OFFSET 0) n
-WHERE n.data <> resolved.data
+WHERE coalesce((SELECT o.data FROM overridden_nodes o WHERE o.id = resolved.id), n.data) <> resolved.data
 ON CONFLICT DO NOTHING;
 
 -- name: QueueUnmentioned :exec

@@ -115,7 +115,13 @@ func checkSource(ctx context.Context, cfg *config.Config, configured config.Sour
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	return puller.Check(ctx)
+	findings := puller.Check(ctx)
+	if space, ok := configured.(*config.Contentful); ok {
+		if overrides, err := catalog.CheckLinkOverrides(cfg, space); overrides {
+			findings = append(findings, source.Finding{Subject: "override", Detail: "has a source beneath it", Err: err})
+		}
+	}
+	return findings
 }
 
 func checkPushAccess(cfg *config.Config, configured config.Source) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/feed/follow"
 	"github.com/udl-go/udl/internal/instances"
+	"github.com/udl-go/udl/internal/store"
 )
 
 // Open prepares a server: it migrates the database, builds every part and stores the configuration,
@@ -164,6 +165,10 @@ func (a *App) forget(ctx context.Context, name string) error {
 	stored, err := queries.GetSource(ctx, name)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("read source %s: %w", name, err)
+	}
+	if stored.Type == config.TypeCatalog {
+		// The history of the withdrawal holds the source's values too, and goes with that of its imports.
+		ctx = store.Import(ctx, name)
 	}
 	if err := a.engine.Forget(ctx, name); err != nil {
 		return err

@@ -47,13 +47,15 @@ type cache struct {
 	members  map[layerID][]member
 	groups   map[identity]group
 	mentions map[reference][]dbgen.CatalogMention
+	// targeted holds the layers of the sources with a target, and entries those made of Contentful entries.
+	targeted, entries map[productKey][]*layer
 }
 
 func newCache(q *dbgen.Queries, current *settings) *cache {
 	return &cache{
 		q: q, settings: current,
 		layers: map[layerID]*layer{}, members: map[layerID][]member{}, groups: map[identity]group{},
-		mentions: map[reference][]dbgen.CatalogMention{},
+		mentions: map[reference][]dbgen.CatalogMention{}, targeted: map[productKey][]*layer{}, entries: map[productKey][]*layer{},
 	}
 }
 
@@ -129,6 +131,9 @@ func (c *cache) loadValues(ctx context.Context, identities set[identity]) error 
 		}
 	}
 	if err := c.loadLayers(ctx, entities); err != nil {
+		return err
+	}
+	if err := c.loadEntriesOfGroups(ctx, groups); err != nil {
 		return err
 	}
 	return c.loadWares(ctx, groups)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -52,8 +53,11 @@ func (c *cache) applyEntries(ctx context.Context, sourceName string, entries []e
 	}
 	entities := set[layerID]{}
 	for _, e := range entries {
-		for _, m := range e.messages {
+		for i, m := range e.messages {
 			entities.add(m.layerID)
+			if c.settings.of(m.layerID).Target != "" {
+				e.messages[i].StoreView = foldLanguage(m.StoreView)
+			}
 		}
 	}
 	states, err := c.readStates(ctx, entities)
@@ -95,7 +99,14 @@ func (c *cache) applyEntries(ctx context.Context, sourceName string, entries []e
 func (c *cache) faultsOf(e entry) []string {
 	faults := slices.Clip(e.faults)
 	for _, m := range e.messages {
+		if from := c.settings.of(m.layerID); from.Target != "" {
+			faults = append(faults, from.checkForShop(m)...)
+			continue
+		}
 		faults = append(faults, c.settings.checkView(m.layerID.source(), m.StoreView), c.settings.checkCurrency(c.layers[m.layerID], m.Message))
+		if m.Values["tags"] != nil {
+			faults = append(faults, errors.New("tags: only a Shopify product has them; use attributes.tags, or give the source a target"))
+		}
 	}
 	var texts []string
 	for _, fault := range faults {

@@ -52,7 +52,7 @@ type combined struct {
 
 // combine needs the group's values to be loaded.
 func (c *cache) combine(view string, g group) combined {
-	m := combined{view: view, fields: map[string]field{}}
+	m := combined{view: view}
 	for i, member := range g {
 		l, from := c.layers[member.layerID], c.settings.of(member.layerID)
 		if !c.settings.contributes(l, view) || g.outbid(i) {
@@ -67,6 +67,18 @@ func (c *cache) combine(view string, g group) combined {
 			}
 		}
 	}
+	m.pickWinners()
+	if lent := c.entriesOver(m, g); len(lent) > 0 {
+		m.stack = append(lent, m.stack...)
+		slices.SortStableFunc(m.stack, func(a, b stacked) int { return c.settings.compareSources(a.from, b.from) })
+		m.pickWinners()
+	}
+	return m
+}
+
+// pickWinners gives each field its topmost value in the stack.
+func (m *combined) pickWinners() {
+	m.fields = map[string]field{}
 	for _, in := range m.stack {
 		for path := range in.Fields {
 			if !m.has(path) && in.offers(path) {
@@ -74,7 +86,6 @@ func (c *cache) combine(view string, g group) combined {
 			}
 		}
 	}
-	return m
 }
 
 // shown reports whether a group has a node.

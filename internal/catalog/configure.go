@@ -36,6 +36,11 @@ func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
 					StoreViews: sources[shop.Name].StoreViews, Pulls: true, DescribedOnly: true,
 				}
 			}
+			for _, space := range config.SourcesOf[*config.Contentful](cfg.Sources) {
+				if sources[space.Name] = linkSettings(space); len(sources[space.Name].Links) == 0 {
+					delete(sources, space.Name)
+				}
+			}
 			return nil
 		})
 	})
@@ -48,7 +53,7 @@ func (c *Catalog) Configure(ctx context.Context, cfg *config.Config) error {
 func pushedSettings(pushed *config.Catalog) sourceSettings {
 	s := sourceSettings{
 		Name: pushed.Name, Enabled: pushed.Enabled, Priority: pushed.Priority, Override: slices.Sorted(slices.Values(pushed.Override)),
-		StockQuantities: pushed.StockQuantities, DescribedOnly: pushed.DescribedAttributesOnly,
+		StockQuantities: pushed.StockQuantities, DescribedOnly: pushed.DescribedAttributesOnly, Target: pushed.Target,
 	}
 	for _, code := range slices.Sorted(slices.Values(pushed.StoreViews)) {
 		s.StoreViews = append(s.StoreViews, model.StoreView{Code: code})
@@ -93,6 +98,9 @@ func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string
 	if err := edit(sources); err != nil {
 		return err
 	}
+	if err := copyProfiles(ctx, tx, sources); err != nil {
+		return err
+	}
 	after, q := newSettings(sources), dbgen.New(tx)
 	if reflect.DeepEqual(before.sources, sources) {
 		return writeStoreViews(ctx, tx, after)
@@ -103,6 +111,11 @@ func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string
 		if edited || viewsDiffer(before, after, name) {
 			if err := q.OweCatalogSource(ctx, name); err != nil {
 				return fmt.Errorf("owe the projection of %s: %w", name, err)
+			}
+		}
+		if edited || viewsChangeEntries(before, after, name) {
+			if err := oweKeys(ctx, q, before.sources[name], sources[name]); err != nil {
+				return fmt.Errorf("owe the overrides of %s: %w", name, err)
 			}
 		}
 		if _, kept := sources[name]; !kept {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -132,23 +133,17 @@ func (c *Catalog) openJSON(ctx context.Context, f File, _ time.Time) (contents, 
 }
 
 func (c *Catalog) openTable(ctx context.Context, f File, now time.Time) (contents, error) {
-	options := spreadsheet.Options{Kind: f.Kind, Columns: f.Columns, Sheet: f.Sheet, Now: now, StoredIDs: map[string]string{}}
 	q := dbgen.New(c.pool)
 	current, err := loadSettings(ctx, q)
 	if err != nil {
 		return contents{}, err
 	}
+	options := spreadsheet.Options{Kind: f.Kind, Columns: f.Columns, Sheet: f.Sheet, Now: now, Shop: current.sources[f.Source].Target != ""}
 	if currencies := current.currencies[f.Source]; len(currencies) == 1 {
 		options.Currency = currencies[0]
 	}
-	keys, err := q.CatalogKeysOf(ctx, f.Source+":"+string(f.Kind))
-	if err != nil {
+	if options.StoredIDs, err = storedIDs(ctx, q, f, options.Shop); err != nil {
 		return contents{}, fmt.Errorf("read the source's ids: %w", err)
-	}
-	for _, row := range keys {
-		if id, rival := layerID(row.Entity).id(), options.StoredIDs[row.Key]; rival == "" || model.CompareIDs(id, rival) > 0 {
-			options.StoredIDs[row.Key] = id
-		}
 	}
 	sheet, err := spreadsheet.Open(ctx, f.Body, options)
 	if err != nil {
@@ -163,6 +158,29 @@ func (c *Catalog) openTable(ctx context.Context, f File, now time.Time) (content
 			index++
 		}
 	}}, nil
+}
+
+// storedIDs returns the id that the source has for each SKU, path, code or handle. Of several, it is the one that wins.
+func storedIDs(ctx context.Context, q *dbgen.Queries, f File, targeted bool) (map[string]string, error) {
+	ids := map[string]string{}
+	note := func(key, entity string) {
+		if id, rival := layerID(entity).id(), ids[key]; key != "" && (rival == "" || model.CompareIDs(id, rival) > 0) {
+			ids[key] = id
+		}
+	}
+	if targeted {
+		rows, err := q.OverrideKeysOfSource(ctx, f.Source)
+		for _, row := range rows {
+			_, key, _ := strings.Cut(row.Key, ":")
+			note(key, row.Entity)
+		}
+		return ids, err
+	}
+	rows, err := q.CatalogKeysOf(ctx, f.Source+":"+string(f.Kind))
+	for _, row := range rows {
+		note(row.Key, row.Entity)
+	}
+	return ids, err
 }
 
 // rowEntry passes a row through the same decoder as JSON, so the two cannot come to differ.

@@ -25,19 +25,30 @@ type placedMessage struct {
 // review needs the cache to hold the groups as the messages have left them.
 func review(ctx context.Context, c *cache, messages []layerMessage) (Result, error) {
 	f := findings{renderer: newRenderer(c), hidden: set[string]{}, outside: set[string]{}, clashes: map[string]Clash{}}
-	placed, err := f.place(ctx, messages)
-	if err != nil {
-		return Result{}, err
+	review := f.reviewForCatalog
+	if len(messages) > 0 && c.settings.of(messages[0].layerID).Target != "" {
+		review = f.reviewForShop
 	}
-	for _, m := range placed {
-		f.reviewFields(m)
-		f.reviewGroups(m)
+	if err := review(ctx, messages); err != nil {
+		return Result{}, err
 	}
 	f.result.HiddenAttributes, f.result.IgnoredFields = sortedKeys(f.hidden), sortedKeys(f.outside)
 	for _, sku := range sortedKeys(f.clashes) {
 		appendSome(&f.result.Clashes, []Clash{f.clashes[sku]}, maxNamed)
 	}
 	return f.result, nil
+}
+
+func (f *findings) reviewForCatalog(ctx context.Context, messages []layerMessage) error {
+	placed, err := f.place(ctx, messages)
+	if err != nil {
+		return err
+	}
+	for _, m := range placed {
+		f.reviewFields(m)
+		f.reviewGroups(m)
+	}
+	return nil
 }
 
 func (f *findings) place(ctx context.Context, messages []layerMessage) ([]placedMessage, error) {

@@ -60,6 +60,9 @@ func (l *layer) timesMatter() bool {
 // regroup moves loaded layers to the groups that they now belong to, gives each
 // group its node, and notes all that must be projected as a result.
 func (p *projection) regroup(ctx context.Context, entities set[layerID]) error {
+	if err := p.rekey(ctx, entities); err != nil {
+		return err
+	}
 	after, err := p.groupsAfter(ctx, entities)
 	if err != nil {
 		return err

@@ -23,6 +23,8 @@ type layer struct {
 	LastCode register `json:"lastCode,omitzero"`
 
 	layerID layerID
+	// published is set only on a layer that is made of a Contentful entry, and never stored.
+	published stamp
 }
 
 // An effect says how much a message altered a layer. The greater includes the lesser.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/udl-go/udl/internal/catalog/message"
@@ -54,6 +55,10 @@ func Origins(ctx context.Context, db dbgen.DBTX, storeView, sku string) ([]Origi
 	}
 	maps.Copy(m.fields, counted.fields)
 
+	return m.origins(), nil
+}
+
+func (m combined) origins() []Origin {
 	var origins []Origin
 	for _, path := range sortedKeys(m.fields) {
 		f := m.fields[path]
@@ -61,12 +66,12 @@ func Origins(ctx context.Context, db dbgen.DBTX, storeView, sku string) ([]Origi
 			Field: path, Value: f.Value, Source: f.from.source(), ExternalID: f.from.id(),
 			StoreView: f.sheet, ModifiedAt: time.Unix(0, int64(f.At)-1).UTC(),
 		}
-		for _, other := range m.contributors {
-			if other != f.from && current.of(other).sets(path) && c.layers[other].value(storeView, path) != nil {
-				origin.Shadows = append(origin.Shadows, other.source())
+		for _, in := range m.stack {
+			if name := in.from.source(); in.from != f.from && in.offers(path) && !slices.Contains(origin.Shadows, name) {
+				origin.Shadows = append(origin.Shadows, name)
 			}
 		}
 		origins = append(origins, origin)
 	}
-	return origins, nil
+	return origins
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +24,14 @@ func (c *Catalog) Settle(ctx context.Context) error {
 }
 
 func (c *Catalog) settle(ctx context.Context, transact func(context.Context, func(pgx.Tx) error) error) error {
+	if moved, err := profilesMoved(ctx, c.pool); err != nil {
+		return err
+	} else if moved {
+		unchanged := func(map[string]sourceSettings) error { return nil }
+		if err := transact(ctx, func(tx pgx.Tx) error { return changeSettings(ctx, tx, unchanged) }); err != nil {
+			return err
+		}
+	}
 	for {
 		owed, err := dbgen.New(c.pool).CatalogOwes(ctx)
 		if err != nil {
@@ -80,6 +89,9 @@ func (p *projection) takeOwed(ctx context.Context) (set[layerID], error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the owed projections: %w", err)
 	}
+	if len(names) > 0 && strings.HasPrefix(names[0], owedKeyMark) {
+		return set[layerID]{}, p.takeOwedKeys(ctx, names)
+	}
 	taken := set[layerID]{}
 	for some := range slices.Chunk(convert[layerID](names), familiesPerRead) {
 		if len(taken) >= room {
@@ -115,6 +127,9 @@ func (p *projection) shareOutRelated(ctx context.Context) error {
 			return fmt.Errorf("find the users of changed attributes: %w", err)
 		}
 		p.related.add(convert[layerID](users)...)
+		if err := p.oweEntriesWithAttributes(ctx, codes); err != nil {
+			return err
+		}
 	}
 	if len(p.related) <= room {
 		p.staleEntities.add(sortedKeys(p.related)...)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -28,11 +29,19 @@ func plainText(short, long *string) *string {
 		return nil
 	}
 	var text strings.Builder
-	writeText(&text, directive.ReplaceAllString(markup, " "))
+	writeText(&text, directive.ReplaceAllString(markup, " "), nil)
 	return new(strings.Join(strings.Fields(text.String()), " "))
 }
 
-func writeText(text *strings.Builder, markup string) {
+// prose returns HTML as text to show, which a tag inside a word or before a full stop must not break.
+func prose(markup string) string {
+	var text strings.Builder
+	writeText(&text, markup, []atom.Atom{atom.A, atom.B, atom.Code, atom.Em, atom.I, atom.S, atom.Span, atom.Strong, atom.Sub, atom.Sup, atom.U})
+	return strings.Join(strings.Fields(text.String()), " ")
+}
+
+// writeText puts a space for each tag that is not among inline.
+func writeText(text *strings.Builder, markup string, inline []atom.Atom) {
 	tokens := html.NewTokenizer(strings.NewReader(markup))
 	for hidden := false; ; {
 		switch kind := tokens.Next(); kind {
@@ -46,7 +55,9 @@ func writeText(text *strings.Builder, markup string) {
 			name, _ := tokens.TagName()
 			tag := atom.Lookup(name)
 			hidden = kind == html.StartTagToken && (tag == atom.Script || tag == atom.Style || tag == atom.Iframe || tag == atom.Noscript)
-			text.WriteByte(' ')
+			if !slices.Contains(inline, tag) {
+				text.WriteByte(' ')
+			}
 		}
 	}
 }

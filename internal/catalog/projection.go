@@ -27,6 +27,8 @@ type projection struct {
 	related      set[layerID]
 	changedCodes set[string]
 	owes         bool
+	// The products with shopKeys are finished again, and those with linkKeys in the catalogue too.
+	shopKeys, linkKeys set[productKey]
 
 	regrouped set[identity]
 }
@@ -36,6 +38,7 @@ func newProjection(tx pgx.Tx, current *settings) *projection {
 		cache: newCache(dbgen.New(tx), current), tx: tx,
 		stale: set[identity]{}, staleEntities: set[layerID]{}, goneNodes: set[string]{},
 		related: set[layerID]{}, changedCodes: set[string]{}, regrouped: set[identity]{},
+		shopKeys: set[productKey]{}, linkKeys: set[productKey]{},
 	}
 }
 
@@ -140,6 +143,9 @@ func namesOf(id identity, g group) []reference {
 
 // write stores the node of every stale group and deletes those that are gone. It takes the numbering lock last.
 func (p *projection) write(ctx context.Context) error {
+	if err := p.regroupLinked(ctx); err != nil {
+		return err
+	}
 	if err := p.noteAllStale(ctx); err != nil {
 		return err
 	}
@@ -150,8 +156,10 @@ func (p *projection) write(ctx context.Context) error {
 	if _, err := store.Upsert(ctx, p.tx, rows); err != nil {
 		return err
 	}
-	_, err = store.Delete(ctx, p.tx, sortedKeys(p.goneNodes))
-	return err
+	if _, err = store.Delete(ctx, p.tx, sortedKeys(p.goneNodes)); err != nil {
+		return err
+	}
+	return p.writeShopProducts(ctx)
 }
 
 func (p *projection) noteAllStale(ctx context.Context) error {

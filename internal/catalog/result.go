@@ -54,11 +54,16 @@ type Rejection struct {
 }
 
 // A Clash is a SKU that several products of one source have. Only the winner is shown.
+// With Fields, it is a product to which several overrides of one source give different values.
 type Clash struct {
-	SKU    string   `json:"sku"`
+	SKU    string   `json:"sku,omitempty"`
+	Handle string   `json:"handle,omitempty"`
+	Fields []string `json:"fields,omitempty"`
 	Winner string   `json:"winner"`
 	Losers []string `json:"losers"`
 }
+
+func (c Clash) sameProduct(other Clash) bool { return c.SKU == other.SKU && c.Handle == other.Handle }
 
 // Rejections counts the rejections, listed or not.
 func (r *Result) Rejections() int { return len(r.Rejected) + r.MoreRejected }
@@ -77,7 +82,7 @@ func (r *Result) add(other Result) {
 	r.HiddenAttributes = union(r.HiddenAttributes, other.HiddenAttributes)
 	r.IgnoredFields = union(r.IgnoredFields, other.IgnoredFields)
 	for _, clash := range other.Clashes {
-		r.Clashes = slices.DeleteFunc(r.Clashes, func(known Clash) bool { return known.SKU == clash.SKU })
+		r.Clashes = slices.DeleteFunc(r.Clashes, clash.sameProduct)
 		appendSome(&r.Clashes, []Clash{clash}, maxNamed)
 	}
 }

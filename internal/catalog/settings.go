@@ -5,9 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
 )
@@ -24,6 +26,21 @@ type sourceSettings struct {
 	StockQuantities bool              `json:"stockQuantities"`
 	// DescribedOnly hides every attribute that metadata does not mark as visible.
 	DescribedOnly bool `json:"describedOnly"`
+
+	// Target is the Shopify source that the layers override. Links is set instead for a Contentful source, by content type.
+	Target string                 `json:"target,omitempty"`
+	Links  map[string]config.Link `json:"links,omitempty"`
+	// These are copied from profiles: a Contentful source's locales while it is served, and the languages of each shop that it or a target reaches.
+	Locales   []model.Locale            `json:"locales,omitempty"`
+	Languages map[string][]model.Locale `json:"languages,omitempty"`
+}
+
+// meetsByKey reports whether the source finds its products by SKU or handle as they are written, and joins no group.
+func (s sourceSettings) meetsByKey() bool { return s.Target != "" || len(s.Links) > 0 }
+
+// lendsEntries reports whether the source's Contentful entries override products at present.
+func (s sourceSettings) lendsEntries() bool {
+	return s.Enabled && len(s.Links) > 0 && len(s.Locales) > 0
 }
 
 func (s sourceSettings) overrides() bool { return len(s.Override) > 0 }
@@ -36,10 +53,14 @@ func (s sourceSettings) sets(path string) bool {
 
 // uses also counts the fields that an override needs in order to meet its product, or to qualify one of its values.
 func (s sourceSettings) uses(path string) bool {
-	if path == currencyPath {
+	switch path {
+	case currencyPath:
 		return slices.ContainsFunc(moneyPaths[:], s.sets)
+	case "urlKey":
+		return s.sets(path) || s.Target != ""
+	default:
+		return s.sets(path) || path == "sku" || path == "urlPath" || path == "code"
 	}
-	return s.sets(path) || path == "sku" || path == "urlPath" || path == "code"
 }
 
 // settings holds every source that has a layer in the catalogue.
@@ -55,6 +76,10 @@ type settings struct {
 	shopViews set[string]
 	// currencies lists those that each source's views are known to have.
 	currencies map[string][]string
+	// languages holds those of each shop that a source overrides, once they are known.
+	languages map[string][]model.Locale
+	// lenders are the sources that lend entries.
+	lenders []sourceSettings
 }
 
 func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
@@ -76,7 +101,7 @@ func loadSettings(ctx context.Context, q *dbgen.Queries) (*settings, error) {
 func newSettings(sources map[string]sourceSettings) *settings {
 	all := &settings{
 		sources: sources, ranks: map[string]int{}, codes: map[string][]string{}, views: map[string]model.StoreView{},
-		shopViews: set[string]{}, currencies: map[string][]string{},
+		shopViews: set[string]{}, currencies: map[string][]string{}, languages: map[string][]model.Locale{},
 	}
 	ranked := sortedKeys(sources)
 	slices.SortFunc(ranked, func(a, b string) int { return compareRanks(sources[a], sources[b]) })
@@ -85,6 +110,10 @@ func newSettings(sources map[string]sourceSettings) *settings {
 	for rank, name := range ranked {
 		all.ranks[name] = rank
 		s := sources[name]
+		maps.Copy(all.languages, s.Languages)
+		if s.lendsEntries() {
+			all.lenders = append(all.lenders, s)
+		}
 		for _, view := range s.StoreViews {
 			all.codes[name] = append(all.codes[name], view.Code)
 			known.add(view.Code)
@@ -100,7 +129,7 @@ func newSettings(sources map[string]sourceSettings) *settings {
 		}
 	}
 	for name, s := range sources {
-		if s.overrides() && len(s.StoreViews) == 0 {
+		if s.overrides() && len(s.StoreViews) == 0 && !s.meetsByKey() {
 			all.codes[name] = sortedKeys(known)
 		}
 		currencies := set[string]{}
@@ -134,11 +163,14 @@ func trueFirst(a, b bool) int {
 	}
 }
 
-// entitiesPerStep allows for each entity having a node in every view of its source.
+// entitiesPerStep allows for each entity having a node in every view or language of its source.
 func (s *settings) entitiesPerStep() int {
 	views := 1
 	for _, codes := range s.codes {
 		views = max(views, len(codes))
+	}
+	for _, languages := range s.languages {
+		views = max(views, len(languages))
 	}
 	return max(1, nodesPerStep/views)
 }

@@ -26,12 +26,15 @@ type Source struct {
 // NewSource refuses an override list or a column that names a field which no message has.
 func NewSource(cfg *config.Catalog) (Source, error) {
 	for _, path := range cfg.Override {
+		if path == "tags" && cfg.Target == "" {
+			return Source{}, fmt.Errorf("sources.%s.override: only a Shopify product has tags; name its source in target", cfg.Name)
+		}
 		if !message.HasField(path) {
 			return Source{}, fmt.Errorf("sources.%s.override: %q is not an import field such as description, seo.title or attributes.color",
 				cfg.Name, path)
 		}
 	}
-	if err := spreadsheet.CheckColumns(cfg.Columns); err != nil {
+	if err := spreadsheet.CheckColumns(cfg.Columns, cfg.Target != ""); err != nil {
 		return Source{}, fmt.Errorf("sources.%s.columns.%w", cfg.Name, err)
 	}
 	return Source{info: source.Info{Name: cfg.Name, Type: config.TypeCatalog, StockQuantities: cfg.StockQuantities}}, nil
@@ -61,6 +64,12 @@ func CheckOverride(cfg *config.Config, s *config.Catalog) error {
 	if len(s.Override) == 0 {
 		return nil
 	}
+	if shop, targeted := cfg.Sources.Find(s.Target); targeted {
+		if !shop.Base().Enabled {
+			return fmt.Errorf("it has nothing to override: its target %s is disabled", s.Target)
+		}
+		return nil
+	}
 	covers := func(view string) bool { return len(s.StoreViews) == 0 || slices.Contains(s.StoreViews, view) }
 	for _, pushed := range config.SourcesOf[*config.Catalog](cfg.Sources) {
 		if pushed.Enabled && len(pushed.Override) == 0 && slices.ContainsFunc(pushed.StoreViews, covers) {
@@ -73,5 +82,31 @@ func CheckOverride(cfg *config.Config, s *config.Catalog) error {
 			return nil
 		}
 	}
-	return errors.New("it has nothing to override: no enabled Magento or catalog source has products in its store views")
+	const nothing = "it has nothing to override: no enabled Magento or catalog source has products in its store views"
+	if shops := config.SourcesOf[*config.Shopify](cfg.Sources); len(shops) > 0 {
+		return fmt.Errorf("%s; to override Shopify's products, add `target: %s`", nothing, shops[0].Name)
+	}
+	return errors.New(nothing)
+}
+
+// CheckLinkOverrides fails a Contentful source with a link.override that no product of the config's sources can take.
+// It also reports whether the source has any.
+func CheckLinkOverrides(cfg *config.Config, space *config.Contentful) (overrides bool, err error) {
+	shopify := slices.ContainsFunc(config.SourcesOf[*config.Shopify](cfg.Sources), func(shop *config.Shopify) bool { return shop.Enabled })
+	catalogue := CheckOverride(cfg, &config.Catalog{Override: []string{"name"}}) == nil
+	paths := linkSettings(space).Override
+	for _, path := range paths {
+		code, isAttribute := strings.CutPrefix(path, "attributes.")
+		switch {
+		case !shopify && !catalogue:
+			return true, errors.New("it has nothing to override: no enabled source has products")
+		case !shopify && path == "tags":
+			return true, errors.New("tags has nothing to override: only a Shopify product has them")
+		case !catalogue && path == "shortDescription":
+			return true, errors.New("shortDescription has nothing to override: a Shopify product has none")
+		case !catalogue && isAttribute && !config.IsMetafield(code):
+			return true, fmt.Errorf("%s has nothing to override: a Shopify metafield is attributes.<namespace>.<key>", path)
+		}
+	}
+	return len(paths) > 0, nil
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -47,6 +48,10 @@ func Warnings(ctx context.Context, q *dbgen.Queries) (map[string][]string, error
 }
 
 func (c Clash) String() string {
+	if len(c.Fields) > 0 {
+		return fmt.Sprintf("several overrides give the product %q its %s: %q is shown and %q is not; remove one, or empty its field",
+			cmp.Or(c.Handle, c.SKU), strings.Join(c.Fields, ", "), c.Winner, strings.Join(c.Losers, ", "))
+	}
 	return fmt.Sprintf("SKU %q has several ids: %q is shown and %q is not; change the SKU of one, or delete it",
 		c.SKU, c.Winner, strings.Join(c.Losers, ", "))
 }
@@ -74,4 +79,42 @@ func (r *Result) Notes() []string {
 		notes = append(notes, clash.String())
 	}
 	return notes
+}
+
+// Reach is how far the overrides of a source that meets by key have got.
+type Reach struct {
+	ShopProducts, Unmatched int64
+	Warnings                []string
+}
+
+// Reaches describes each enabled source that has a target, or Contentful entries that override.
+func Reaches(ctx context.Context, q *dbgen.Queries) (map[string]Reach, error) {
+	const contestedInStatus = 200
+	current, err := loadSettings(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	reaches := map[string]Reach{}
+	for name, s := range current.sources {
+		if !s.Enabled || !s.meetsByKey() {
+			continue
+		}
+		row, err := q.OverrideMatches(ctx, dbgen.OverrideMatchesParams{Name: name, Target: s.Target, ContentTypes: sortedKeys(s.Links), Most: contestedInStatus})
+		if err != nil {
+			return nil, fmt.Errorf("match the overrides of %s: %w", name, err)
+		}
+		clashes, err := newCache(q, current).clashesOver(ctx, name, row.Contested)
+		if err != nil {
+			return nil, err
+		}
+		reach := Reach{ShopProducts: row.ShopProducts, Unmatched: row.Unmatched}
+		for _, clash := range clashes[:min(len(clashes), clashesInStatus)] {
+			reach.Warnings = append(reach.Warnings, clash.String())
+		}
+		if len(clashes) > clashesInStatus {
+			reach.Warnings = append(reach.Warnings, fmt.Sprintf("at least %d more products have overrides that clash", len(clashes)-clashesInStatus))
+		}
+		reaches[name] = reach
+	}
+	return reaches, nil
 }

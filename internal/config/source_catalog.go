@@ -11,8 +11,10 @@ type Catalog struct {
 	StoreViews []string `yaml:"store_views"`
 	Priority   int      `yaml:"priority"`
 	// Override lists the only fields that this source sets, above every other source.
-	Override        []string `yaml:"override"`
-	StockQuantities bool     `yaml:"stock_quantities"`
+	Override []string `yaml:"override"`
+	// Target names the Shopify source whose products this one overrides, in place of the catalogue's.
+	Target          string `yaml:"target"`
+	StockQuantities bool   `yaml:"stock_quantities"`
 	// DescribedAttributesOnly hides each attribute until metadata marks it visible.
 	DescribedAttributesOnly bool `yaml:"described_attributes_only"`
 	// Columns maps a table's headings to the paths of fields.
@@ -38,6 +40,7 @@ func (s *Catalog) settle(c *Config, p *problems, path string) {
 		}
 	}
 	checkStoreViews(p, path+".store_views", s.StoreViews)
+	s.checkTarget(c, p, path)
 	if s.Token != "" && s.Token == c.ReadToken {
 		p.add(path+".token", "must differ from read_token, or every reader could import")
 	}

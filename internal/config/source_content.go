@@ -32,6 +32,8 @@ type Push struct {
 type Link struct {
 	Field string `yaml:"field"`
 	To    string `yaml:"to"`
+	// Override maps the product's fields to those of a Contentful entry that replace them.
+	Override map[string]string `yaml:"override"`
 }
 
 // DefaultContentful returns the defaults of a Contentful source.
@@ -60,10 +62,18 @@ func (s *Contentful) settle(_ *Config, p *problems, path string) {
 	}
 	p.positive(path+".poll", int64(s.Poll))
 	checkLinks(p, path+".link", s.Link)
+	for name, link := range s.Link {
+		link.checkOverride(p, path+".link."+name+".override")
+	}
 }
 
 func (s *Push) settle(c *Config, p *problems, path string) {
 	checkLinks(p, path+".link", s.Link)
+	for name, link := range s.Link {
+		if len(link.Override) > 0 {
+			p.add(path+".link."+name+".override", "is for Contentful; to override by pushing, use a source of type catalog with override")
+		}
+	}
 	if c.ReadToken != "" && s.WebhookSecret.Matches(c.ReadToken.Reveal()) {
 		p.add(path+".webhook_secret", "must differ from read_token, or every reader could push")
 	}

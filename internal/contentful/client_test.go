@@ -83,3 +83,19 @@ func TestParseKey(t *testing.T) {
 		require.ErrorContains(t, err, "use Entry:<id> or Asset:<id>")
 	}
 }
+
+func TestCheckNamesAnOverrideThatTheContentTypeCannotGive(t *testing.T) {
+	t.Parallel()
+	_, src := newSpace(t)
+	src.config.Link = map[string]config.Link{"story": {Field: "sku", To: "sku", Override: map[string]string{"name": "Title", "images": "title"}}}
+	var problems []string
+	for _, finding := range src.Check(t.Context()) {
+		if finding.Err != nil {
+			problems = append(problems, finding.Err.Error())
+		}
+	}
+	require.Equal(t, []string{
+		`override takes images from the field "title" of content type story, which is a Symbol; it must be one of: link to Asset, list of link to Asset`,
+		`override takes name from the field "Title", which content type story does not deliver`,
+	}, problems)
+}

@@ -101,7 +101,7 @@ func (s *Source) readModel(ctx context.Context) (*contentModel, error) {
 }
 
 // documentFormat is raised when a release stores items differently, so that an upgraded mirror reads them again.
-const documentFormat = "format 2"
+const documentFormat = "format 3"
 
 // fingerprint covers all that decides how an item is stored. Contentful does
 // not send entries again when one of these changes.
@@ -116,16 +116,16 @@ func (m *contentModel) fingerprint() string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(facts, "\n"))))
 }
 
-// localize picks a locale's value. Only an absent value falls back: null and "" are answers.
-func (m *contentModel) localize(values map[string]any, code string) (value any, ok bool) {
+// localize picks a locale's value, and names the locale that has it, if any. Only an absent value falls back: null and "" are answers.
+func (m *contentModel) localize(values map[string]any, code string) (value any, origin string) {
 	// The bound ends a circular chain.
 	for range m.locales {
 		if value, ok := values[code]; ok {
-			return value, true
+			return value, code
 		}
 		code = m.fallbacks[code]
 	}
-	return nil, false
+	return nil, ""
 }
 
 // entities returns the content types as they are stored.

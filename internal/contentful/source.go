@@ -51,7 +51,7 @@ func New(cfg config.Contentful) *Source {
 func (s *Source) Info() source.Info {
 	links := make(map[string]model.Link, len(s.config.Link))
 	for contentType, link := range s.config.Link {
-		links[contentType] = model.Link(link)
+		links[contentType] = model.Link{Field: link.Field, To: link.To}
 	}
 	return source.Info{
 		Name:      s.config.Name,
@@ -111,6 +111,9 @@ func (s *Source) linkProblems(m *contentModel) []error {
 				name, strings.Join(slices.Sorted(maps.Keys(m.types)), ", ")))
 		} else if definition, known := contentType.field(field); !known || definition.Omitted {
 			problems = append(problems, fmt.Errorf("link names the field %q, which content type %s does not deliver", field, name))
+		}
+		if known {
+			problems = append(problems, overrideProblems(contentType, s.config.Link[name].Override)...)
 		}
 	}
 	return problems

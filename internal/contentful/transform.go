@@ -59,6 +59,7 @@ func (s *Source) entryDocument(m *contentModel, it item, locale string) contentd
 		UpdatedAt:    it.Sys.UpdatedAt,
 		Tags:         it.tags(),
 		Data:         make(map[string]any, len(it.Fields)),
+		Inherited:    map[string]string{},
 	}
 	for name, values := range it.Fields {
 		definition, _ := m.types[entry.ContentType].field(name)
@@ -70,8 +71,12 @@ func (s *Source) entryDocument(m *contentModel, it item, locale string) contentd
 		if definition.Localized || definition.ID == "" {
 			from = locale
 		}
-		if value, ok := m.localize(values, from); ok {
-			entry.Data[name] = value
+		value, origin := m.localize(values, from)
+		if origin == "" {
+			continue
+		}
+		if entry.Data[name] = value; origin != locale {
+			entry.Inherited[name] = origin
 		}
 	}
 	targets := contentdoc.LinkTargets(entry.Data, s.config.Name, locale)

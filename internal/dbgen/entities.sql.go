@@ -66,7 +66,8 @@ func (q *Queries) EntitiesOfKind(ctx context.Context, arg EntitiesOfKindParams) 
 }
 
 const entityNodes = `-- name: EntityNodes :many
-SELECT id, entity, listed, refs FROM nodes WHERE source = $1 AND entity = ANY($2::text[]) AND type <> 'UdlSource'
+SELECT n.id, n.entity, n.listed, coalesce((SELECT o.refs FROM overridden_nodes o WHERE o.id = n.id), n.refs)::text[] AS refs
+FROM nodes n WHERE n.source = $1 AND n.entity = ANY($2::text[]) AND n.type <> 'UdlSource'
 `
 
 type EntityNodesParams struct {
@@ -237,9 +238,9 @@ func (q *Queries) SetNodesAside(ctx context.Context, source string) error {
 }
 
 const sourceDocuments = `-- name: SourceDocuments :many
-SELECT n.id, coalesce(r.data, n.data)::jsonb AS data
-FROM nodes n LEFT JOIN raw_documents r ON r.id = n.id AND $1::boolean
-WHERE n.id = ANY($2::text[]) AND n.source = $3
+SELECT n.id, coalesce(r.data, o.data, n.data)::jsonb AS data
+FROM nodes n LEFT JOIN raw_documents r ON r.id = n.id AND $1::boolean LEFT JOIN overridden_nodes o ON o.id = n.id
+WHERE n.id = ANY($2::text[]) AND n.source = $3 AND (o.id IS NULL OR o.data IS NOT NULL)
 `
 
 type SourceDocumentsParams struct {
@@ -253,6 +254,7 @@ type SourceDocumentsRow struct {
 	Data []byte
 }
 
+// A source never sees an override, which it would take for a difference from its upstream.
 func (q *Queries) SourceDocuments(ctx context.Context, arg SourceDocumentsParams) ([]SourceDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, sourceDocuments, arg.Raw, arg.Ids, arg.Source)
 	if err != nil {
@@ -282,6 +284,7 @@ FROM (
     OFFSET 0
 ) doubtful
 WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0
+  AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0
 `
 
 type UnreferencedParams struct {

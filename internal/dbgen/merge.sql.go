@@ -192,12 +192,14 @@ func (q *Queries) StageDemands(ctx context.Context, arg StageDemandsParams) erro
 
 const stageDifferences = `-- name: StageDifferences :exec
 INSERT INTO staged_differences (entity)
-SELECT s.entity FROM staged_nodes s LEFT JOIN nodes n ON n.id = s.id LEFT JOIN raw_documents r ON r.id = s.id
-WHERE CASE WHEN n.entity = s.entity AND r.wants IS NOT DISTINCT FROM s.wants THEN coalesce(r.data, n.data) <> s.data::jsonb ELSE true END
+SELECT s.entity FROM staged_nodes s LEFT JOIN nodes n ON n.id = s.id LEFT JOIN raw_documents r ON r.id = s.id LEFT JOIN overridden_nodes o ON o.id = s.id
+WHERE CASE WHEN n.entity = s.entity AND r.wants IS NOT DISTINCT FROM s.wants AND (o.digest <> n.digest) IS NOT TRUE
+           THEN coalesce(r.data, o.data, n.data) <> s.data::jsonb ELSE true END
 UNION
 SELECT n.entity FROM nodes n
 WHERE n.source = $1 AND n.type <> 'UdlSource'
   AND NOT EXISTS (SELECT FROM staged_nodes s WHERE s.id = n.id AND s.entity = n.entity)
+  AND NOT EXISTS (SELECT FROM overridden_nodes o WHERE o.id = n.id AND o.data IS NULL AND o.digest = n.digest)
 UNION
 SELECT r.entity FROM raw_documents r WHERE r.source = $1 AND NOT EXISTS (SELECT FROM nodes n WHERE n.id = r.id)
 `
@@ -211,7 +213,7 @@ const stageMisresolved = `-- name: StageMisresolved :exec
 INSERT INTO staged_differences (entity)
 SELECT n.entity FROM (SELECT unnest($1::text[]) AS id, unnest($2::jsonb[]) AS data) resolved
 CROSS JOIN LATERAL (SELECT entity, data FROM nodes WHERE id = resolved.id OFFSET 0) n
-WHERE n.data <> resolved.data
+WHERE coalesce((SELECT o.data FROM overridden_nodes o WHERE o.id = resolved.id), n.data) <> resolved.data
 ON CONFLICT DO NOTHING
 `
 

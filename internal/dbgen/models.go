@@ -52,6 +52,11 @@ type OutboundDelivery struct {
 	EndedAt    time.Time
 }
 
+type OverrideKey struct {
+	Entity string
+	Key    string
+}
+
 type RawDocument struct {
 	ID     string
 	Type   string

@@ -70,7 +70,7 @@ func (e *Engine) applyContent(ctx context.Context, tx pgx.Tx, src *managed, chan
 	if err != nil {
 		return applied{}, err
 	}
-	replaced, err := store.NewMirror(tx, src.Source.Source).Replace(ctx, changes.Entities)
+	replaced, err := store.NewMirror(tx, src.Source.Source).Under(e.config.Catalog).Replace(ctx, changes.Entities)
 	if err != nil {
 		return applied{}, err
 	}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
 )
 
 const (
@@ -53,8 +54,9 @@ type Source struct {
 	Disabled bool
 }
 
-// Catalog receives what sources send to the import API. The source's lock is held.
+// Catalog receives what sources send to the import API, and applies overrides. The source's lock is held.
 type Catalog interface {
+	store.Overrides
 	ImportTx(ctx context.Context, tx pgx.Tx, source, kind string, messages []json.RawMessage) (applied int, rejected []error, err error)
 	SetStoreViews(ctx context.Context, tx pgx.Tx, source string, views []model.StoreView) error
 	ForgetSource(ctx context.Context, tx pgx.Tx, source string) error

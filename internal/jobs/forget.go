@@ -69,5 +69,8 @@ func deleteNodes(ctx context.Context, tx pgx.Tx, name string) (int64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("delete the nodes of %s: %w", name, err)
 	}
+	if err := queries.DeleteSourceOverriddenNodes(ctx, name); err != nil {
+		return 0, fmt.Errorf("delete what lay beneath the overrides of %s: %w", name, err)
+	}
 	return deleted, nil
 }

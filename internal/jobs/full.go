@@ -17,7 +17,7 @@ const longestStepWait = 5 * time.Minute
 
 // fullStep runs one step of a full sync: one of the source's, or after its last, one of the merge.
 func (e *Engine) fullStep(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource) (stepResult, error) {
-	merge, queued, err := store.NewMirror(tx, src.puller).QueuedMerge(ctx)
+	merge, queued, err := store.NewMirror(tx, src.puller).Under(e.config.Catalog).QueuedMerge(ctx)
 	switch {
 	case err != nil:
 		return stepResult{}, err

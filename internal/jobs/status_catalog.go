@@ -3,9 +3,12 @@ package jobs
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/udl-go/udl/internal/catalog"
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // addCatalogCounts credits each source with the catalogue's nodes that it has a part in, and adds the catalogue's warnings.
@@ -28,8 +31,17 @@ func addCatalogCounts(ctx context.Context, queries *dbgen.Queries, byName map[st
 	if err != nil {
 		return err
 	}
+	reaches, err := catalog.Reaches(ctx, queries)
+	if err != nil {
+		return err
+	}
 	for name, status := range byName {
-		status.Warnings = append(status.Warnings, warnings[name]...)
+		reach := reaches[name]
+		status.Warnings = append(status.Warnings, slices.Concat(warnings[name], reach.Warnings)...)
+		status.UnmatchedOverrides += reach.Unmatched
+		if reach.ShopProducts > 0 && status.Type == config.TypeCatalog {
+			status.Nodes[model.ShopifyProduct] = reach.ShopProducts
+		}
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func New(cfg config.Push, adminToken config.Secret) *Source {
 func (s *Source) Info() source.Info {
 	links := make(map[string]model.Link, len(s.config.Link))
 	for nodeType, link := range s.config.Link {
-		links[nodeType] = model.Link(link)
+		links[nodeType] = model.Link{Field: link.Field, To: link.To}
 	}
 	return source.Info{Name: s.config.Name, Type: config.TypePush, Links: links, EntityStatePrefix: statePrefix}
 }

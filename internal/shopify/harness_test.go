@@ -91,7 +91,7 @@ func (d database) wait(query string, args ...any) {
 func (d database) settle() {
 	d.t.Helper()
 	require.NoError(d.t, d.shop.FlushWebhooks(d.t.Context()))
-	d.wait(`SELECT pending_keys = 0 FROM sync_status`)
+	d.wait(`SELECT pending_keys = 0 FROM sync_status WHERE source = 'shop'`)
 }
 
 // hurry skips the waits before rechecks and retries until the condition holds.

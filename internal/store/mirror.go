@@ -19,6 +19,23 @@ type Mirror struct {
 	name     string
 	onDemand []string
 	resolver source.Resolver
+	// sourceType and overrides are needed only to write nodes.
+	sourceType string
+	overrides  Overrides
+}
+
+// Overrides surrounds each write of a source's nodes, to lay other sources' values over them or theirs over others.
+type Overrides interface {
+	// Around calls write once, after changing the draft if it needs to. Both return the ids of the nodes that changed.
+	Around(ctx context.Context, tx pgx.Tx, draft *Draft, write func() ([]string, error)) ([]string, error)
+}
+
+// A Draft is what one source is about to write and delete.
+type Draft struct {
+	Source, SourceType string
+	// Rows is keyed by id.
+	Rows map[string]Row
+	Gone []string
 }
 
 // NewMirror binds a source to a transaction.
@@ -26,10 +43,16 @@ func NewMirror(tx pgx.Tx, src source.Source) *Mirror {
 	info := src.Info()
 	resolver, _ := src.(source.Resolver)
 	return &Mirror{
-		tx: tx, queries: dbgen.New(tx), name: info.Name, resolver: resolver,
+		tx: tx, queries: dbgen.New(tx), name: info.Name, sourceType: info.Type, resolver: resolver,
 		// Never nil, which SQL would compare as NULL.
 		onDemand: append([]string{}, info.OnDemandTypes...),
 	}
+}
+
+// Under makes the mirror write through overrides, which may be nil.
+func (m *Mirror) Under(overrides Overrides) *Mirror {
+	m.overrides = overrides
+	return m
 }
 
 // State implements source.Mirror.

@@ -67,7 +67,7 @@ func (m *Mirror) replace(ctx context.Context, entities []string, rows map[string
 			return Replaced{}, err
 		}
 	}
-	changed, err := m.write(ctx, next)
+	changed, err := m.finish(ctx, next)
 	if err != nil {
 		return Replaced{}, err
 	}
@@ -171,18 +171,31 @@ func (m *Mirror) resolveAffected(ctx context.Context, next *replacement) error {
 	return nil
 }
 
+// finish writes the resolved rows as the overrides leave them.
+func (m *Mirror) finish(ctx context.Context, next *replacement) ([]string, error) {
+	draft := &Draft{Source: m.name, SourceType: m.sourceType, Rows: make(map[string]Row, len(next.rows)), Gone: next.gone}
+	for id, row := range next.rows {
+		draft.Rows[id] = row.Row
+	}
+	write := func() ([]string, error) { return m.write(ctx, draft, next.before) }
+	if m.overrides == nil || len(draft.Rows)+len(draft.Gone) == 0 {
+		return write()
+	}
+	return m.overrides.Around(ctx, m.tx, draft, write)
+}
+
 // write returns the ids that changed. On-demand nodes go last, so that one
 // that nothing refers to never reaches the log.
-func (m *Mirror) write(ctx context.Context, next *replacement) ([]string, error) {
+func (m *Mirror) write(ctx context.Context, draft *Draft, before map[string]dbgen.EntityNodesRow) ([]string, error) {
 	var plain, onDemand []Row
-	for _, id := range slices.Sorted(maps.Keys(next.rows)) {
-		if row := next.rows[id].Row; slices.Contains(m.onDemand, row.Type) {
+	for _, id := range slices.Sorted(maps.Keys(draft.Rows)) {
+		if row := draft.Rows[id]; slices.Contains(m.onDemand, row.Type) {
 			onDemand = append(onDemand, row)
 		} else {
 			plain = append(plain, row)
 		}
 	}
-	deleted, err := Delete(ctx, m.tx, next.gone)
+	deleted, err := Delete(ctx, m.tx, draft.Gone)
 	if err != nil {
 		return nil, err
 	}
@@ -190,7 +203,7 @@ func (m *Mirror) write(ctx context.Context, next *replacement) ([]string, error)
 	if err != nil {
 		return nil, err
 	}
-	demanded, err := m.writeOnDemand(ctx, onDemand, next.before, written)
+	demanded, err := m.writeOnDemand(ctx, onDemand, before, written)
 	return slices.Concat(deleted, written, demanded), err
 }
 

@@ -105,6 +105,7 @@ func productFields() fields {
 		"videos": list(object(fields{
 			"url": text(), "title": text(), "description": text(), "provider": text(), "previewUrl": text(), "position": integer(),
 		}, "url").or("url")),
+		"tags":       list(text()).doc("Only for a source with a target: the tags of its Shopify product."),
 		"options":    list(option()),
 		"attributes": attributeValues(),
 		"categoryIds": list(object(fields{"id": key(), "position": integer()}, "id").or("id")).

@@ -142,7 +142,7 @@ func readList(path, text string) ([]any, error) {
 		return items, nil
 	}
 	separators := "|\n"
-	if path == "categoryIds" {
+	if path == "categoryIds" || path == "tags" {
 		separators += ",;"
 	}
 	parts := strings.FieldsFunc(nextAddress.ReplaceAllString(text, "|$1"), func(r rune) bool { return strings.ContainsRune(separators, r) })

@@ -2,6 +2,7 @@ package spreadsheet
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,6 +25,11 @@ func aliases() map[string]string {
 	}
 }
 
+// shopAliases are Shopify's words for the fields that can be overridden.
+func shopAliases() map[string]string {
+	return map[string]string{"Handle": "urlKey", "URL handle": "urlKey", "Variant SKU": "sku", "Title": "name", "Body (HTML)": "description", "Language": "storeView"}
+}
+
 // keyPath is the field that gives a row its id when it has none.
 func keyPath(kind message.Kind) string {
 	return map[message.Kind]string{message.Products: "sku", message.Categories: "urlPath", message.Attributes: "code"}[kind]
@@ -36,36 +42,50 @@ type vocabulary struct {
 	configured           map[string]string
 }
 
-func newVocabulary(kind message.Kind, columns map[string]string) vocabulary {
+func newVocabulary(options Options) vocabulary {
+	kind := options.Kind
 	v := vocabulary{fields: map[string]message.Field{}, dictionaries: map[string]message.Field{}, configured: map[string]string{}}
-	all := kind.Fields()
-	for _, field := range message.Variants.Fields() {
-		if kind == message.Products && field.Path == "parentId" {
-			field.Path = parentPath
-		}
-		if kind == message.Products && (field.Path == parentPath || field.Path == optionPrefix) {
-			all = append(all, field)
-		}
-	}
-	for _, field := range all {
+	for _, field := range fieldsOf(options) {
 		if _, isDictionary := field.Entry(""); isDictionary {
 			v.dictionaries[table.Fold(field.Path)] = field
 		} else {
 			v.fields[table.Fold(field.Path)] = field
 		}
 	}
-	for alias, path := range aliases() {
-		if kind == message.Products {
-			v.fields[table.Fold(alias)] = v.fields[table.Fold(path)]
+	known := aliases()
+	if options.Shop {
+		maps.Copy(known, shopAliases())
+	}
+	for alias, path := range known {
+		if field, found := v.fields[table.Fold(path)]; found && kind == message.Products {
+			v.fields[table.Fold(alias)] = field
 		}
 	}
 	if kind == message.Categories {
 		v.fields["image"] = v.fields["imageurl"]
 	}
-	for heading, path := range columns {
+	for heading, path := range options.Columns {
 		v.configured[table.Fold(heading)] = path
 	}
 	return v
+}
+
+// fieldsOf gives the rows of a shop's products tags, and those of other products their variants' fields.
+func fieldsOf(options Options) []message.Field {
+	all := options.Kind.Fields()
+	if options.Kind != message.Products || options.Shop {
+		return all
+	}
+	all = slices.DeleteFunc(all, func(field message.Field) bool { return field.Path == "tags" })
+	for _, field := range message.Variants.Fields() {
+		if field.Path == "parentId" {
+			field.Path = parentPath
+		}
+		if field.Path == parentPath || field.Path == optionPrefix {
+			all = append(all, field)
+		}
+	}
+	return all
 }
 
 // find prefers the config's meaning. One list serves every kind, so an entry for another kind's field finds nothing.
@@ -120,9 +140,9 @@ func (v vocabulary) match(headings []string) ([]column, error) {
 }
 
 // CheckColumns refuses a `columns` setting that names no field. An empty path leaves a column out.
-func CheckColumns(columns map[string]string) error {
+func CheckColumns(columns map[string]string, shop bool) error {
 	for heading, path := range columns {
-		if path != "" && !slices.ContainsFunc(message.Kinds(), func(kind message.Kind) bool { return newVocabulary(kind, nil).knows(path) }) {
+		if path != "" && !slices.ContainsFunc(message.Kinds(), func(kind message.Kind) bool { return newVocabulary(Options{Kind: kind, Shop: shop}).knows(path) }) {
 			return fmt.Errorf("%s: %q is not an import field such as sku, price.regular, attributes.color or %s", heading, path, parentPath)
 		}
 	}

@@ -28,6 +28,8 @@ type Options struct {
 	StoredIDs map[string]string
 	// Currency is that of all the source's store views, if they are known to have one.
 	Currency string
+	// Shop means that the rows override Shopify products, so they may have tags, and a handle in place of a SKU.
+	Shop bool
 }
 
 // A File is a table whose columns have been matched to fields. Close it.
@@ -48,9 +50,12 @@ type File struct {
 
 // Open reads the whole table, so an error here means that no row should be imported.
 func Open(ctx context.Context, body io.Reader, options Options) (*File, error) {
-	words := newVocabulary(options.Kind, options.Columns)
+	words := newVocabulary(options)
 	read, err := table.Read(ctx, body, table.Options{IsHeading: words.knows, Sheet: options.Sheet})
 	key := cmp.Or(keyPath(options.Kind), "id")
+	if options.Shop {
+		key += " or handle"
+	}
 	if errors.Is(err, table.ErrNoHeader) {
 		return nil, fmt.Errorf("%w with a column such as %s; rename the headings, or map them with `columns` in the source's config", err, key)
 	}
@@ -59,7 +64,7 @@ func Open(ctx context.Context, body io.Reader, options Options) (*File, error) {
 	}
 	f := &File{Table: read, options: options, ids: map[string]string{}, rivals: map[int]int{}}
 	maps.Copy(f.ids, options.StoredIDs)
-	if f.columns, err = words.match(f.Headings); err == nil && !f.has("id") && !f.has(key) {
+	if f.columns, err = words.match(f.Headings); err == nil && !f.has("id") && !f.has(keyPath(options.Kind)) && (!options.Shop || !f.has("urlKey")) {
 		err = fmt.Errorf("the header on line %d has no %s column, only %.40q; rename one, or map it with `columns` in the source's config",
 			f.HeaderLine, key, f.Headings[:min(len(f.Headings), 30)])
 	}
@@ -130,7 +135,9 @@ func (f *File) survey() error {
 // identify gives a row without an id the one that the source has for its key, so that a price list updates the
 // products that came as JSON and does not clash with them. A new key is its own id.
 func (f *File) identify(row table.Row) (id, key string) {
-	key = f.code(row, keyPath(f.options.Kind))
+	if key = f.code(row, keyPath(f.options.Kind)); key == "" && f.options.Shop {
+		key = f.code(row, "urlKey")
+	}
 	return cmp.Or(f.code(row, "id"), f.options.StoredIDs[key], key), key
 }
 

@@ -19,6 +19,8 @@ type Entry struct {
 	Tags []string `json:"tags"`
 	// Data holds the fields after fallback. Links and rich text are as Contentful sent them.
 	Data map[string]any `json:"data"`
+	// Inherited names, for each field whose value is another locale's, that locale.
+	Inherited map[string]string `json:"inherited,omitempty"`
 	// Links repeats the links in Data in the form that Postgres indexes.
 	Links []model.Ref `json:"links,omitempty"`
 }
