@@ -10,6 +10,17 @@ const (
 	ShopifyFile       = "ShopifyFile"
 	ShopifyLocation   = "ShopifyLocation"
 
+	ShopifyShop                 = "ShopifyShop"
+	ShopifyShopPolicy           = "ShopifyShopPolicy"
+	ShopifyMenu                 = "ShopifyMenu"
+	ShopifyPage                 = "ShopifyPage"
+	ShopifyBlog                 = "ShopifyBlog"
+	ShopifyArticle              = "ShopifyArticle"
+	ShopifyRedirect             = "ShopifyUrlRedirect"
+	ShopifyMetaobject           = "ShopifyMetaobject"
+	ShopifyMetaobjectDefinition = "ShopifyMetaobjectDefinition"
+	ShopifySellingPlanGroup     = "ShopifySellingPlanGroup"
+
 	// Overlays say how another node differs by country or language, and are never served themselves.
 	ShopifyPrices      = "ShopifyPrices"
 	ShopifyExclusion   = "ShopifyExclusion"
@@ -32,6 +43,8 @@ const (
 func ContentTypes() []string {
 	return []string{
 		ShopifyProduct, ShopifyVariant, ShopifyCollection, ShopifyFile, ShopifyLocation,
+		ShopifyShop, ShopifyShopPolicy, ShopifyMenu, ShopifyPage, ShopifyBlog, ShopifyArticle, ShopifyRedirect,
+		ShopifyMetaobject, ShopifyMetaobjectDefinition, ShopifySellingPlanGroup,
 		CatalogProduct, CatalogCategory, CatalogAttribute,
 		ContentfulEntry, ContentfulAsset, ContentfulContentType,
 	}

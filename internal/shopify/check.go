@@ -35,6 +35,7 @@ func (c *Connector) Check(ctx context.Context) []source.Finding {
 	check.products(ctx)
 	check.collections(ctx)
 	check.deltaFeeds(ctx)
+	check.content(ctx)
 	if !c.storefront() {
 		check.publication(ctx)
 		check.definitions(ctx)

@@ -140,7 +140,7 @@ func (d *delta) findHidden(ctx context.Context) error {
 		// There the sweep covers the whole shop.
 		return nil
 	}
-	return runStages(ctx, d.compareDefinitions, d.compareVisibility)
+	return runStages(ctx, d.compareDefinitions, d.compareVisibility, d.sweepContent)
 }
 
 func (d *delta) findChanged(ctx context.Context) error {

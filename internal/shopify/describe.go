@@ -45,6 +45,9 @@ func (c *Connector) describeAdmin(ctx context.Context) (session, error) {
 		Files:        mayRead("files"),
 		Publications: mayRead("publications"),
 	}
+	if described.Content, err = c.describeContent(ctx, mayRead); err != nil {
+		return session{}, err
+	}
 	if described.Publication, err = c.choosePublication(ctx, described.Publications); err != nil {
 		return session{}, err
 	}

@@ -46,7 +46,7 @@ type loader struct {
 
 func (e *exporter) load(ctx context.Context) (source.Changes, error) {
 	load := &loader{exporter: e, out: newHandover(e.session, e.run), locations: map[string]bool{}}
-	if err := runStages(ctx, load.readDates, load.stage, load.putLocations, load.putGroups, load.reread, load.putFiles); err != nil {
+	if err := runStages(ctx, load.readDates, load.stage, load.putLocations, load.putGroups, load.reread, load.out.putContent, load.putFiles); err != nil {
 		return source.Changes{}, err
 	}
 	return load.out.finish(ctx, e.began())

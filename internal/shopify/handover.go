@@ -108,6 +108,6 @@ func (s session) mayRead(kind string) bool {
 	case kindItem, kindStock:
 		return s.queries.Inventory
 	default:
-		return true
+		return !s.shop.Content.forbids(kind)
 	}
 }

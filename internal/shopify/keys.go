@@ -62,6 +62,8 @@ func keyOf(gid string) source.Key {
 		key.Kind = kindVariant
 	case "InventoryItem":
 		key.Kind = kindItem
+	default:
+		key.Kind = contentKindOf(gidType(gid))
 	}
 	return key
 }
@@ -79,7 +81,8 @@ func (c *Connector) ParseKey(text string) (source.Key, error) {
 	key := keyOf(gidPrefix + name)
 	if key.Kind == "" || !gidPattern.MatchString(key.ID) {
 		return source.Key{}, fmt.Errorf(
-			"%q is not the id of a product, variant, collection, file, location or inventory item, such as gid://shopify/Product/1", text)
+			"%q is not the id of a product, variant, collection, file, location, inventory item or piece of content, "+
+				"such as gid://shopify/Product/1 or gid://shopify/Page/1", text)
 	}
 	return key, nil
 }

@@ -76,7 +76,7 @@ func (l *lookup) run(ctx context.Context) error {
 	err := runStages(ctx,
 		// Of two answers for one entity the later wins, so edits of stored documents come before reads.
 		l.lookUpStock, l.removePrivateMetafields, l.confirmDelisted,
-		l.findOwners, l.lookUpFiles, l.lookUpLocations, l.lookUpProducts, l.lookUpCollections,
+		l.findOwners, l.lookUpFiles, l.lookUpLocations, l.lookUpProducts, l.lookUpCollections, l.lookUpContent,
 		l.fetchNewFiles, l.markSharers, l.compareWithStored)
 	if err != nil {
 		return err

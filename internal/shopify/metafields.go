@@ -56,7 +56,7 @@ func isReference(metafieldType string) bool { return strings.HasSuffix(metafield
 func isList(metafieldType string) bool      { return strings.HasPrefix(metafieldType, "list.") }
 
 // targets returns what a reference metafield names, of the kinds that can be
-// mirrored: never a customer, an order or a metaobject.
+// mirrored: never a customer, a company or an order.
 func (m *metafield) targets() []shopdoc.Ref {
 	refs := []shopdoc.Ref{}
 	gids := []string{m.Value}
@@ -64,8 +64,9 @@ func (m *metafield) targets() []shopdoc.Ref {
 		return refs
 	}
 	for _, gid := range gids {
+		gid = currentGID(gid)
 		switch keyOf(gid).Kind {
-		case kindProduct, kindVariant, kindCollection, kindFile:
+		case kindProduct, kindVariant, kindCollection, kindFile, kindMetaobject, kindPage, kindArticle:
 			if gidPattern.MatchString(gid) {
 				refs = append(refs, shopdoc.NewRef(gid))
 			}
@@ -115,7 +116,7 @@ func (c *Connector) Resolve(nodeType string, raw []byte, stored map[string]sourc
 			document.ProductsCount = int32(len(document.Products))
 		})
 	default:
-		return nil, fmt.Errorf("a %s has no references to resolve", nodeType)
+		return c.resolveContent(nodeType, raw, stored)
 	}
 }
 

@@ -19,6 +19,9 @@ type productOutline struct {
 	Media    connection[identified]
 	Variants connection[variant]
 	metafields
+
+	RequiresSellingPlan bool
+	Options             []option
 }
 
 type collectionOutline struct {
@@ -48,7 +51,7 @@ func (d *delta) matchesProduct(outline productOutline, stored documents) bool {
 	}
 	return d.matchesMetafields(outline.metafields, shopql.OfProduct, document) &&
 		gjson.GetBytes(document, "published").Bool() == shown &&
-		(d.storefront() || gjson.GetBytes(document, "status").Str == outline.Status) &&
+		(d.storefront() || gjson.GetBytes(document, "status").Str == outline.Status && matchesPurchase(outline, document)) &&
 		slices.Equal(storedRefs(document, "variants"), variants) &&
 		slices.Equal(storedRefs(document, "media"), gidsOf(distinctRefs(outline.Media.Nodes)))
 }

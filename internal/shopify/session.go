@@ -28,6 +28,8 @@ type shop struct {
 	Locations    bool `json:"locations"`
 	Files        bool `json:"files"`
 	Publications bool `json:"publications"`
+
+	Content contentAccess `json:"content"`
 }
 
 // session reads the shop as it was described at one moment.
@@ -104,6 +106,7 @@ func (s session) warnings() []string {
 		add(s.countryGuessed, "the app lacks the read_markets scope, so the products served are those sold in "+s.shop.Country+
 			", the country of the shop's address, and not those of its backup region")
 		add(!s.shop.Files, "the app lacks the read_files scope, so files other than product media are left out")
+		warnings = append(warnings, s.shop.Content.warnings()...)
 	}
 	served := s.client.ServedVersion()
 	add(served != "" && served != s.config.APIVersion, fmt.Sprintf(

@@ -21,6 +21,9 @@ func (s session) topics() []string {
 			"INVENTORY_LEVELS_CONNECT", "INVENTORY_LEVELS_UPDATE", "INVENTORY_LEVELS_DISCONNECT",
 			"INVENTORY_ITEMS_CREATE", "INVENTORY_ITEMS_UPDATE", "INVENTORY_ITEMS_DELETE")
 	}
+	if s.shop.Content.SellingPlans {
+		topics = append(topics, "SELLING_PLAN_GROUPS_CREATE", "SELLING_PLAN_GROUPS_UPDATE", "SELLING_PLAN_GROUPS_DELETE")
+	}
 	return topics
 }
 
@@ -44,6 +47,9 @@ func (s session) keepSubscribed(ctx context.Context) []string {
 	}
 	if err != nil {
 		return []string{"changes arrive only by polling, as subscribing to webhooks failed: " + err.Error()}
+	}
+	if err := s.subscribeToMetaobjects(ctx); err != nil {
+		return []string{"changes to metaobjects arrive only by polling, as subscribing to their webhooks failed: " + err.Error()}
 	}
 	return nil
 }

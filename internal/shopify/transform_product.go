@@ -66,6 +66,7 @@ func (s session) productDocument(read *product) shopdoc.Product {
 		Media:           []shopdoc.Ref{},
 		Metafields:      read.public(),
 	}
+	document.RequiresSellingPlan = read.RequiresSellingPlan
 	if read.Status == statusUnlisted {
 		document.Listed = new(false)
 	}
@@ -128,5 +129,6 @@ func summarise(document *shopdoc.Product, options []option, variants []shopdoc.V
 				document.Options[i].Values = append(document.Options[i].Values, value.Name)
 			}
 		}
+		document.Options[i].Swatches = swatchesOf(each, document.Options[i].Values)
 	}
 }

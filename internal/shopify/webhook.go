@@ -74,7 +74,12 @@ func (c *Connector) receive(ctx context.Context, mirror source.Mirror, delivery 
 		return source.Changes{}, nil
 	}
 	// Ids exceed 2^53, so the digits are taken as they were written.
-	hint := source.Hint{Key: keyOf(gidPrefix + subject + "/" + strings.Trim(id.Raw, `"`))}
+	number := strings.Trim(id.Raw, `"`)
+	if whole, isGID := strings.CutPrefix(id.Str, gidPrefix+subject+"/"); isGID {
+		// A metaobject's delivery has its gid in place of the number.
+		number = whole
+	}
+	hint := source.Hint{Key: keyOf(gidPrefix + subject + "/" + number)}
 	if !gidPattern.MatchString(hint.Key.ID) {
 		return source.Changes{}, fmt.Errorf("%w: the body has no whole number in %q", source.ErrBadDelivery, field)
 	}
@@ -104,6 +109,10 @@ func subjectOf(resource string) (subject, field string) {
 		return "InventoryItem", "inventory_item_id"
 	case "locations":
 		return "Location", "id"
+	case "metaobjects":
+		return "Metaobject", "id"
+	case "selling_plan_groups":
+		return "SellingPlanGroup", "id"
 	default:
 		return "", ""
 	}

@@ -35,7 +35,7 @@ type product struct {
 	visibility
 	Handle, Title, Description, DescriptionHTML string
 	Vendor, ProductType                         string
-	IsGiftCard                                  bool
+	IsGiftCard, RequiresSellingPlan             bool
 	Tags                                        []string
 	CreatedAt                                   time.Time
 	PublishedAt                                 *time.Time
@@ -59,7 +59,10 @@ type channelDate struct {
 
 type option struct {
 	Name         string
-	OptionValues []struct{ Name string }
+	OptionValues []struct {
+		Name   string
+		Swatch *swatch
+	}
 }
 
 type membership struct {

@@ -36,6 +36,8 @@ type Product struct {
 	Media         []Ref       `json:"media"`
 	Metafields    []Metafield `json:"metafields"`
 	Variants      []Ref       `json:"variants"`
+	// RequiresSellingPlan is absent if false, and in Storefront mode.
+	RequiresSellingPlan bool `json:"requiresSellingPlan,omitempty"`
 	// SKUs repeats the variants' own, so that search needs only this document.
 	SKUs []string `json:"skus"`
 }
@@ -56,6 +58,8 @@ type PriceRange struct {
 type Option struct {
 	Name   string   `json:"name"`
 	Values []string `json:"values"`
+	// Swatches has one for each of Values, and is absent if none of them has a swatch.
+	Swatches []Swatch `json:"swatches,omitempty"`
 }
 
 // Variant is a ShopifyProductVariant.

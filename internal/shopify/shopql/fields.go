@@ -112,7 +112,7 @@ func (d Dialect) productVisibility() string {
 func (d Dialect) productScalars() string {
 	return words(d.productVisibility(), `handle title description descriptionHtml vendor productType tags
 		createdAt updatedAt onlineStoreUrl isGiftCard category { id name }
-		seo { title description } options { name optionValues { name } }`, when(!d.PublishDates, "publishedAt"))
+		seo { title description }`, d.purchase(), when(!d.PublishDates, "publishedAt"))
 }
 
 // variantOffer selects a variant's price and stock, which cost no points.

@@ -34,7 +34,7 @@ func (d Dialect) productOutline() string {
 		// With metafields in them, more variants would price a full page of products past the limit.
 		variants = mediumPage
 	}
-	return words(d.productVisibility(), d.publicMetafields(OfProduct),
+	return words(d.productVisibility(), d.publicMetafields(OfProduct), when(!d.Storefront, d.purchase()),
 		nested("variants", variants, d.variantOutline()), nested("media", MaxPage, "id"))
 }
 

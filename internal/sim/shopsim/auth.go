@@ -14,6 +14,8 @@ func AllScopes() []string {
 	return []string{
 		"read_products", "read_inventory", "read_locations", "read_files", "read_publications", "read_markets",
 		"unauthenticated_read_product_inventory", "read_locales", "read_translations",
+		"read_content", "read_online_store_navigation", "read_legal_policies", "read_metaobjects", "read_metaobject_definitions",
+		"read_purchase_options",
 	}
 }
 

@@ -62,6 +62,7 @@ type catalog struct {
 	files       table[*File]
 	locations   table[*Location]
 	events      table[*event]
+	content     table[Content]
 	// These cache what is worked out from collections and publications, until the next edit.
 	memberships map[ID]*membership
 	onChannel   [channelCount][]*Product
@@ -77,6 +78,7 @@ func (c *catalog) snapshot() *catalog {
 		files:       slices.Clone(c.files),
 		locations:   slices.Clone(c.locations),
 		events:      slices.Clone(c.events),
+		content:     slices.Clone(c.content),
 	}
 }
 

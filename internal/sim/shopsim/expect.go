@@ -74,6 +74,7 @@ func (s *Shop) Expect(channel Channel) Snapshot {
 			x.addCollection(collection)
 		}
 	}
+	x.addMetaobjectFiles()
 	return x.Snapshot
 }
 

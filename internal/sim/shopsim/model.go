@@ -66,6 +66,8 @@ type Product struct {
 	NotSoldIn  []string
 	IsGiftCard bool
 	SEO        SEO
+	// RequiresSellingPlan is set by another app, and moves no updatedAt.
+	RequiresSellingPlan bool
 	// Options names the options. Each variant has a value for each.
 	Options  []string
 	Variants []*Variant

@@ -69,7 +69,7 @@ func scopeToRead(typename string) string {
 	case "Publication":
 		return "read_publications"
 	}
-	return ""
+	return scopeOfContent(typename)
 }
 
 // node returns nil for whatever does not exist or is hidden from the view.
@@ -82,8 +82,9 @@ func (v *view) node(globalID string) any {
 		return orNil(v.variant(id))
 	case "Collection":
 		return orNil(v.collection(id))
-	case "Metaobject", "Page":
-		return record{"__typename": typename, "id": globalID}
+	}
+	if scopeOfContent(typename) != "" {
+		return v.contentNode(typename, id)
 	}
 	if file := v.files.get(id); file != nil && file.Typename() == typename {
 		return file
@@ -145,7 +146,6 @@ func (v *view) shopRecord() record {
 	options := v.shop.options
 	return record{
 		"id":              gid("Shop", 1),
-		"name":            "Simulated Shop",
 		"myshopifyDomain": options.Domain,
 		"url":             "https://" + options.Domain,
 		"primaryDomain": record{

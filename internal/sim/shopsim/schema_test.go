@@ -23,6 +23,7 @@ func TestEveryFieldResolves(t *testing.T) {
 		ids = append(ids, shop.CreateFile(shopsim.File{Kind: kind}).GID())
 	}
 	ids = append(ids, shop.Collections()[0].GID(), shop.Locations()[0].GID())
+	shop.GenerateContent()
 	shop.createProducts("Leaves an event")
 	shop.export(`{ products { edges { node { id } } } }`)
 	shop.subscribe("PRODUCTS_UPDATE", "https://shop.example/hooks")
@@ -47,7 +48,7 @@ func TestEveryFieldResolves(t *testing.T) {
 func loadSchema(t *testing.T, api string) *ast.SchemaDocument {
 	t.Helper()
 	var sources []*ast.Source
-	for _, name := range []string{"common", api} {
+	for _, name := range map[string][]string{"admin": {"common", "admin", "content"}, "storefront": {"common", "storefront"}}[api] {
 		text, err := os.ReadFile("schema/" + name + ".graphql")
 		require.NoError(t, err)
 		sources = append(sources, &ast.Source{Input: string(text)})
@@ -66,7 +67,7 @@ func selectField(schema *ast.SchemaDocument, field *ast.FieldDefinition, depth i
 	samples := map[string]string{
 		"id": `"gid://shopify/Product/1"`, "ids": "$ids", "publicationId": `"` + shopsim.Headless.PublicationGID() + `"`,
 		"context": `{country: DE}`, "ownerType": "PRODUCT", "buyerSignal": "{countryCode: DE}",
-		"locale": `"de"`, "resourceIds": `["gid://shopify/Link/1"]`,
+		"type": `"size_guide"`, "locale": `"de"`, "resourceIds": `["gid://shopify/Link/1"]`,
 		"key": `"care"`, "names": `["available"]`, "identifiers": `[{namespace: "custom", key: "care"}]`,
 	}
 	var arguments []string

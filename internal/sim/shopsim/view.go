@@ -18,6 +18,8 @@ var (
 	adminSDL string
 	//go:embed schema/storefront.graphql
 	storefrontSDL string
+	//go:embed schema/content.graphql
+	contentSDL string
 )
 
 type (
@@ -32,10 +34,11 @@ func (s *Shop) loadSchemas() (err error) {
 		rootResolvers(), listResolvers(), productResolvers(), variantResolvers(), collectionResolvers(),
 		metafieldResolvers(), definitionResolvers(), publicationResolvers(), marketResolvers(),
 		fileResolvers(), inventoryResolvers(), bulkResolvers(), subscriptionResolvers(),
+		contentResolvers(), metaobjectResolvers(), sellingPlanResolvers(),
 	} {
 		maps.Copy(all, part)
 	}
-	if s.admin, err = executor.NewSchema(commonSDL+adminSDL, all); err != nil {
+	if s.admin, err = executor.NewSchema(commonSDL+adminSDL+contentSDL, all); err != nil {
 		return fmt.Errorf("simulated Admin API: %w", err)
 	}
 	overridden := maps.Clone(all)

@@ -140,6 +140,9 @@ func (s *Shop) emit(topic string, payload func() record) {
 	}
 	for _, target := range targets {
 		fields := payload()
+		if !target.passes(fields) {
+			continue
+		}
 		if len(target.IncludeFields) > 0 {
 			maps.DeleteFunc(fields, func(name string, _ any) bool { return !slices.Contains(target.IncludeFields, name) })
 		}

@@ -21,6 +21,7 @@ type Subscription struct {
 	Topic         string
 	URI           string
 	IncludeFields []string
+	Filter        string
 
 	failures int
 }
@@ -81,6 +82,7 @@ func existingSubscription(resolve func(*Shop, *Subscription, args) any) executor
 func (s *Shop) saveSubscription(subscription Subscription, a args) record {
 	input := executor.Input(a["webhookSubscription"])
 	subscription.URI = cmp.Or(input.String("uri"), subscription.URI)
+	subscription.Filter = cmp.Or(input.String("filter"), subscription.Filter)
 	if input["includeFields"] != nil {
 		subscription.IncludeFields = input.Strings("includeFields")
 	}
@@ -100,6 +102,8 @@ func (s *Shop) subscriptionProblem(wanted Subscription) string {
 	switch {
 	case scope != "" && !slices.Contains(s.access.scopes, scope):
 		return "You cannot create a webhook subscription with the specified topic"
+	case strings.HasPrefix(wanted.Topic, "METAOBJECTS") && (wanted.Filter == "" || strings.Contains(wanted.Filter, "*")):
+		return "The specified filter is invalid, please ensure you specify the field(s) you wish to filter on."
 	case strings.HasPrefix(wanted.URI, "http://") && !local:
 		return "Address protocol http:// is not supported"
 	case !strings.HasPrefix(wanted.URI, "https://") && !local:
@@ -115,7 +119,7 @@ func scopeOfTopic(topic string) string {
 	return map[string]string{
 		"PRODUCTS": "read_products", "COLLECTIONS": "read_products",
 		"PRODUCT": "read_publications", "COLLECTION": "read_publications",
-		"INVENTORY": "read_inventory", "LOCATIONS": "read_locations",
+		"INVENTORY": "read_inventory", "LOCATIONS": "read_locations", "METAOBJECTS": "read_metaobjects",
 	}[resource]
 }
 
