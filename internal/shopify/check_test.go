@@ -52,7 +52,8 @@ func TestCheckTriesEachReadAndSubscribesToNothing(t *testing.T) {
 	}
 
 	passed, failures, warnings = check(t, sourceYAML(shop, storefrontKeys))
-	assert.Empty(t, failures+warnings)
+	assert.Empty(t, failures)
+	assert.Contains(t, warnings, "need Admin credentials with the scopes read_content")
 	assert.Subset(t, passed, []string{"products", "collections", "changed products"})
 }
 

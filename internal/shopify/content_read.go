@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/udl-go/udl/internal/shopify/api"
+	"github.com/udl-go/udl/internal/shopify/shopql"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -57,26 +58,46 @@ func (s session) listsOf(ctx context.Context, kind contentKind) ([]contentList, 
 
 // eachPage gives visit the items of each page and the cursor of the next, which is empty after the last.
 func (r *contentReader) eachPage(ctx context.Context, list contentList, visit func(items []contentItem, next string) error) error {
-	convert := func(page connection[json.RawMessage]) error {
+	whole := func(page connection[json.RawMessage]) error {
 		items, err := r.items(ctx, list.contentKind, page.Nodes)
 		if err != nil {
 			return err
 		}
-		if !page.PageInfo.HasNextPage {
-			return visit(items, "")
-		}
-		return visit(items, page.PageInfo.EndCursor)
+		list.after = page.next()
+		return visit(items, list.after)
 	}
-	query := list.list(r.queries)
 	if list.kind == kindShop {
 		var data struct{ Shop json.RawMessage }
-		if err := r.do(ctx, query, nil, &data); err != nil {
+		if err := r.do(ctx, list.list(r.queries), nil, &data); err != nil {
 			return err
 		}
-		return convert(connection[json.RawMessage]{Nodes: []json.RawMessage{data.Shop}})
+		return whole(connection[json.RawMessage]{Nodes: []json.RawMessage{data.Shop}})
 	}
-	values := variables{"search": list.search, "type": list.definition.Type}
-	return eachPage(ctx, r.session, pages{query: query, values: values, after: list.after, size: list.pageSize}, convert)
+	err := eachPage(ctx, r.session, list.pages(r.queries), whole)
+	if !concernsContent(err) || api.HasCode(err, api.CodeAccessDenied) || list.byID == nil {
+		return err
+	}
+	// One record that Shopify cannot serve fails its whole page. Read by id, it fails alone.
+	onlyIDs := r.queries
+	onlyIDs.OnlyIDs = true
+	return eachPage(ctx, r.session, list.pages(onlyIDs), func(page connection[identified]) error {
+		items, err := r.byID(ctx, list.contentKind, gidsOf(distinctRefs(page.Nodes)))
+		if err != nil {
+			return err
+		}
+		return visit(items, page.next())
+	})
+}
+
+func (l contentList) pages(queries shopql.Admin) pages {
+	return pages{query: l.list(queries), values: variables{"search": l.search, "type": l.definition.Type}, after: l.after, size: l.pageSize}
+}
+
+func (c *connection[T]) next() string {
+	if !c.PageInfo.HasNextPage {
+		return ""
+	}
+	return c.PageInfo.EndCursor
 }
 
 // items fails as a whole only for an outage. Trouble with one record is that item's own.

@@ -166,7 +166,7 @@ func TestFailedPageHoldsTheWatermarkAndIsRetried(t *testing.T) {
 	shop.ClearFaults()
 	m.hurry(`SELECT bool_and(title = 'Edited') FROM shopify_products`)
 	assert.Greater(t, m.watermark(), watermark)
-	assert.Less(t, len(shop.Requests()), 60, "260 products should be read in pages")
+	assert.Less(t, len(operations(shop, "Products", "ProductsByID")), 30, "260 products should be read in pages")
 }
 
 func TestAnotherServedVersionGivesAWarningUntilItEnds(t *testing.T) {

@@ -45,7 +45,8 @@ func TestLookupsGiveTheDocumentsThatExportsDo(t *testing.T) {
 	shop := generatedShop(t, 50)
 	m := synced(t, shop)
 	exported := m.documents()
-	ids := m.texts(`SELECT shopify_id FROM nodes WHERE type IN ($1, $2, $3)`, model.ShopifyProduct, model.ShopifyCollection, model.ShopifyLocation)
+	ids := m.texts(`SELECT shopify_id FROM nodes WHERE type IN ($1, $2, $3, $4)`,
+		model.ShopifyProduct, model.ShopifyCollection, model.ShopifyLocation, model.ShopifyShop)
 
 	m.exec(`DELETE FROM nodes WHERE shopify_id IS NOT NULL; DELETE FROM raw_documents`)
 	m.refresh(ids...)

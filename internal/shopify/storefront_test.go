@@ -44,7 +44,7 @@ func TestStorefrontModeStoresWhatAdminModeDoes(t *testing.T) {
 
 	// The Storefront API lacks these, and gives a variant without an image its product's.
 	const inBothAPIs = `SELECT id || (data - '{inventoryLevels,inventoryTracked,inventoryPolicy,sortOrder,mimeType}'::text[] - CASE WHEN data ? 'product' THEN 'image' ELSE '' END)
-		FROM nodes WHERE type LIKE 'Shopify%' AND type <> 'ShopifyLocation' ORDER BY id`
+		FROM nodes WHERE type LIKE 'Shopify%' AND type NOT IN ('ShopifyLocation', 'ShopifyShop') ORDER BY id`
 	assert.Equal(t, admin.texts(inBothAPIs), storefront.texts(inBothAPIs))
 
 	version := storefront.version()

@@ -171,7 +171,7 @@ func TestSubscriptionsAreCreatedAndRestored(t *testing.T) {
 	t.Parallel()
 	shop := shopsim.New(t, shopsim.Options{LoopbackWebhooks: true})
 	m := startWith(t, shop, reachableAt(apptest.FreeAddress(t))+quickDebounce+sourceYAML(shop, adminKeys)).ready()
-	const topics = 13
+	const topics = 16
 	require.Len(t, shop.Subscriptions(), topics)
 
 	shop.DropSubscriptions()

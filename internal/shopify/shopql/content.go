@@ -24,8 +24,15 @@ const (
 		fieldDefinitions { key name required type { name } validations { name value } }`
 )
 
-func contentList(operation, name, arguments, fields string) string {
-	return words(list(operation, name, arguments, fields))
+func (a Admin) listed(fields string) string {
+	if a.OnlyIDs {
+		return "id"
+	}
+	return fields
+}
+
+func (a Admin) contentList(operation, name, arguments, fields string) string {
+	return words(list(operation, name, arguments, a.listed(fields)))
 }
 
 func contentByID(operation, typeName, fields string) string {
@@ -51,28 +58,28 @@ func (a Admin) ShopPoliciesByID() string {
 }
 
 // Menus lists the menus.
-func (a Admin) Menus() string { return contentList("Menus", "menus", "sortKey: ID", menuFields) }
+func (a Admin) Menus() string { return a.contentList("Menus", "menus", "sortKey: ID", menuFields) }
 
 // MenusByID reads menus.
 func (a Admin) MenusByID() string { return contentByID("MenusByID", "Menu", menuFields) }
 
 // Pages lists the pages that match $search, hidden ones included.
 func (a Admin) Pages() string {
-	return contentList("Pages", "pages", "query: $search, sortKey: ID", pageFields)
+	return a.contentList("Pages", "pages", "query: $search, sortKey: ID", pageFields)
 }
 
 // PagesByID reads pages.
 func (a Admin) PagesByID() string { return contentByID("PagesByID", "Page", pageFields) }
 
 // Blogs lists the blogs.
-func (a Admin) Blogs() string { return contentList("Blogs", "blogs", "sortKey: ID", blogFields) }
+func (a Admin) Blogs() string { return a.contentList("Blogs", "blogs", "sortKey: ID", blogFields) }
 
 // BlogsByID reads blogs.
 func (a Admin) BlogsByID() string { return contentByID("BlogsByID", "Blog", blogFields) }
 
 // Articles lists the articles that match $search, hidden ones included.
 func (a Admin) Articles() string {
-	return contentList("Articles", "articles", "query: $search, sortKey: ID", articleFields)
+	return a.contentList("Articles", "articles", "query: $search, sortKey: ID", articleFields)
 }
 
 // ArticlesByID reads articles.
@@ -80,7 +87,7 @@ func (a Admin) ArticlesByID() string { return contentByID("ArticlesByID", "Artic
 
 // Redirects lists the redirects that match $search.
 func (a Admin) Redirects() string {
-	return contentList("Redirects", "urlRedirects", "query: $search, sortKey: ID", redirectFields)
+	return a.contentList("Redirects", "urlRedirects", "query: $search, sortKey: ID", redirectFields)
 }
 
 // RedirectsByID reads redirects.
@@ -90,7 +97,7 @@ func (a Admin) RedirectsByID() string {
 
 // MetaobjectDefinitions lists the definitions, private ones included.
 func (a Admin) MetaobjectDefinitions() string {
-	return contentList("MetaobjectDefinitions", "metaobjectDefinitions", "", definitionFields)
+	return a.contentList("MetaobjectDefinitions", "metaobjectDefinitions", "", definitionFields)
 }
 
 // MetaobjectDefinitionsByID reads definitions.
@@ -101,7 +108,7 @@ func (a Admin) MetaobjectDefinitionsByID() string {
 // Metaobjects lists the entries of $type that match $search, drafts included.
 func (a Admin) Metaobjects() string {
 	return words("query Metaobjects($type: String!, $first: Int!, $after: String, $search: String!) {",
-		page("metaobjects", `type: $type, query: $search, sortKey: "id"`, metaobjectFields), "}")
+		page("metaobjects", `type: $type, query: $search, sortKey: "id"`, a.listed(metaobjectFields)), "}")
 }
 
 // MetaobjectsByID reads entries.

@@ -27,6 +27,8 @@ type Dialect struct {
 	Inventory, Quantities, Levels bool
 	// Metafields lists the namespace.key pairs to ask the Storefront API for.
 	Metafields []string
+	// OnlyIDs makes a list of content select nothing else.
+	OnlyIDs bool
 }
 
 // Owner is a type that has metafields, as Shopify's definitions name it.

@@ -14,6 +14,7 @@ func Operations() (admin, storefront []string) {
 			dialect.Country, dialect.PublishDates = "US", true
 			dialect.Public = map[Owner][]string{OfProduct: {"custom.care"}, OfVariant: {"custom.fit"}, OfCollection: {"custom.hero"}}
 		}
+		dialect.OnlyIDs = !all
 		withAdmin := Admin{dialect}
 		admin = append(admin, plainOperations(withAdmin)...)
 		for _, export := range []Export{ExportProducts, ExportVariants, ExportCollections, ExportFiles} {

@@ -32,7 +32,7 @@ func (a Admin) SellingPlanProbe() string {
 
 // SellingPlanGroups lists every app's groups.
 func (a Admin) SellingPlanGroups() string {
-	return contentList("SellingPlanGroups", "sellingPlanGroups", allApps+", sortKey: ID", planGroupFields())
+	return a.contentList("SellingPlanGroups", "sellingPlanGroups", allApps+", sortKey: ID", planGroupFields())
 }
 
 // SellingPlanGroupsByID reads groups.

@@ -33,13 +33,11 @@ func contentResolvers() resolvers {
 		"Article.metafield":   with(func(_ *view, article *Article, a args) any { return article.SEO.metafield(a) }),
 		"Article.blog":        with(func(v *view, a *Article, _ args) any { return v.content.get(a.Blog) }),
 		"Article.author":      from(func(a *Article) any { return recordUnlessEmpty("name", a.Author) }),
-		"Article.image": with(func(v *view, a *Article, _ args) any {
+		"Article.image": with(func(_ *view, a *Article, _ args) any {
 			if a.Image == nil {
 				return nil
 			}
-			return record{
-				"id": a.ImageGID(), "url": v.shop.absolute(a.Image.URL), "altText": a.Image.AltText, "width": a.Image.Width, "height": a.Image.Height,
-			}
+			return &picture{*a.Image, "ArticleImage", a.ID}
 		}),
 
 		"MenuItem.id":         from(func(i MenuItem) string { return gid("MenuItem", i.ID) }),
