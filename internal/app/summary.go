@@ -40,6 +40,8 @@ func DescribeNodes(status jobs.SourceStatus) string {
 		}
 	}
 	switch {
+	case status.Target != "":
+		return fmt.Sprintf("overrides %d products of %s", status.Nodes[model.ShopifyProduct], status.Target)
 	case len(counts) > 0:
 		return strings.Join(counts, ", ")
 	case config.FeedsCatalog(status.Type):

@@ -56,13 +56,13 @@ func TestAnOverrideWaitsForItsShopifyProductAndNeverRevivesIt(t *testing.T) {
 	t.Parallel()
 	s := newShopify(t, allCopy)
 	assert.Equal(t, 2, s.send("copy", message.Products, `"id":1,"urlKey":"mug","name":"Big mug"`, `"id":1,"storeView":"pt-BR","name":"Caneca"`).Unmatched)
-	assert.Equal(t, catalog.Reach{Unmatched: 1}, s.reach("copy"))
+	assert.Equal(t, catalog.Reach{Target: "store", Unmatched: 1}, s.reach("copy"))
 	empty := s.shopNodes()
 	assert.Len(t, empty, 1, "only the profile")
 
 	s.sync(mug)
 	assert.Equal(t, []string{"Big mug", "Big mug", "Big mug", "Caneca"}, s.titles("mug"))
-	assert.Equal(t, catalog.Reach{ShopProducts: 1}, s.reach("copy"))
+	assert.Equal(t, catalog.Reach{Target: "store", ShopProducts: 1}, s.reach("copy"))
 
 	s.sync(listing{number: 1})
 	assert.Equal(t, 1, s.send("copy", message.Products, `"id":1,"name":"Bigger mug"`).Unmatched)

@@ -83,6 +83,7 @@ func (r *Result) Notes() []string {
 
 // Reach is how far the overrides of a source that meets by key have got.
 type Reach struct {
+	Target                  string
 	ShopProducts, Unmatched int64
 	Warnings                []string
 }
@@ -107,7 +108,7 @@ func Reaches(ctx context.Context, q *dbgen.Queries) (map[string]Reach, error) {
 		if err != nil {
 			return nil, err
 		}
-		reach := Reach{ShopProducts: row.ShopProducts, Unmatched: row.Unmatched}
+		reach := Reach{Target: s.Target, ShopProducts: row.ShopProducts, Unmatched: row.Unmatched}
 		for _, clash := range clashes[:min(len(clashes), clashesInStatus)] {
 			reach.Warnings = append(reach.Warnings, clash.String())
 		}

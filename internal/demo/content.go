@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http/httptest"
@@ -15,9 +16,12 @@ import (
 const productsWithContent = 250
 
 // addContent links a Contentful story and some pushed reviews to the first products of the shop.
+// It also lets editors and a supplier override the shop's copy, of which they have none at first.
 func (st *stage) addContent() {
 	space := contentfulsim.New(contentfulsim.Locale{Code: english}, contentfulsim.Locale{Code: german, Fallback: english})
 	space.SetContentType(storyType())
+	space.SetContentType(copyType())
+	st.copyDesk = &copyDesk{space: space, webhookURL: st.url + "/_webhooks/cms/sync", secret: rand.Text()}
 	server := httptest.NewServer(space)
 	st.onClose(func() error {
 		server.Close()
@@ -47,11 +51,19 @@ func (st *stage) addContent() {
 
 	byHandle := settings{"field": "handle", "to": "handle"}
 	st.sources["cms"] = settings{
-		"type":         "contentful",
-		"space_id":     contentfulsim.SpaceID,
-		"access_token": contentfulsim.AccessToken,
-		"api_url":      server.URL,
-		"link":         settings{storyType().ID: byHandle},
+		"type":           "contentful",
+		"space_id":       contentfulsim.SpaceID,
+		"access_token":   contentfulsim.AccessToken,
+		"api_url":        server.URL,
+		"webhook_secret": st.copyDesk.secret,
+		"link": settings{
+			storyType().ID: byHandle,
+			copyTypeID:     settings{"field": "handle", "to": "handle", "override": settings{"name": "title", "description": "body"}},
+		},
+	}
+	st.sources["supplier"] = settings{
+		"type": "catalog", "target": shopName, "override": []string{"description", "tags", "attributes.custom.material"},
+		"columns": settings{"Article": "sku", "Material": "attributes.custom.material"},
 	}
 	st.sources["reviews"] = settings{"type": "push", "link": settings{"Review": byHandle}}
 	st.seeds = append(st.seeds, func(ctx context.Context) error {

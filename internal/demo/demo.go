@@ -95,6 +95,7 @@ func (st *stage) perform(ctx context.Context, instance *app.App, listeners *app.
 	if st.shop != nil {
 		setPrice := echo.WrapHandler(http.HandlerFunc(st.setPrice))
 		instance.Server().Add(udlhttp.Route{Methods: "POST", Path: "/demo/price", Access: udlhttp.Admin, Handler: setPrice})
+		instance.Server().Add(udlhttp.Route{Methods: "POST DELETE", Path: "/demo/copy", Access: udlhttp.Admin, Handler: echo.WrapHandler(st.copyDesk)})
 	}
 	var staged atomic.Bool
 	instance.Server().AddReadiness(func(context.Context) (map[string]bool, error) {

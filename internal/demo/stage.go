@@ -45,6 +45,8 @@ type stage struct {
 	shop *shopsim.Shop
 	// pricedByUser holds the ids of the variants whose price the live edits must leave alone.
 	pricedByUser sync.Map
+	// copyDesk is set with the simulated Contentful space.
+	copyDesk *copyDesk
 
 	closers []func() error
 }

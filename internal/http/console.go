@@ -100,7 +100,14 @@ func (s *Server) changes(c echo.Context) error {
 }
 
 func (s *Server) origins(c echo.Context) error {
-	origins, err := catalog.Origins(c.Request().Context(), s.parts.DB, model.CleanText(c.QueryParam("storeView")), model.CleanText(c.QueryParam("sku")))
+	ctx, param := c.Request().Context(), func(name string) string { return model.CleanText(c.QueryParam(name)) }
+	var origins []catalog.Origin
+	var err error
+	if shop := param("source"); shop != "" {
+		origins, err = catalog.ShopOrigins(ctx, s.parts.DB, catalog.ShopProduct{Shop: shop, Handle: param("handle"), SKU: param("sku"), Language: param("storeView")})
+	} else {
+		origins, err = catalog.Origins(ctx, s.parts.DB, param("storeView"), param("sku"))
+	}
 	if errors.Is(err, catalog.ErrNoProduct) {
 		return refuse(http.StatusNotFound, err.Error())
 	}

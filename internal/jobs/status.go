@@ -33,6 +33,8 @@ type SourceStatus struct {
 	Warnings      []string     `json:"warnings"`
 	// Alerts need an operator now.
 	Alerts []Alert `json:"alerts"`
+	// Target is the Shopify source that this one overrides, if any.
+	Target string `json:"target,omitempty"`
 	// UnmatchedOverrides counts the entities of an override source that change no node.
 	UnmatchedOverrides int64 `json:"unmatchedOverrides"`
 }

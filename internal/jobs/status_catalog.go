@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/udl-go/udl/internal/catalog"
-	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
 )
@@ -38,8 +37,9 @@ func addCatalogCounts(ctx context.Context, queries *dbgen.Queries, byName map[st
 	for name, status := range byName {
 		reach := reaches[name]
 		status.Warnings = append(status.Warnings, slices.Concat(warnings[name], reach.Warnings)...)
+		status.Target = reach.Target
 		status.UnmatchedOverrides += reach.Unmatched
-		if reach.ShopProducts > 0 && status.Type == config.TypeCatalog {
+		if reach.ShopProducts > 0 && reach.Target != "" {
 			status.Nodes[model.ShopifyProduct] = reach.ShopProducts
 		}
 	}

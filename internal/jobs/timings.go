@@ -35,7 +35,7 @@ type Timing struct {
 
 // ReadTimings returns what every instance has measured in the last span.
 func ReadTimings(ctx context.Context, db dbgen.DBTX, span time.Duration) (Timings, error) {
-	until, step := time.Now(), max((span / timingSteps).Truncate(time.Minute), time.Minute)
+	until, step := time.Now(), max((span/timingSteps).Truncate(time.Minute), time.Minute)
 	from := until.Add(-span)
 	rows, err := dbgen.New(db).Timings(ctx, dbgen.TimingsParams{StepMinutes: int32(step.Minutes()), Since: from})
 	if err != nil {
