@@ -1,58 +1,52 @@
-import { get } from "./api.js";
-import { count, empty, h, svg, table, when } from "./dom.js";
+import { Refusal } from "./api.js";
+import { chart } from "./chart.js";
+import { card, count, empty, table, when } from "./parts.js";
+import { h } from "./render.js";
+
+/** @import { History, Step } from "./types.js" */
 
 const shownChanges = 50;
-const colours = 6;
-const [width, height, margin] = [360, 150, { left: 48, right: 8, top: 10, bottom: 22 }];
 
-/** The charts and the list of a product's changes. search has the parameters of GET /admin/history. */
-export async function history(search) {
-  const { changes, prices, stock } = await get(`history?${new URLSearchParams(search)}`);
-  const latest = changes.filter((change) => change.field !== "updatedAt").reverse();
-  if (latest.length === 0) return [h("h2", {}, "History"), empty("No change is recorded.")];
-  return [
-    h("h2", {}, "History"),
-    h("div.charts", {}, chart("Price", prices), chart("Stock", stock)),
-    table(["When", "Cause", "Of", "Change"], latest.slice(0, shownChanges).map((change) => [
-      when(change.changedAt), change.cause, h("span.unbroken", {}, change.sku || change.handle), change.summary,
-    ])),
-    latest.length > shownChanges && h("p.muted", {}, "Earlier changes are shown by udl history."),
-  ];
+/** The charts and the list of a product's changes. @param {History | Refusal} history */
+export function historyCard(history) {
+  if (history instanceof Refusal) return card("History", null, empty(history.message));
+  const latest = history.changes.filter((change) => change.field !== "updatedAt").reverse();
+  if (latest.length === 0) return card("History", null, empty("No change is recorded."));
+  return card("History", null,
+    h("div.charts", {}, stepChart("Price", history.prices), stepChart("Stock", history.stock)),
+    table(["When", "Cause", "Of", "Change*"], latest.slice(0, shownChanges).map((change) => ({
+      key: `${change.changedAt} ${change.nodeId} ${change.field}`,
+      cells: [when(change.changedAt), change.cause, h("code", {}, change.sku || change.handle), [change.summary, change.summary.includes("…") && inFull(change)]],
+    }))),
+    latest.length > shownChanges && h("small", {}, "Earlier changes are shown by udl history."),
+  );
 }
 
-/** A step line for each node, from shortly before the first change until now. */
-function chart(title, steps) {
+/** @param {History["changes"][number]} change */
+const inFull = ({ oldValue, newValue }) =>
+  h("details", {}, h("summary.muted", {}, "In full"), h("pre", {}, JSON.stringify({ from: oldValue, to: newValue }, null, 2)));
+
+/** A step line for each node, from shortly before the first change until now. @param {string} name @param {Step[]} steps */
+function stepChart(name, steps) {
   const values = steps.flatMap((step) => [step.old, step.new]).filter((value) => value !== null);
   if (values.length === 0) return null;
-  const [low, high] = [Math.min(...values), Math.max(...values)];
-  const first = Date.parse(steps[0].changedAt);
-  const end = Math.max(Date.now(), Date.parse(steps.at(-1).changedAt) + 1000);
-  const start = first - (end - first) / 8;
-  const x = (time) => margin.left + ((time - start) / (end - start)) * (width - margin.left - margin.right);
-  const y = (value) => height - margin.bottom - ((value - low) / (high - low || 1)) * (height - margin.top - margin.bottom);
-
-  const path = (own) => {
-    const levels = [[start, own[0].old], ...own.map((step) => [Date.parse(step.changedAt), step.new])];
-    return levels.map(([time, value], i) => {
-      if (value === null) return "";
-      const continues = i > 0 && levels[i - 1][1] !== null;
-      return `${continues ? "L" : "M"}${x(time)} ${y(value)}H${x(levels[i + 1]?.[0] ?? end)}`;
-    }).join("");
-  };
-  const series = [...Map.groupBy(steps, (step) => step.nodeId).values()];
+  const times = steps.map((step) => Date.parse(step.changedAt));
+  const until = Math.max(Date.now(), Math.max(...times) + 1000);
+  const from = times[0] - (until - times[0]) / 8;
   const units = [...new Set(steps.map((step) => step.unit).filter(Boolean))].join(", ");
-  const caption = units ? `${title} (${units})` : title;
-  return h("figure", {},
-    h("figcaption.muted", {}, caption),
-    svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${caption}, between ${low} and ${high}` },
-      [low, high].map((value) => [
-        svg("path", { class: "rule", d: `M${margin.left} ${y(value)}H${width - margin.right}` }),
-        svg("text", { x: margin.left - 6, y: y(value) + 4, "text-anchor": "end" }, count(value)),
-      ]),
-      svg("text", { x: margin.left, y: height - 4 }, new Date(start).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
-      svg("text", { x: width - margin.right, y: height - 4, "text-anchor": "end" }, "now"),
-      series.map((own, i) => svg("path", { class: `line series-${i % colours}`, d: path(own) }, svg("title", {}, own[0].sku))),
-    ),
-    series.length > 1 && h("p.legend", {}, series.slice(0, colours).map((own, i) => h(`span.series-${i}`, {}, own[0].sku || "no SKU"))),
-  );
+  return chart({
+    caption: units ? `${name} (${units})` : name, from, until, low: Math.min(...values), high: Math.max(...values), format: count,
+    series: [...Map.groupBy(steps, (step) => step.nodeId).values()].map((own, colour) => ({
+      name: own[0].sku || "no SKU", colour,
+      draw({ x, y }) {
+        const levels = [{ time: from, value: own[0].old }, ...own.map((step) => ({ time: Date.parse(step.changedAt), value: step.new }))];
+        const strokes = levels.map(({ time, value }, i) => {
+          if (value === null) return "";
+          const continues = i > 0 && levels[i - 1].value !== null;
+          return `${continues ? "L" : "M"}${x(time)} ${y(value)}H${x(levels[i + 1]?.time ?? until)}`;
+        });
+        return h("path.line", { d: strokes.join("") });
+      },
+    })),
+  });
 }

@@ -1,64 +1,63 @@
-import { badge, count, empty, h, notify, table } from "./dom.js";
-import { history } from "./history.js";
-import { listShelves } from "./shelves.js";
+import { amend, linkTo } from "./address.js";
+import { Refusal, orRefusal } from "./api.js";
+import { badge, choice, count, empty, note, title } from "./parts.js";
+import { h } from "./render.js";
+import { findShelf } from "./shelves.js";
 
-const typingPause = 150;
+/** @import { Params } from "./address.js" */
+/** @import { Found, Page, Shelf, Tile } from "./types.js" */
 
-export async function products() {
-  const shelves = await listShelves();
-  if (shelves.length === 0) return [h("section.card", {}, empty("No source has products yet."))];
+const pageSize = 24;
 
-  const text = h("input", { type: "search", placeholder: "Search by title, SKU or vendor", ariaLabel: "Search products" });
-  const choice = h("select", { ariaLabel: "Catalogue", hidden: shelves.length === 1 }, shelves.map((shelf) => h("option", {}, shelf.name)));
-  const total = h("span.muted", { role: "status" });
-  const grid = h("div.grid", {});
-  const more = h("button.quiet", { hidden: true }, "Show more");
-  const dialog = h("dialog", {});
-  let latest = 0;
+/** @param {Params} params */
+const pageNumber = ({ page }) => Math.max(Math.floor(Number(page)) || 1, 1);
 
-  async function search(after) {
-    const mine = ++latest;
-    const shelf = shelves[choice.selectedIndex];
-    try {
-      const found = await shelf.search(text.value, after);
-      if (mine !== latest) return;
-      if (!after) grid.replaceChildren();
-      grid.append(...found.products.map((product) => tile(product, () => openDetails(dialog, shelf, product))));
-      total.textContent = `${count(found.totalCount)} found`;
-      Object.assign(more, { hidden: !found.pageInfo.hasNextPage, onclick: () => search(found.pageInfo.endCursor) });
-      notify("");
-    } catch (error) {
-      notify(error.message);
-    }
-  }
+/** @type {Page<{shelves: Shelf[], found: Found | Refusal, place: Params}>} */
+export const products = {
+  tab: "Products",
+  async load(params, signal) {
+    const { shelves, shelf } = await findShelf(params, signal);
+    if (shelf instanceof Refusal) return { shelves, found: shelf, place: params };
+    const found = await orRefusal(shelf.search(params, { first: pageSize, offset: (pageNumber(params) - 1) * pageSize }, signal));
+    return { shelves, found, place: { ...params, shelf: shelf.id } };
+  },
+  view({ shelves, found, place }, params) {
+    /** @param {{target: HTMLInputElement}} event */
+    const oninput = ({ target }) => amend({ q: target.value, page: "" });
+    return [
+      title("Products"),
+      h("div.toolbar", {},
+        h("label.field.grow", {}, h("span", {}, "Search products"), h("input", { type: "search", placeholder: "Title, SKU or vendor", value: params.q ?? "", oninput })),
+        shelves.some((shelf) => shelf.id !== place.shelf) && shelfChoice("Catalogue", shelves, params.shelf ?? place.shelf ?? ""),
+      ),
+      found instanceof Refusal ? note("busy", found.message) : results(found, place),
+    ];
+  },
+};
 
-  let timer;
-  text.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => search(), typingPause);
-  };
-  choice.onchange = () => search();
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
-  await search();
-  return [h("div.toolbar", {}, text, choice, total), grid, more, dialog];
+/** @param {string} label @param {Shelf[]} shelves @param {string} value */
+export const shelfChoice = (label, shelves, value) =>
+  choice({ label, param: "shelf", value, options: shelves.map(({ id, name }) => [id, name]), resets: ["page"] });
+
+/** @param {Found} found @param {Params} place The address that was searched, with its shelf named. */
+function results({ totalCount, exactCount, tiles }, place) {
+  const [page, last] = [pageNumber(place), Math.max(Math.ceil(totalCount / pageSize), 1)];
+  /** @param {string} label @param {number} to */
+  const turn = (label, to) => h("a.button", { href: linkTo("products", { ...place, page: String(to) }) }, label);
+  return [
+    h("p.muted", { role: "status" }, `${count(totalCount)} found`, exactCount < totalCount && `, ${count(exactCount)} with every word`),
+    tiles.length > 0 ? h("div.grid", {}, tiles.map((product) => tile(product, place))) : empty("No product to show."),
+    (last > 1 || page > 1) && h("nav.pages", { "aria-label": "Pages" },
+      page > 1 && turn("Previous", Math.min(page - 1, last)), h("span.muted", {}, `Page ${count(page)} of ${count(last)}`), page < last && turn("Next", page + 1)),
+  ];
 }
 
-function tile(product, onclick) {
-  return h("button.card.tile", { onclick },
-    product.image ? h("img", { src: product.image, alt: "", loading: "lazy" }) : h("span.no-image", {}, "No picture"),
-    h("b", {}, product.title),
-    h("span.muted", {}, product.price, !product.available && badge("sold out", "plain")),
-  );
-}
+/** @param {Tile} product */
+export const picture = ({ image }) => (image ? h("img.picture", { src: image, alt: "", loading: "lazy" }) : h("span.picture", { "aria-hidden": true }, "No picture"));
 
-async function openDetails(dialog, shelf, product) {
-  const body = await Promise.all([
-    shelf.details(product).then(({ headings, rows }) => table(headings, rows)),
-    history(product.historySearch),
-  ].map((part) => part.catch((error) => empty(error.message))));
-  dialog.replaceChildren(h("div", {},
-    h("div.heading", {}, h("h2", {}, product.title), h("span.muted", {}, product.key), h("button.quiet", { onclick: () => dialog.close() }, "Close")),
-    body,
-  ));
-  dialog.showModal();
+/** @param {Tile} product @param {Params} place */
+function tile(product, place) {
+  const href = linkTo("product", { ...place, ...product.address });
+  return h("a.card.tile", { key: JSON.stringify(product.address), href },
+    picture(product), h("b", {}, product.title), h("span.muted", {}, product.price, " ", !product.available && badge("sold out")));
 }

@@ -1,70 +1,28 @@
-// A shelf is one list that the product browser can show: a Shopify source or a store view.
-import { get, query } from "./api.js";
+// A shelf is one list that the product pages can show: a Shopify source or a store view.
+import { Refusal, get, orRefusal, query } from "./api.js";
+import { catalogShelf } from "./shelf-catalog.js";
+import { shopifyShelf } from "./shelf-shopify.js";
 
-const pageSize = 24;
+/** @import { Params } from "./address.js" */
+/** @import { Shelf, Source } from "./types.js" */
 
-const paging = "totalCount pageInfo { hasNextPage endCursor }";
-
-const money = (price) => (price ? `${price.amount} ${price.currencyCode}` : "");
-
-const range = (min, max) => (min?.amount === max?.amount ? money(min) : `${min.amount}–${money(max)}`);
-
-export async function listShelves() {
-  const { sources, remote } = await get("status");
-  const shops = sources.filter((source) => source.type === "shopify" && source.state !== "disabled").map((source) => shopifyShelf(source.name));
+/**
+ * Lists the shelves, and finds the one that the address names.
+ * @param {Params} params
+ * @param {AbortSignal} signal
+ * @returns {Promise<{shelves: Shelf[], shelf: Shelf | Refusal}>}
+ */
+export async function findShelf(params, signal) {
   // The catalogue refuses to answer until its sources have synced, and the shops need not wait for it.
-  const { storeViews } = await query("{ storeViews { code } }").catch(() => ({ storeViews: [] }));
-  return [...shops, ...storeViews.map((view) => catalogShelf(view.code)), ...(remote ? [shopifyShelf()] : [])];
-}
-
-function shopifyShelf(source) {
-  return {
-    name: source ?? "Shopify",
-    async search(text, after) {
-      const { found } = await query(`query ($source: String, $text: String, $after: String) {
-        found: searchShopifyProducts(source: $source, text: $text, first: ${pageSize}, after: $after) { ${paging} nodes {
-          id title handle availableForSale featuredImage { url }
-          priceRange { minVariantPrice { amount currencyCode } maxVariantPrice { amount currencyCode } }
-        } } }`, { source, text, after });
-      const products = found.nodes.map((node) => ({
-        id: node.id, title: node.title, key: node.handle, available: node.availableForSale, image: node.featuredImage?.url,
-        price: range(node.priceRange?.minVariantPrice, node.priceRange?.maxVariantPrice),
-        historySearch: { product: node.handle, source: node.id.split(":")[0] },
-      }));
-      return { ...found, products };
-    },
-    async details({ id }) {
-      const { shopifyProduct } = await query(`query ($id: String) { shopifyProduct(id: $id) {
-        variants { title sku availableForSale inventoryQuantity price { amount currencyCode } } } }`, { id });
-      const rows = (shopifyProduct?.variants ?? []).map((variant) => [
-        variant.title, variant.sku, money(variant.price), variant.inventoryQuantity ?? (variant.availableForSale ? "available" : "sold out"),
-      ]);
-      return { headings: ["Variant", "SKU", "Price", "Stock"], rows };
-    },
-  };
-}
-
-function catalogShelf(storeView) {
-  return {
-    name: `Store view ${storeView}`,
-    async search(text, after) {
-      const { found } = await query(`query ($storeView: String, $text: String, $after: String) {
-        found: searchCatalogProducts(storeView: $storeView, text: $text, first: ${pageSize}, after: $after) { ${paging} nodes {
-          name sku urlKey availableForSale image { url } priceRange { min { amount currencyCode } max { amount currencyCode } }
-        } } }`, { storeView, text, after });
-      const products = found.nodes.map((node) => ({
-        title: node.name ?? node.sku, key: node.sku, available: node.availableForSale, image: node.image?.url,
-        price: range(node.priceRange?.min, node.priceRange?.max),
-        historySearch: { product: node.sku ?? node.urlKey ?? "", source: "catalog", scope: storeView },
-      }));
-      return { ...found, products };
-    },
-    async details({ key }) {
-      const { origins } = await get(`origins?${new URLSearchParams({ storeView, sku: key ?? "" })}`);
-      const rows = origins.map(({ field, value, source, shadows }) => [
-        field, shadows ? `${source}, over ${shadows.join(", ")}` : source, (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 160),
-      ]);
-      return { headings: ["Field", "Set by", "Value"], rows };
-    },
-  };
+  /** @type {[{sources: Source[], following: boolean}, {storeViews: {code: string}[]} | Refusal]} */
+  const [{ sources, following }, catalog] = await Promise.all([get("sources", signal), orRefusal(query("{ storeViews { code } }", {}, signal))]);
+  const views = catalog instanceof Refusal ? [] : catalog.storeViews.map((view) => view.code);
+  const shelves = [
+    ...sources.filter((source) => source.type === "shopify" && source.state !== "disabled").map((source) => shopifyShelf(source.name)),
+    ...views.sort((a, b) => Number(b === "default") - Number(a === "default")).map(catalogShelf),
+    ...(following ? [shopifyShelf()] : []),
+  ];
+  const shelf = params.shelf ? shelves.find((shelf) => shelf.id === params.shelf) : shelves[0];
+  const missing = new Refusal(params.shelf ? `There is no shop or store view “${params.shelf}”.` : "No source has products yet.", null);
+  return { shelves, shelf: shelf ?? (catalog instanceof Refusal ? catalog : missing) };
 }
