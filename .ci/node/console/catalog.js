@@ -1,8 +1,7 @@
 // The checks on the demo's Magento shop, whose source cms overrides descriptions.
 import assert from "node:assert/strict";
-import { button, heading, inspect, openTab, region } from "./screens.js";
+import { button, chooseFile, heading, inspect, openTab, region } from "./screens.js";
 
-/** @import { Page } from "playwright-core" */
 /** @import { Screens } from "./screens.js" */
 /** @import { Udl } from "./servers.js" */
 
@@ -25,9 +24,6 @@ export async function configurableProduct({ both }, magento) {
     await page.getByRole("link", { name: "Blau / S" }).waitFor();
   });
 }
-
-/** @param {Page} page @param {string} text */
-const chooseFile = (page, text) => page.getByLabel("File", { exact: true }).setInputFiles({ name: "copy.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
 
 /** @param {Screens} screens @param {Udl} magento */
 export async function importedFile({ inTurn }, magento) {

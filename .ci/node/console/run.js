@@ -37,6 +37,7 @@ try {
   await check(shop.stateInTheAddress);
   await check(shop.textStaysText);
   await check(shop.livePrices, demo);
+  await check(shop.overriddenFromASheet, demo);
   await check(shop.syncsRunOnce);
   await check(shop.timingsAndPins, demo);
   await check(shop.failingTargetAndReplay, demo, target);

@@ -50,6 +50,9 @@ export async function signIn(page, token) {
   await button(page, "Sign in").click();
 }
 
+/** @param {Page} page @param {string} text */
+export const chooseFile = (page, text) => page.getByLabel("File", { exact: true }).setInputFiles({ name: "copy.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+
 /** Returns once the page has drawn an answer that it asked for after this call. @param {Page} page @param {string} path */
 export async function nextRefresh(page, path) {
   await page.waitForRequest((request) => request.url().endsWith(path));

@@ -1,6 +1,6 @@
 // The checks on the demo's Shopify shop. Each begins where the one before has ended.
 import assert from "node:assert/strict";
-import { button, heading, inspect, nextRefresh, openTab, region, signIn } from "./screens.js";
+import { button, chooseFile, heading, inspect, nextRefresh, openTab, region, signIn } from "./screens.js";
 
 /** @import { Screens } from "./screens.js" */
 /** @import { Udl, startTarget } from "./servers.js" */
@@ -86,6 +86,19 @@ export async function livePrices({ both }, demo) {
     await page.getByRole("img", { name: "Price (USD), between 9.9 and 14.5" }).waitFor();
     await inspect(page, "history");
   });
+}
+
+/** @param {Screens} screens @param {Udl} demo */
+export async function overriddenFromASheet({ desktop, phone }, demo) {
+  await phone.getByRole("row", { name: "name shop Enamel Mug" }).waitFor();
+  await desktop.goto(`${demo.url}/#import?source=supplier`);
+  await chooseFile(desktop, "Article,Description\nMUG-1,Fired twice.\n");
+  await button(desktop, "Preview").click();
+  await region(desktop, "What would change").getByText("Fired twice.").waitFor();
+  await button(desktop, "Confirm import").click();
+  await desktop.getByText("Imported: 1 applied").waitFor();
+  await phone.getByRole("row", { name: /^description supplier .*Fired twice\./ }).waitFor();
+  await inspect(phone, "shop-origins");
 }
 
 /** @param {Screens} screens */

@@ -36,6 +36,8 @@ export const shopifyShelf = (source) => ({
       })),
       labels: new Map(),
       historySearch: { product: node.handle, source: shop },
+      // A follower holds the result of overrides, and not who set them.
+      originsSearch: source ? { source, handle: node.handle } : undefined,
     };
   },
 });
