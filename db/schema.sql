@@ -110,6 +110,63 @@ CREATE TRIGGER forget_all AFTER TRUNCATE ON deletions
 CREATE TRIGGER move_horizon AFTER DELETE ON deletions REFERENCING OLD TABLE AS old_rows
     FOR EACH STATEMENT EXECUTE FUNCTION udl_move_horizon();
 
+CREATE TABLE edition_fields (
+    num    bigint NOT NULL,
+    fields jsonb NOT NULL,
+    PRIMARY KEY (num)
+);
+
+-- These three are to editions what product_index, product_fields and product_text are to products.
+CREATE TABLE edition_index (
+    num          bigint NOT NULL,
+    created_at   timestamptz,
+    updated_at   timestamptz,
+    published_at timestamptz,
+    available    boolean NOT NULL,
+    type         text COLLATE "C" NOT NULL,
+    source       text COLLATE "C" NOT NULL,
+    scope        text COLLATE "C" NOT NULL,
+    id           text COLLATE "C" NOT NULL,
+    min_price    numeric,
+    max_price    numeric,
+    facets       integer[] NOT NULL,
+    packed       bytea NOT NULL,
+    sort_title   text COLLATE "C",
+    title        text COLLATE "C",
+    handle       text COLLATE "C",
+    sku          text COLLATE "C",
+    sold_out     bytea NOT NULL,
+    shape        bigint NOT NULL,
+    locale       text COLLATE "C" NOT NULL GENERATED ALWAYS AS (split_part(scope, ' ', 1)) STORED,
+    PRIMARY KEY (num)
+);
+
+CREATE INDEX edition_index_default_order ON edition_index (locale, length(id), id);
+CREATE INDEX edition_index_facets ON edition_index USING gin (facets);
+CREATE INDEX edition_index_id ON edition_index (id);
+
+CREATE TABLE edition_text (
+    num         bigint NOT NULL,
+    digest      uuid NOT NULL,
+    available   boolean NOT NULL,
+    type        text COLLATE "C" NOT NULL,
+    source      text COLLATE "C" NOT NULL,
+    scope       text COLLATE "C" NOT NULL,
+    id          text COLLATE "C" NOT NULL,
+    facets      integer[] NOT NULL,
+    packed      bytea NOT NULL,
+    title_words text COLLATE "C" NOT NULL,
+    label_words text COLLATE "C" NOT NULL,
+    sold_out    bytea NOT NULL,
+    shape       bigint NOT NULL,
+    codes       text COLLATE "C" NOT NULL,
+    words       tsvector NOT NULL,
+    locale      text COLLATE "C" NOT NULL GENERATED ALWAYS AS (split_part(scope, ' ', 1)) STORED,
+    PRIMARY KEY (num)
+) WITH (fillfactor=85);
+
+CREATE INDEX edition_text_words ON edition_text USING gin (words);
+
 -- Every facet value has a number, so that products are filtered and counted by numbers.
 CREATE TABLE facet_values (
     id    integer NOT NULL GENERATED ALWAYS AS IDENTITY,
@@ -293,6 +350,7 @@ CREATE INDEX nodes_refs ON nodes USING gin (refs) WITH (gin_pending_list_limit='
 CREATE INDEX nodes_seq ON nodes (seq);
 CREATE INDEX nodes_shopify_id ON nodes (shopify_id) WHERE shopify_id IS NOT NULL;
 CREATE INDEX nodes_sku ON nodes (sku) WHERE sku IS NOT NULL;
+CREATE INDEX nodes_translation_owner ON nodes (udl_overlay_owner(id)) WHERE type = 'ShopifyTranslation';
 CREATE INDEX nodes_type ON nodes (type, source, scope);
 
 CREATE TRIGGER delete_before_truncate BEFORE TRUNCATE ON nodes
@@ -460,6 +518,29 @@ CREATE TABLE pins (
     PRIMARY KEY (name)
 );
 
+-- An edition is a listed product as a translation has it. Where no edition applies, the product's own rows are read.
+CREATE TABLE product_editions (
+    -- Negative, so that it is no product's.
+    num     bigint NOT NULL,
+    id      text COLLATE "C" NOT NULL,
+    source  text COLLATE "C" NOT NULL,
+    -- "de", or where markets have their own words "de only AT CH" and "de except AT CH".
+    scope   text COLLATE "C" NOT NULL,
+    locale  text COLLATE "C" NOT NULL GENERATED ALWAYS AS (split_part(scope, ' ', 1)) STORED,
+    -- What udl_option_wording gives.
+    wording jsonb,
+    PRIMARY KEY (num)
+);
+
+CREATE INDEX product_editions_id ON product_editions (id, locale);
+
+-- The countries that hide a product.
+CREATE TABLE product_exclusions (
+    product text COLLATE "C" NOT NULL,
+    country text COLLATE "C" NOT NULL,
+    PRIMARY KEY (product, country)
+);
+
 CREATE TABLE product_fields (
     num    bigint NOT NULL,
     fields jsonb NOT NULL,
@@ -516,6 +597,19 @@ CREATE TABLE product_mappings (
     mapping text NOT NULL,
     PRIMARY KEY (type)
 );
+
+-- A product's prices outside the default country.
+CREATE TABLE product_prices (
+    country   text COLLATE "C" NOT NULL,
+    product   text COLLATE "C" NOT NULL,
+    min_price numeric,
+    max_price numeric,
+    -- {"<variant's number>": [price, compare-at price]}
+    variants  jsonb NOT NULL,
+    PRIMARY KEY (product, country)
+);
+
+CREATE INDEX product_prices_country ON product_prices (country);
 
 -- Apart from product_index, so that a new price does not index the text again. It repeats
 -- what most searches need of that table, since the join would take half their time.
@@ -1090,6 +1184,33 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- Whether a country reads the edition with this scope.
+CREATE FUNCTION udl_edition_applies(scope text, country text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ((strpos((scope || ' '), ((' ' || country) || ' ')) > 0) = (strpos(scope, ' only ') > 0));
+
+-- The editions that some products should have, as rows of nodes. The document has the edition's wording too.
+CREATE FUNCTION udl_editions_of(ids text[]) RETURNS TABLE(created_seq bigint, id text, type text, source text, scope text, listed boolean, data jsonb)
+LANGUAGE sql STABLE AS $$
+    SELECT -(t.created_seq * 256 + part.number), p.id, p.type, p.source, part.scope, true,
+           edition.data || jsonb_build_object('_wording', udl_option_wording(p.data -> 'options', edition.data -> 'options'))
+    FROM (SELECT DISTINCT unnest(ids) COLLATE "C") wanted (id)
+    CROSS JOIN LATERAL (SELECT id, type, source, data FROM nodes WHERE id = wanted.id AND type = 'ShopifyProduct' AND listed OFFSET 0) p
+    CROSS JOIN LATERAL (
+        SELECT created_seq, scope, data, udl_patch(p.data, data -> 'patch') AS general
+        FROM nodes WHERE type = 'ShopifyTranslation' AND udl_overlay_owner(id) = p.id OFFSET 0) t
+    CROSS JOIN LATERAL (
+        SELECT 0 AS number, NULL::jsonb AS patch, concat_ws(' except ', t.scope,
+               (SELECT string_agg(country #>> '{}', ' ') FROM jsonb_path_query(t.data, 'lax $.markets[*].countries[*]') country)) AS scope
+        WHERE t.data ? 'patch'
+        UNION ALL
+        SELECT number, market -> 'patch',
+               concat(t.scope, ' only ', (SELECT string_agg(country, ' ') FROM jsonb_array_elements_text(udl_json_list(market -> 'countries')) country))
+        FROM jsonb_array_elements(udl_json_list(t.data -> 'markets')) WITH ORDINALITY markets (market, number) WHERE number < 256
+    ) part
+    CROSS JOIN LATERAL (SELECT udl_json_object(udl_patch(t.general, part.patch)) AS data OFFSET 0) edition
+$$;
+
 CREATE FUNCTION udl_end_pins() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 BEGIN
@@ -1183,6 +1304,13 @@ BEGIN
     END IF;
 END $$;
 
+-- False for a store without translations, whose writes then skip the editions.
+CREATE FUNCTION udl_has_editions() RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET enable_seqscan TO 'off' AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM nodes WHERE type = 'ShopifyTranslation') OR EXISTS (SELECT FROM product_editions WHERE num < 0);
+END $$;
+
 -- The names by which a person knows a node. A variant whose product has gone finds them in the history.
 CREATE FUNCTION udl_history_names(type text, source text, handle text, data jsonb) RETURNS TABLE(handle text, title text)
 LANGUAGE sql STABLE ROWS 1 AS $$
@@ -1237,7 +1365,81 @@ BEGIN
     PERFORM udl_index_parents(parents || ARRAY(
         SELECT jsonb_path_query(data, '$.parents[*]._ref') #>> '{}' FROM new_rows WHERE type = 'CatalogProduct'
         EXCEPT SELECT id FROM new_rows));
+    PERFORM udl_index_overlays(ARRAY(SELECT id FROM new_rows WHERE type IN ('ShopifyPrices', 'ShopifyExclusion')));
+    IF udl_has_editions() THEN
+        PERFORM udl_index_editions(parents || ARRAY(
+            SELECT id FROM new_rows WHERE type = 'ShopifyProduct'
+            UNION SELECT udl_overlay_owner(id) FROM new_rows WHERE type = 'ShopifyTranslation'));
+        IF large THEN
+            PERFORM gin_clean_pending_list('edition_text_words'), gin_clean_pending_list('edition_index_facets');
+        END IF;
+    END IF;
     RETURN NULL;
+END $$;
+
+-- Renews the editions of some products, which may have been deleted.
+CREATE FUNCTION udl_index_editions(ids text[]) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET enable_seqscan TO 'off' SET plan_cache_mode TO 'force_custom_plan' AS $$
+DECLARE
+    editions jsonb[] := ARRAY(SELECT to_jsonb(e) FROM udl_editions_of(ids) e);
+    -- The indexer never changes a row's scope, so an edition whose countries have changed starts afresh.
+    outdated bigint[] := ARRAY(SELECT num FROM (
+        SELECT num, scope FROM product_editions WHERE id = ANY(ids)
+        EXCEPT SELECT (e -> 'created_seq')::bigint, e ->> 'scope' FROM unnest(editions) e) gone);
+BEGIN
+    IF cardinality(outdated) > 0 THEN
+        DELETE FROM product_editions WHERE num = ANY(outdated);
+        DELETE FROM edition_index WHERE num = ANY(outdated);
+        DELETE FROM edition_fields WHERE num = ANY(outdated);
+        DELETE FROM edition_text WHERE num = ANY(outdated);
+    END IF;
+    IF cardinality(editions) = 0 THEN
+        RETURN;
+    END IF;
+    INSERT INTO product_editions AS stored (num, id, source, scope, wording)
+    SELECT (e -> 'created_seq')::bigint, e ->> 'id', e ->> 'source', e ->> 'scope', nullif(e #> '{data,_wording}', 'null') FROM unnest(editions) e
+    ON CONFLICT (num) DO UPDATE SET wording = excluded.wording WHERE stored.wording IS DISTINCT FROM excluded.wording;
+    EXECUTE udl_product_indexer(
+        '(SELECT r.* FROM unnest($2) e, jsonb_to_record(e) r (created_seq bigint, id text, type text, source text, scope text, listed boolean, data jsonb))',
+        'udl_shopify_listing', 'edition',
+        $sql$(SELECT product, available, sku, barcode, position,
+                     coalesce(udl_worded_options(options, nullif(n.data -> '_wording', 'null')), options) AS options FROM variant_index)$sql$)
+    USING 'ShopifyProduct', editions;
+END $$;
+
+-- Renews the rows of some prices and exclusions, which may have been deleted.
+CREATE FUNCTION udl_index_overlays(ids text[]) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET plan_cache_mode TO 'force_custom_plan' AS $$
+BEGIN
+    IF cardinality(ids) = 0 THEN
+        RETURN;
+    END IF;
+    DELETE FROM product_exclusions
+    WHERE product = ANY(ARRAY(SELECT udl_overlay_owner(id) FROM unnest(ids) id WHERE split_part(id, ':', 2) = 'ShopifyExclusion'));
+    INSERT INTO product_exclusions
+    SELECT udl_overlay_owner(id), left(country, 16) FROM nodes, jsonb_array_elements_text(udl_json_list(data -> 'countries')) country
+    WHERE id = ANY(ids) AND type = 'ShopifyExclusion' AND country IS NOT NULL
+    ON CONFLICT DO NOTHING;
+
+    -- A new rate changes one country of many, so equal rows are left alone.
+    WITH wanted AS MATERIALIZED (
+        SELECT DISTINCT ON (1, 2) left(c.key, 16) COLLATE "C" AS country, udl_overlay_owner(n.id) AS product, spread.*
+        FROM nodes n
+        CROSS JOIN LATERAL jsonb_each(udl_json_object(n.data -> 'countries')) c
+        CROSS JOIN LATERAL (
+            SELECT min(price) AS min_price, max(price) AS max_price, coalesce(jsonb_object_agg(key, jsonb_build_array(price, compare_at)), '{}') AS variants
+            FROM (SELECT key, udl_number(value ->> 'price') AS price, udl_number(value ->> 'compareAtPrice') AS compare_at
+                  FROM jsonb_each(udl_json_object(c.value -> 'variants')) OFFSET 0) priced) spread
+        WHERE n.id = ANY(ids) AND n.type = 'ShopifyPrices'
+    ), dropped AS (
+        DELETE FROM product_prices
+        WHERE product = ANY(ARRAY(SELECT udl_overlay_owner(id) FROM unnest(ids) id WHERE split_part(id, ':', 2) = 'ShopifyPrices'))
+          AND (country, product) NOT IN (SELECT country, product FROM wanted)
+    )
+    INSERT INTO product_prices AS stored SELECT * FROM wanted
+    ON CONFLICT (product, country) DO UPDATE
+    SET (min_price, max_price, variants) = (excluded.min_price, excluded.max_price, excluded.variants)
+    WHERE stored.variants <> excluded.variants;
 END $$;
 
 -- Indexes the products that did not change themselves, but whose variants did.
@@ -1271,6 +1473,26 @@ CREATE FUNCTION udl_instant(value text) RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN ((value COLLATE "C") ~ '^\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?$') THEN udl_time((((("left"(value, 10) || 'T') || COALESCE(NULLIF(substr(value, 12, 5), ''), '00:00')) || COALESCE("substring"(substr(value, 17), '^:[0-9.]+'), ':00')) || COALESCE("substring"(substr(value, 17), '[Z+-].*'), 'Z'))) ELSE NULL::timestamptz END;
 
+-- Whether a country hides a node: a product that it excludes, a variant of one, or a file that only those refer to.
+-- An empty country stands for a default one that is not known yet, and hides what any country does.
+CREATE FUNCTION udl_is_hidden(node_id text, in_country text) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    CASE split_part(node_id, ':', 2)
+    WHEN 'ShopifyProduct' THEN
+        RETURN EXISTS (SELECT FROM product_exclusions WHERE product = node_id COLLATE "C" AND in_country IN (country, ''));
+    WHEN 'ShopifyProductVariant' THEN
+        RETURN udl_is_hidden((SELECT udl_variant_product(source, data) FROM nodes WHERE id = node_id COLLATE "C"), in_country);
+    WHEN 'ShopifyTranslation' THEN
+        RETURN udl_is_hidden(udl_overlay_owner(node_id), in_country);
+    WHEN 'ShopifyFile' THEN
+        RETURN (SELECT bool_and(udl_is_hidden(id, in_country)) FROM nodes
+                WHERE refs @> ARRAY[node_id COLLATE "C"] AND type <> 'ShopifyFile') IS TRUE;
+    ELSE
+        RETURN false;
+    END CASE;
+END $$;
+
 CREATE FUNCTION udl_json_boolean(value jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN (jsonb_typeof(value) = 'boolean') THEN (value)::boolean ELSE NULL::boolean END;
@@ -1282,6 +1504,10 @@ RETURN CASE WHEN ((value #>> '{}') ~ '^-?[0-9]{1,18}$') THEN ((value #>> '{}')):
 CREATE FUNCTION udl_json_list(value jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN (jsonb_typeof(value) = 'array') THEN value ELSE '[]' END;
+
+CREATE FUNCTION udl_json_object(value jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN (jsonb_typeof(value) = 'object') THEN value ELSE '{}' END;
 
 -- The look-ups that follow from marks up to a number. A key counts as failing from its third failure.
 CREATE FUNCTION udl_keys_owed(source_name text, through bigint, OUT waiting bigint, OUT failing bigint, OUT last_error text) RETURNS record
@@ -1502,21 +1728,68 @@ BEGIN
     RETURN NEW;
 END $$;
 
+-- For each of a product's options in turn: its facet, the facet in the translation, and the values by their originals.
+-- It is null where the translation leaves the options alone.
+CREATE FUNCTION udl_option_wording(options jsonb, translated jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN (
+        SELECT jsonb_agg(jsonb_build_array(
+                   'option:' || (option ->> 'name'), 'option:' || coalesce(translated -> (position::int - 1) ->> 'name', option ->> 'name'),
+                   (SELECT jsonb_object_agg(value, translated -> (position::int - 1) -> 'values' -> (place::int - 1))
+                    FROM jsonb_array_elements_text(udl_json_list(option -> 'values')) WITH ORDINALITY listed (value, place) WHERE value IS NOT NULL)
+               ) ORDER BY position)
+        FROM jsonb_array_elements(udl_json_list(options)) WITH ORDINALITY listed (option, position)
+        WHERE options <> translated AND option ->> 'name' IS NOT NULL);
+END $$;
+
+CREATE FUNCTION udl_overlay_id(owner text, type text, locale text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ((((((split_part(owner, ':', 1) || ':') || type) || ':') || locale) || ':') || split_part(owner, ':', 4));
+
+-- The id of the node that an overlay belongs to. model.OverlayOwner does the same.
+CREATE FUNCTION udl_overlay_owner(id text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ((((split_part(id, ':', 1) || ':Shopify') || split_part(split_part(id, ':', 4), '/', 1)) || '::') || split_part(id, ':', 4));
+
+-- Applies a translation's patch. shopdoc.Apply does the same, and describes the form.
+CREATE FUNCTION udl_patch(document jsonb, patch jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+DECLARE
+    nested text;
+BEGIN
+    IF patch IS NULL THEN
+        RETURN document;
+    ELSIF jsonb_typeof(patch) = 'object' AND jsonb_typeof(document) = 'object' THEN
+        patch := patch - '_match';
+        FOR nested IN SELECT key FROM jsonb_each(patch) WHERE jsonb_typeof(value) = 'object' OR value -> 0 ? '_match' LOOP
+            patch := jsonb_set_lax(patch, ARRAY[nested], udl_patch(document -> nested, patch -> nested), true, 'delete_key');
+        END LOOP;
+        RETURN document || patch;
+    ELSIF (jsonb_typeof(patch -> 0) = 'object' AND patch -> 0 ? '_match') IS NOT TRUE THEN
+        RETURN patch;
+    END IF;
+    RETURN coalesce((
+        SELECT jsonb_agg(udl_patch(item, (SELECT change FROM jsonb_array_elements(patch) change WHERE item @> (change -> '_match') LIMIT 1)) ORDER BY position)
+        FROM jsonb_array_elements(udl_json_list(document)) WITH ORDINALITY items (item, position)), document);
+END $$;
+
 -- The statement that indexes the products of type $1 among some rows of nodes. Their variants are indexed first.
-CREATE FUNCTION udl_product_indexer(node_rows text, mapping text) RETURNS text
+-- It writes the three tables whose names begin with `tables`.
+CREATE FUNCTION udl_product_indexer(node_rows text, mapping text, tables text DEFAULT 'product', variants text DEFAULT 'variant_index') RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT format($sql$
         WITH listings AS MATERIALIZED (
             SELECT n.num, n.id, n.type, n.source, n.scope, l.*, offered.*
             -- The empty path unpacks a large document once instead of once a key.
             FROM (SELECT created_seq AS num, id, type, source, scope, data #> '{}' AS data
-                  FROM %s n WHERE type = $1 AND listed OFFSET 0) n
-            CROSS JOIN LATERAL %I(n.data) l
+                  FROM %1$s n WHERE type = $1 AND listed OFFSET 0) n
+            CROSS JOIN LATERAL %2$I(n.data) l
             CROSS JOIN LATERAL (
                 SELECT bool_or(v.available) AS variant_available, bool_or(NOT v.available) AS variant_sold_out,
                        array_agg(v.options) AS variant_options, array_agg(v.available) AS variant_availabilities,
                        string_agg(nullif(concat_ws(E'\n', v.sku, v.barcode), ''), E'\n' ORDER BY v.position) AS variant_codes
-                FROM variant_index v WHERE v.product = n.id) offered
+                FROM %4$s v WHERE v.product = n.id) offered
         ), pairs AS MATERIALIZED (
             -- What the variants say of a facet replaces what their product says.
             SELECT l.num, left(f.key, 128) COLLATE "C" AS name, left(v.item #>> '{}', 512) COLLATE "C" AS value, true AS available
@@ -1555,7 +1828,7 @@ LANGUAGE sql IMMUTABLE AS $$
                    coalesce(n.value_ids, '{}') AS facets, coalesce(n.packed, '') AS packed, coalesce(n.sold_out, '') AS sold_out
             FROM listings FULL JOIN numbered n USING (num)
         ), indexed AS (
-            INSERT INTO product_index
+            INSERT INTO %3$s_index
             SELECT num, created_at, updated_at, published_at, available, type, source, scope, id,
                    min_price, max_price, facets, packed, udl_fold(left(title, 256)), title, handle, sku, sold_out, shape
             FROM products
@@ -1564,7 +1837,7 @@ LANGUAGE sql IMMUTABLE AS $$
               = (excluded.created_at, excluded.updated_at, excluded.published_at, excluded.available, excluded.min_price, excluded.max_price,
                  excluded.facets, excluded.packed, excluded.sort_title, excluded.title, excluded.handle, excluded.sku, excluded.sold_out, excluded.shape)
         ), with_fields AS (
-            INSERT INTO product_fields AS stored SELECT num, coalesce(fields, '{}') FROM listings
+            INSERT INTO %3$s_fields AS stored SELECT num, coalesce(fields, '{}') FROM listings
             ON CONFLICT (num) DO UPDATE SET fields = excluded.fields WHERE stored.fields <> excluded.fields
         ), texts AS MATERIALIZED (
             SELECT num, digest, available, type, source, scope, id, facets, packed, title_words, label_words, sold_out, shape, bare_codes,
@@ -1581,11 +1854,11 @@ LANGUAGE sql IMMUTABLE AS $$
                     SELECT md5(ROW(l.title, l.codes, l.labels, l.body, l.available, l.packed, l.sold_out, l.shape)::text)::uuid AS digest,
                            udl_codes(l.codes) AS bare_codes
                     OFFSET 0) d
-                WHERE d.digest IS DISTINCT FROM (SELECT t.digest FROM product_text t WHERE t.num = l.num)
+                WHERE d.digest IS DISTINCT FROM (SELECT t.digest FROM %3$s_text t WHERE t.num = l.num)
                 OFFSET 0
             ) changed
         ), searchable AS (
-            INSERT INTO product_text SELECT * FROM texts
+            INSERT INTO %3$s_text SELECT * FROM texts
             ON CONFLICT (num) DO UPDATE
             SET (digest, available, facets, packed, title_words, label_words, sold_out, shape, codes, words)
               = (excluded.digest, excluded.available, excluded.facets, excluded.packed, excluded.title_words, excluded.label_words,
@@ -1595,7 +1868,7 @@ LANGUAGE sql IMMUTABLE AS $$
         SELECT word FROM (SELECT DISTINCT unnest(tsvector_to_array(words)) COLLATE "C" AS word FROM texts OFFSET 0) used
         WHERE length(word) >= 3 AND word >= 'a'
         ON CONFLICT DO NOTHING
-    $sql$, node_rows, mapping)
+    $sql$, node_rows, mapping, tables, variants)
 $$;
 
 -- The products of either model that have a key. A Shopify product has the SKUs of its variants.
@@ -1982,6 +2255,11 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- A document as a country reads it in the translation's language.
+CREATE FUNCTION udl_translated(document jsonb, translation jsonb, country text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN (translation IS NULL) THEN document ELSE udl_patch(udl_patch(document, (translation -> 'patch')), jsonb_path_query_first(translation, '$."markets"[*]?(@."countries" == $"country")."patch"'::jsonpath, jsonb_build_object('country', country))) END;
+
 -- Makes whatever was stamped in the future due now, and returns how many rows that was. Locked rows are left for the next call.
 -- No wait of a source or a key is longer than five minutes.
 CREATE FUNCTION udl_undo_future_times() RETURNS bigint
@@ -2058,6 +2336,12 @@ DECLARE
 BEGIN
     PERFORM udl_unindex(nums);
     PERFORM udl_index_parents(parents);
+    PERFORM udl_index_overlays(ARRAY(SELECT id FROM old_rows WHERE type IN ('ShopifyPrices', 'ShopifyExclusion')));
+    IF udl_has_editions() THEN
+        PERFORM udl_index_editions(parents || ARRAY(
+            SELECT id FROM old_rows WHERE type = 'ShopifyProduct'
+            UNION SELECT udl_overlay_owner(id) FROM old_rows WHERE type = 'ShopifyTranslation'));
+    END IF;
     RETURN NULL;
 END $$;
 
@@ -2106,6 +2390,11 @@ LANGUAGE sql IMMUTABLE AS $$
     $sql$, node_rows)
 $$;
 
+-- The id of a variant's product.
+CREATE FUNCTION udl_variant_product(source text, data jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ((source || ':ShopifyProduct::') || substr((data #>> '{product,shopifyId}'), (length('gid://shopify/') + 1)));
+
 -- Seven bits a byte, the lowest first, with the top bit set in all but the last.
 CREATE FUNCTION udl_varint(value bigint) RETURNS bytea
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -2131,6 +2420,30 @@ CREATE FUNCTION udl_without_quantities(data jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN jsonb_typeof(data -> 'stock') = 'object' THEN data #- '{stock,quantity}' ELSE data END
            - '{updatedAt,inventoryQuantity,inventoryLevels}'::text[]
+$$;
+
+-- The column variant_index.options in an edition's words.
+CREATE FUNCTION udl_worded_options(options jsonb, wording jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE STRICT AS $$
+DECLARE
+    worded jsonb := '{}';
+    value text;
+BEGIN
+    FOR i IN 0 .. jsonb_array_length(wording) - 1 LOOP
+        value := options ->> (wording -> i ->> 0);
+        IF value IS NOT NULL THEN
+            worded := worded || jsonb_build_object(wording -> i ->> 1, coalesce(wording -> i -> 2 ->> value, value));
+        END IF;
+    END LOOP;
+    RETURN worded;
+END $$;
+
+-- A variant's title in an edition's words, or null if none of its values is translated.
+CREATE FUNCTION udl_worded_title(options jsonb, wording jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE STRICT AS $$
+    SELECT CASE WHEN bool_or(worded <> value) THEN string_agg(coalesce(worded, value), ' / ' ORDER BY position) END
+    FROM (SELECT position, options ->> (option ->> 0) AS value, option -> 2 ->> (options ->> (option ->> 0)) AS worded
+          FROM jsonb_array_elements(wording) WITH ORDINALITY listed (option, position)) chosen
 $$;
 
 -- The folded words of a text, with a space before and after each. Indexing and

@@ -28,18 +28,21 @@ DELETE FROM product_losses WHERE id IN (SELECT id FROM product_losses WHERE lost
 -- Unused facet values and words are found without a lock. A writer may have used one again since, so each is checked under it.
 
 -- name: UnusedFacetValues :many
-SELECT id FROM facet_values EXCEPT SELECT unnest(facets) FROM product_index;
+SELECT id FROM facet_values EXCEPT SELECT unnest(facets) FROM product_index EXCEPT SELECT unnest(facets) FROM edition_index;
 
 -- name: PurgeFacetValues :exec
 -- Counted, because for EXISTS the planner bets on an early match and scans the table.
-DELETE FROM facet_values v WHERE v.id = ANY(@ids::integer[]) AND (SELECT count(*) FROM product_index p WHERE p.facets @> ARRAY[v.id]) = 0;
+DELETE FROM facet_values v WHERE v.id = ANY(@ids::integer[]) AND (SELECT count(*) FROM product_index p WHERE p.facets @> ARRAY[v.id]) = 0
+  AND (SELECT count(*) FROM edition_index e WHERE e.facets @> ARRAY[v.id]) = 0;
 
 -- name: UnusedSearchWords :many
-SELECT word FROM search_words EXCEPT SELECT unnest(tsvector_to_array(words)) FROM product_text;
+SELECT word FROM search_words EXCEPT SELECT unnest(tsvector_to_array(words)) FROM product_text
+EXCEPT SELECT unnest(tsvector_to_array(words)) FROM edition_text;
 
 -- name: PurgeSearchWords :exec
 DELETE FROM search_words w
-WHERE w.word = ANY(@words::text[]) AND (SELECT count(*) FROM product_text t WHERE t.words @@ quote_literal(w.word)::tsquery) = 0;
+WHERE w.word = ANY(@words::text[]) AND (SELECT count(*) FROM product_text t WHERE t.words @@ quote_literal(w.word)::tsquery) = 0
+  AND (SELECT count(*) FROM edition_text e WHERE e.words @@ quote_literal(w.word)::tsquery) = 0;
 
 -- name: PurgeEntityState :execrows
 DELETE FROM source_state s

@@ -82,7 +82,7 @@ func scalar(name string) string {
 		return "number"
 	case "Boolean":
 		return "boolean"
-	case "String", "ID", "DateTime", "Decimal":
+	case "String", "ID", "DateTime", "Decimal", "CountryCode", "LanguageCode":
 		return "string"
 	default:
 		return "unknown"

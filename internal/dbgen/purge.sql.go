@@ -68,6 +68,7 @@ func (q *Queries) PurgeEntityState(ctx context.Context, arg PurgeEntityStatePara
 
 const purgeFacetValues = `-- name: PurgeFacetValues :exec
 DELETE FROM facet_values v WHERE v.id = ANY($1::integer[]) AND (SELECT count(*) FROM product_index p WHERE p.facets @> ARRAY[v.id]) = 0
+  AND (SELECT count(*) FROM edition_index e WHERE e.facets @> ARRAY[v.id]) = 0
 `
 
 // Counted, because for EXISTS the planner bets on an early match and scans the table.
@@ -96,6 +97,7 @@ func (q *Queries) PurgeOldCommits(ctx context.Context, ttlSeconds float64) error
 const purgeSearchWords = `-- name: PurgeSearchWords :exec
 DELETE FROM search_words w
 WHERE w.word = ANY($1::text[]) AND (SELECT count(*) FROM product_text t WHERE t.words @@ quote_literal(w.word)::tsquery) = 0
+  AND (SELECT count(*) FROM edition_text e WHERE e.words @@ quote_literal(w.word)::tsquery) = 0
 `
 
 func (q *Queries) PurgeSearchWords(ctx context.Context, words []string) error {
@@ -121,7 +123,7 @@ func (q *Queries) PurgeSyncRecords(ctx context.Context) error {
 
 const unusedFacetValues = `-- name: UnusedFacetValues :many
 
-SELECT id FROM facet_values EXCEPT SELECT unnest(facets) FROM product_index
+SELECT id FROM facet_values EXCEPT SELECT unnest(facets) FROM product_index EXCEPT SELECT unnest(facets) FROM edition_index
 `
 
 // Unused facet values and words are found without a lock. A writer may have used one again since, so each is checked under it.
@@ -147,6 +149,7 @@ func (q *Queries) UnusedFacetValues(ctx context.Context) ([]int32, error) {
 
 const unusedSearchWords = `-- name: UnusedSearchWords :many
 SELECT word FROM search_words EXCEPT SELECT unnest(tsvector_to_array(words)) FROM product_text
+EXCEPT SELECT unnest(tsvector_to_array(words)) FROM edition_text
 `
 
 func (q *Queries) UnusedSearchWords(ctx context.Context) ([]string, error) {

@@ -16,16 +16,19 @@ func (r *request) spaces(name *string) []model.Profile {
 	})
 }
 
-// localesOf maps each space that has the wanted locale to its code there. Nil wants each space's default.
-func localesOf(spaces []model.Profile, wanted *string) (map[string]string, error) {
+// localesOf maps each space that has the wanted locale to its code there. Nil wants the request's language, or else the space's default.
+func (r *request) localesOf(spaces []model.Profile, wanted *string) (map[string]string, error) {
 	codes := make(map[string]string, len(spaces))
 	var known []string
 	for _, space := range spaces {
 		for _, locale := range space.Locales {
 			known = append(known, locale.Code)
-			if wanted == nil && locale.Default || wanted != nil && sameLocale(*wanted, locale.Code) {
+			if wanted != nil && sameLocale(*wanted, locale.Code) {
 				codes[space.Name] = locale.Code
 			}
+		}
+		if wanted == nil && len(space.Locales) > 0 {
+			codes[space.Name] = nearestLocale(space, r.context.language)
 		}
 	}
 	if wanted != nil && len(codes) == 0 && len(known) > 0 {
@@ -46,6 +49,14 @@ func nearestLocale(space model.Profile, wanted string) string {
 		if i := slices.IndexFunc(space.Locales, fits); i >= 0 {
 			return space.Locales[i].Code
 		}
+	}
+	return ""
+}
+
+// localeForLanguage is nearestLocale, but empty if the space lacks the language.
+func localeForLanguage(space model.Profile, wanted string) string {
+	if nearest := nearestLocale(space, wanted); language(nearest) == language(wanted) {
+		return nearest
 	}
 	return ""
 }

@@ -16,7 +16,7 @@ type contentfulKeys struct {
 
 func (k contentfulKeys) lookup(nodeType string) lookup {
 	byContentfulID := lookupKey{"contentfulId", k.ContentfulID, func(r *request, nodeType, key string) ([]string, error) {
-		locales, err := localesOf(r.spaces(k.Source), k.Locale)
+		locales, err := r.localesOf(r.spaces(k.Source), k.Locale)
 		var ids []string
 		for space, locale := range locales {
 			ids = append(ids, model.NodeID(space, nodeType, locale, key))
@@ -82,7 +82,7 @@ func (r *request) contentfulList(nodeType string, args contentfulListArgs) (quer
 		return query.List{}, err
 	}
 	spaces := r.spaces(args.Source)
-	locales, err := localesOf(spaces, args.Locale)
+	locales, err := r.localesOf(spaces, args.Locale)
 	if err != nil {
 		return query.List{}, err
 	}

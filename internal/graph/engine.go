@@ -133,7 +133,12 @@ func (e *Engine) attempt(ctx context.Context, view *cache.View, asked Request) (
 	if faults != nil {
 		return project.Response{Errors: r.withMissingModels(faults)}, nil
 	}
+	extensions, refused := r.enterContext(asked.Plan.Operation(asked.Operation), asked.Variables)
+	if refused != nil {
+		return Refused(refused).Response, nil
+	}
 	return e.Run(ctx, project.Request{
 		Operation: operation, Variables: asked.Variables, View: view, Entities: asked.Entities, Host: r, Admit: r.admission(),
+		Extensions: extensions,
 	})
 }

@@ -73,11 +73,12 @@ func (r *request) list(selected query.List, alsoReads ...string) (project.Refs, 
 	if most := r.engine.limits.ResponseObjects; selected.Limit == nil || int(*selected.Limit) > most {
 		selected.Limit = new(int32(min(most, math.MaxInt32-1) + 1))
 	}
+	tags := r.inContext(&selected.Selection, alsoReads)
 	statement, err := selected.Statement()
 	if err != nil {
 		return nil, err
 	}
-	return cache.Memo(r.ctx, r.view, statement.Key(), typeTags(selected.Type, alsoReads), func(ctx context.Context, db dbgen.DBTX) ([]string, int, error) {
+	return cache.Memo(r.ctx, r.view, statement.Key(), tags, func(ctx context.Context, db dbgen.DBTX) ([]string, int, error) {
 		ids, err := statement.IDs(ctx, db)
 		return ids, cache.SizeOf(ids), err
 	})

@@ -32,14 +32,21 @@ func byID(value *string) lookupKey {
 	return lookupKey{"id", value, func(_ *request, _, id string) ([]string, error) { return []string{id}, nil }}
 }
 
-// byKey looks an argument up by cache.Handle or cache.SKU.
+// byKey looks an argument up by cache.Handle or cache.SKU. Nodes with it as their translated handle come first.
 func byKey(argument string, key cache.Key, value *string) lookupKey {
 	return lookupKey{argument, value, func(r *request, nodeType, value string) ([]string, error) {
 		found, err := r.view.Find(r.ctx, nodeType, key, []string{value})
 		if err != nil {
 			return nil, err
 		}
-		return found[0], nil
+		if key != cache.Handle {
+			return found[0], nil
+		}
+		translated, err := r.withTranslatedHandle(nodeType, value)
+		if len(translated) == 0 {
+			return found[0], err
+		}
+		return append(translated, found[0]...), err
 	}}
 }
 

@@ -36,7 +36,7 @@ func graphType(nodeType string) string {
 	switch {
 	case sourceTypes(nodeType) != nil:
 		return nodeType
-	case strings.HasPrefix(nodeType, "Udl"):
+	case strings.HasPrefix(nodeType, "Udl"), model.IsOverlay(nodeType):
 		return ""
 	default:
 		return pushedNodeType
@@ -49,7 +49,12 @@ func (s *schema) pack(out []byte, stored cache.Document) []byte {
 	if typeName == pushedNodeType && !document.Member("data").IsObject() {
 		document = `{"data":` + document + "}"
 	}
-	return s.Pack(out, typeName, stored, document)
+	out = s.Pack(out, typeName, stored, document)
+	if stored.Type == model.ShopifyTranslation {
+		// It is never served, but alternates reads its handle.
+		return append(out, document.Member("handle").Text()...)
+	}
+	return out
 }
 
 type nodeInternal struct{ ID, Type, Owner, ContentDigest string }

@@ -51,7 +51,7 @@ func relatedFields() resolverTable {
 
 func (r *request) keysOf(product project.Object) (productKeys, error) {
 	if product.Node.TypeName() == model.ShopifyProduct {
-		return productKeys{handle: product.Text("handle"), skus: product.Texts("skus")}, nil
+		return productKeys{handle: storedHandle(product), skus: product.Texts("skus")}, nil
 	}
 	keys := productKeys{handle: product.Text("urlKey")}
 	for _, item := range slices.AppendSeq([]project.Object{product}, product.Objects("variants")) {
@@ -82,7 +82,7 @@ func (r *request) related(product project.Object, args relatedArgs) (project.Ref
 	for _, j := range joins {
 		scope := j.locale
 		if scope == "" {
-			scope = nearestLocale(j.Profile, keys.locale)
+			scope = nearestLocale(j.Profile, cmp.Or(localeForLanguage(j.Profile, r.context.language), keys.locale))
 		}
 		for _, value := range keys.values(j.to) {
 			for _, id := range r.run.PeekKey("", cache.Link, j.kind+":"+j.to+":"+value) {
@@ -144,7 +144,7 @@ func (r *request) joins(args relatedArgs) ([]join, error) {
 	if args.Locale == nil {
 		return joins, nil
 	}
-	locales, err := localesOf(linking, args.Locale)
+	locales, err := r.localesOf(linking, args.Locale)
 	for i := range joins {
 		joins[i].locale = locales[joins[i].Name]
 	}

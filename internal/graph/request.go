@@ -19,6 +19,7 @@ type request struct {
 	ctx    context.Context
 	view   *cache.View
 	*setup
+	context    *requestContext
 	subscriber *Subscriber
 
 	run *project.Run
@@ -43,6 +44,7 @@ func resolvers() resolverTable {
 	for _, table := range []resolverTable{
 		nodeFields(), shopifyFields(), catalogProductFields(), catalogCategoryFields(), catalogAttributeFields(),
 		contentFields(), relatedFields(), searchFields(), catalogSearchFields(), introspectionFields(), subscriptionFields(),
+		contextFields(),
 	} {
 		maps.Copy(all, table)
 	}

@@ -58,7 +58,8 @@ func newSchema(models contentModels) (*schema, error) {
 		return nil, err
 	}
 
-	whole := format(document.Definitions)
+	directives := formatDocument(&ast.SchemaDocument{Directives: document.Directives}) + "\n"
+	whole := directives + format(document.Definitions)
 	described, err := gqlparser.LoadSchema(&ast.Source{Name: "schema", Input: project.Directives + whole})
 	if err != nil {
 		return nil, fmt.Errorf("load the schema: %w", err)
@@ -66,7 +67,7 @@ func newSchema(models contentModels) (*schema, error) {
 	if s.Schema.Schema, err = project.NewSchema(project.Definition{AST: described, Resolvers: fields, Refine: s.modelledType}); err != nil {
 		return nil, err
 	}
-	s.sdl, s.Digest = format(public(document.Definitions)), sha256.Sum256([]byte(whole+models.key))
+	s.sdl, s.Digest = directives+format(public(document.Definitions)), sha256.Sum256([]byte(whole+models.key))
 	if s.Public, err = graphql.ParseSchema(s.sdl, nil, graphql.UseStringDescriptions()); err != nil {
 		return nil, fmt.Errorf("build the public schema: %w", err)
 	}
@@ -97,6 +98,7 @@ func extend(document *ast.SchemaDocument, sources ...*ast.Source) error {
 		return fmt.Errorf("parse the schema: %w", err)
 	}
 	document.Definitions = append(document.Definitions, added.Definitions...)
+	document.Directives = append(document.Directives, added.Directives...)
 	for _, extension := range added.Extensions {
 		definition := document.Definitions.ForName(extension.Name)
 		if definition == nil {
@@ -128,10 +130,13 @@ func public(definitions ast.DefinitionList) ast.DefinitionList {
 func format(definitions ast.DefinitionList) string {
 	blocks := make([]string, len(definitions))
 	for i, definition := range definitions {
-		var block strings.Builder
-		formatter.NewFormatter(&block, formatter.WithIndent("  ")).
-			FormatSchemaDocument(&ast.SchemaDocument{Definitions: ast.DefinitionList{definition}})
-		blocks[i] = block.String()
+		blocks[i] = formatDocument(&ast.SchemaDocument{Definitions: ast.DefinitionList{definition}})
 	}
 	return strings.Join(blocks, "\n")
+}
+
+func formatDocument(document *ast.SchemaDocument) string {
+	var text strings.Builder
+	formatter.NewFormatter(&text, formatter.WithIndent("  ")).FormatSchemaDocument(document)
+	return text.String()
 }

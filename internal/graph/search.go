@@ -30,7 +30,7 @@ func (r *request) search(wanted query.Search, args searchArgs, locale string, al
 	if size < 0 {
 		return nil, refusal.New(refusal.BadInput, "first must not be negative")
 	}
-	tags := typeTags(wanted.Type, alsoReads)
+	tags := r.inContext(&wanted.Selection, alsoReads)
 	var err error
 	if args.text() != "" {
 		if wanted.Text, err = r.readText(wanted.Selection, args.text(), locale, tags); err != nil {

@@ -56,7 +56,8 @@ type searchPage struct {
 	}
 }
 
-const comparedQuery = `query($filter: ShopifyProductFilter, $sort: [ShopifyProductSort!], $size: Int, $offset: Int, $after: String) {
+const comparedQuery = `query($filter: ShopifyProductFilter, $sort: [ShopifyProductSort!], $size: Int, $offset: Int, $after: String,
+	$country: CountryCode, $language: LanguageCode) @inContext(country: $country, language: $language) {
 	list: allShopifyProducts(filter: $filter, sort: $sort, limit: $size, offset: $offset) { handle }
 	search: searchShopifyProducts(filter: $filter, sort: $sort, first: $size, after: $after) {
 		nodes { handle } totalCount pageInfo { hasNextPage endCursor } priceRange { min max }
@@ -73,45 +74,48 @@ func TestFiltersSortsPagesAndFacetsMatchAPlainEvaluation(t *testing.T) {
 	}
 	in.save(s)
 
-	rapid.Check(t, func(t *rapid.T) {
-		var conditions []modelFilter
-		inputs := []any{}
-		for i := range rapid.IntRange(0, 3).Draw(t, "conditions") {
-			conditions = append(conditions, drawFilter(t, 2))
-			inputs = append(inputs, conditions[i].input)
-		}
-		filter := map[string]any{"and": inputs}
-		if rapid.Bool().Draw(t, "with variants") {
-			some := drawVariantLeaf(t, "selectedOptions")
-			filter["variants"] = map[string]any{"some": some.input}
-			conditions = append(conditions, some, modelFilter{holds: func(p modelProduct, _ modelVariant) bool { return len(p.variants) > 0 }})
-		}
-		sort, compare := drawSort(t)
-		size := rapid.IntRange(7, 20).Draw(t, "size")
-		matches := slices.SortedFunc(slices.Values(matching(products, conditions)), compare)
+	rapid.Check(t, func(t *rapid.T) { in.compareWith(t, products, map[string]any{}) })
+}
 
-		variables := map[string]any{"filter": filter, "sort": sort, "size": size}
-		for offset := 0; offset == 0 || offset < len(matches); offset += size {
-			variables["offset"] = offset
-			r, err := in.tryAsk(comparedQuery, variables)
-			require.NoError(t, err)
-			require.Empty(t, r.Errors)
-			var page searchPage
-			require.NoError(t, json.Unmarshal(r.Data, &page))
+// compareWith draws a search, and requires the answers that the products give. The variables may name a context.
+func (in *instance) compareWith(t *rapid.T, products []modelProduct, variables map[string]any) {
+	var conditions []modelFilter
+	inputs := []any{}
+	for i := range rapid.IntRange(0, 3).Draw(t, "conditions") {
+		conditions = append(conditions, drawFilter(t, 2))
+		inputs = append(inputs, conditions[i].input)
+	}
+	filter := map[string]any{"and": inputs}
+	if rapid.Bool().Draw(t, "with variants") {
+		some := drawVariantLeaf(t, "selectedOptions")
+		filter["variants"] = map[string]any{"some": some.input}
+		conditions = append(conditions, some, modelFilter{holds: func(p modelProduct, _ modelVariant) bool { return len(p.variants) > 0 }})
+	}
+	sort, compare := drawSort(t)
+	size := rapid.IntRange(7, 20).Draw(t, "size")
+	matches := slices.SortedFunc(slices.Values(matching(products, conditions)), compare)
 
-			want := []struct{ Handle string }{}
-			for _, p := range matches[offset:min(offset+size, len(matches))] {
-				want = append(want, struct{ Handle string }{p.handle()})
-			}
-			require.Equal(t, want, page.List, "by offset: %v", variables)
-			require.Equal(t, want, page.Search.Nodes, "by cursor: %v", variables)
-			require.Equal(t, len(matches), page.Search.TotalCount)
-			require.Equal(t, offset+size < len(matches), page.Search.PageInfo.HasNextPage)
-			require.Equal(t, expectedFacets(products, conditions), page.facetCounts(), "%v", variables)
-			require.Equal(t, expectedPrices(products, conditions), page.Search.PriceRange, "%v", variables)
-			variables["after"] = page.Search.PageInfo.EndCursor
+	variables["filter"], variables["sort"], variables["size"] = filter, sort, size
+	for offset := 0; offset == 0 || offset < len(matches); offset += size {
+		variables["offset"] = offset
+		r, err := in.tryAsk(comparedQuery, variables)
+		require.NoError(t, err)
+		require.Empty(t, r.Errors)
+		var page searchPage
+		require.NoError(t, json.Unmarshal(r.Data, &page))
+
+		want := []struct{ Handle string }{}
+		for _, p := range matches[offset:min(offset+size, len(matches))] {
+			want = append(want, struct{ Handle string }{p.handle()})
 		}
-	})
+		require.Equal(t, want, page.List, "by offset: %v", variables)
+		require.Equal(t, want, page.Search.Nodes, "by cursor: %v", variables)
+		require.Equal(t, len(matches), page.Search.TotalCount)
+		require.Equal(t, offset+size < len(matches), page.Search.PageInfo.HasNextPage)
+		require.Equal(t, expectedFacets(products, conditions), page.facetCounts(), "%v", variables)
+		require.Equal(t, expectedPrices(products, conditions), page.Search.PriceRange, "%v", variables)
+		variables["after"] = page.Search.PageInfo.EndCursor
+	}
 }
 
 // passing returns the offers that pass every condition but those on one facet.

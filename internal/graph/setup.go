@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"sync"
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
@@ -18,9 +19,15 @@ type setup struct {
 	// leftOut names the sources that are stored, but not among the profiles.
 	leftOut []string
 	schema  *schema
+
+	// excluding has the countries in which a shop hides some product.
+	excluding      []dbgen.ExcludingCountriesRow
+	defaultContext *requestContext
+	// contexts has a *requestContext for each place that was asked for.
+	contexts sync.Map
 }
 
-var setupTags = typeTags(model.ProfileType, []string{model.ContentfulContentType})
+var setupTags = typeTags(model.ProfileType, []string{model.ShopifyExclusion, model.ContentfulContentType})
 
 // loadSetup reads through the view, so a changed source or content model shows at once, on every instance.
 func (r *request) loadSetup() (err error) {
@@ -48,6 +55,10 @@ func (e *Engine) readSetup(ctx context.Context, db dbgen.DBTX) (s *setup, size i
 			s.profiles = append(s.profiles, profile)
 		}
 	}
+	if s.excluding, err = readExclusions(ctx, db); err != nil {
+		return nil, 0, err
+	}
+	s.defaultContext = s.newContext(place{})
 	models, err := readModels(ctx, db, s.profiles)
 	if err != nil {
 		return nil, 0, err

@@ -199,7 +199,7 @@ func (f *shopifyCollectionFilter) condition() query.Condition {
 		f.Title.On(query.Document("title")),
 		f.Handle.On(query.Handle()),
 		f.UpdatedAt.On(query.Document("updatedAt").AsTime()),
-		f.ProductsCount.On(query.Document("productsCount").AsNumber()),
+		f.ProductsCount.On(query.CollectionSize()),
 	}, f.And, f.Or, f.Not, (*shopifyCollectionFilter).condition)
 }
 
@@ -246,7 +246,7 @@ func shopifyDocumentSortField(name string) query.Field {
 		"TITLE":              query.Document("title").Folded(),
 		"HANDLE":             query.Handle(),
 		"UPDATED_AT":         query.Document("updatedAt").AsTime(),
-		"PRODUCTS_COUNT":     query.Document("productsCount").AsNumber(),
+		"PRODUCTS_COUNT":     query.CollectionSize(),
 		"NAME":               query.Document("name").Folded(),
 		"MEDIA_CONTENT_TYPE": query.Document("mediaContentType"),
 		"URL":                query.Document("url"),

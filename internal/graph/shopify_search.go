@@ -51,17 +51,15 @@ func (*root) SearchShopifyProducts(ctx context.Context, args shopifySearchArgs) 
 				return nil, err
 			}
 		}
-		return r.search(wanted, args.searchArgs, r.primaryLanguage(wanted.Sources), model.ShopifyVariant)
+		return r.search(wanted, args.searchArgs, r.searchLanguage(wanted.Sources), model.ShopifyVariant)
 	})
 }
 
-// primaryLanguage is that of the first of the shops that names one.
-func (r *request) primaryLanguage(shops []string) string {
-	for _, profile := range r.profiles {
-		for _, locale := range profile.Locales {
-			if locale.Default && slices.Contains(shops, profile.Name) {
-				return locale.Code
-			}
+// searchLanguage is the request's language in the first of the shops that names it. Nil stands for all shops.
+func (r *request) searchLanguage(shops []string) string {
+	for _, profile := range r.ofType(config.TypeShopify) {
+		if locale := r.context.localeIn(profile); locale.Code != "" && (shops == nil || slices.Contains(shops, profile.Name)) {
+			return locale.Code
 		}
 	}
 	return ""

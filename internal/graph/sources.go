@@ -26,6 +26,9 @@ func (r *request) sources(name *string, types ...string) ([]string, error) {
 		if concerned && !profile.Ready {
 			return nil, notReady(profile)
 		}
+		if refused := r.context.unmirrored[profile.Name]; concerned && refused != nil {
+			return nil, refused
+		}
 	}
 	switch {
 	case name == nil && r.leftOut != nil:
@@ -47,6 +50,9 @@ func (r *request) mayServe(node model.IDParts) error {
 	if slices.Contains(r.leftOut, node.Source) {
 		return project.ErrAbsent
 	}
+	if refused := r.context.unmirrored[node.Source]; refused != nil {
+		return refused
+	}
 	own := slices.IndexFunc(r.profiles, func(profile model.Profile) bool { return profile.Name == node.Source })
 	for i, profile := range r.profiles {
 		if profile.Ready {
@@ -62,7 +68,7 @@ func (r *request) mayServe(node model.IDParts) error {
 
 // admission is mayServe for the projection, and nil in the usual case that every node may be served.
 func (r *request) admission() func(model.IDParts) error {
-	if r.leftOut == nil && !slices.ContainsFunc(r.profiles, func(profile model.Profile) bool { return !profile.Ready }) {
+	if r.leftOut == nil && len(r.context.unmirrored) == 0 && !slices.ContainsFunc(r.profiles, func(profile model.Profile) bool { return !profile.Ready }) {
 		return nil
 	}
 	return r.mayServe

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/udl-go/udl/internal/feed"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/project"
 )
 
@@ -35,7 +36,9 @@ func (*root) NodeChanged(ctx context.Context, args NodeChangedArgs) bool {
 func subscriptionFields() resolverTable {
 	return resolverTable{
 		"NodeChange.node": computed(func(r *request, _ project.Object, _ noArgs) (node any, err error) {
-			if change := r.subscriber.Change; change.Event != feed.Deleted {
+			if change := r.subscriber.Change; model.IsOverlay(change.NodeType) {
+				return r.load(model.OverlayOwner(change.NodeID))
+			} else if change.Event != feed.Deleted {
 				return r.load(change.NodeID)
 			}
 			return node, nil

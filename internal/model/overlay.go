@@ -1,5 +1,13 @@
 package model
 
+import "strings"
+
+// IsShopifyType reports whether nodes of this type come from a Shopify source.
+func IsShopifyType(nodeType string) bool {
+	rest, prefixed := strings.CutPrefix(nodeType, "Shopify")
+	return prefixed && rest != "" && rest[0] >= 'A' && rest[0] <= 'Z'
+}
+
 // IsOverlay reports whether nodes of this type only say how another node differs by country or language.
 func IsOverlay(nodeType string) bool {
 	return nodeType == ShopifyPrices || nodeType == ShopifyExclusion || nodeType == ShopifyTranslation

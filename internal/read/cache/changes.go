@@ -2,10 +2,12 @@ package cache
 
 import (
 	"hash/maphash"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/udl-go/udl/internal/dbgen"
+	"github.com/udl-go/udl/internal/model"
 )
 
 // slotCount is large enough that a change rarely takes an unrelated entry with it.
@@ -27,6 +29,7 @@ const (
 	tagSKU
 	tagRef
 	tagLink
+	tagLocal
 	// tagMemo only keeps the keys of memoized results apart from the others.
 	tagMemo
 )
@@ -36,6 +39,9 @@ func NodeTag(id string) Tag { return Tag{kind: tagNode, value: id} }
 
 // TypeTag changes with every node of the type.
 func TypeTag(nodeType string) Tag { return Tag{kind: tagType, nodeType: nodeType} }
+
+// LocalTag changes with a shop's node and with its overlays, and for a file with the nodes that refer to it.
+func LocalTag(id string) Tag { return Tag{kind: tagLocal, value: id} }
 
 // AnyTag changes with every node.
 func AnyTag() Tag { return TypeTag("") }
@@ -74,6 +80,11 @@ func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 	touch(AnyTag())
 	touch(TypeTag(change.Type))
 	touch(NodeTag(change.ID))
+	if model.IsOverlay(change.Type) {
+		touch(LocalTag(model.OverlayOwner(change.ID)))
+	} else if model.IsShopifyType(change.Type) {
+		touch(LocalTag(change.ID))
+	}
 	if change.Handle != nil {
 		touch(Tag{tagHandle, change.Type, *change.Handle})
 	}
@@ -85,6 +96,9 @@ func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 	}
 	for _, target := range change.Refs {
 		touch(Tag{tagRef, change.Type, target})
+		if strings.Contains(target, ":"+model.ShopifyFile+":") {
+			touch(LocalTag(target))
+		}
 	}
 }
 

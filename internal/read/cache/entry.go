@@ -13,7 +13,7 @@ type entry struct {
 	seq        int64
 	generation uint32
 	nameLength uint32
-	// memo is set for a memoized result.
+	// memo is set for a memoized result, and for a node that was read through a lens.
 	memo *memo
 }
 
@@ -103,7 +103,9 @@ func (v *View) Prefetch(ids []string, bytes int) {
 	var entries [PrefetchSize]*entry
 	var texts [PrefetchSize]string
 	for i, id := range ids {
-		hashes[i] = v.cache.hash(NodeTag(id))
+		if hashes[i] = v.cache.hash(NodeTag(id)); v.throughLens(id) {
+			hashes[i] ^= v.lensHash
+		}
 	}
 	for _, hash := range hashes[:len(ids)] {
 		table.Prefetch(hash)

@@ -52,6 +52,10 @@ func (v *View) loadNodes(ctx context.Context, ids []string) error {
 	} else if err := v.giveWay(ctx); err != nil {
 		return err
 	}
+	ids, err := v.loadLocal(ctx, ids)
+	if err != nil {
+		return err
+	}
 	// The load that this one waited for may have done its work.
 	ids = slices.DeleteFunc(ids, func(id string) bool {
 		packed, found := v.keptNode(id, v.cache.hash(NodeTag(id)))

@@ -20,8 +20,13 @@ func (v *View) Peek(id string) (packed string, known bool) {
 		return node.value, node.loaded
 	}
 	hash := v.cache.hash(NodeTag(id))
-	v.peekedSlots = append(v.peekedSlots, slotOf(hash))
-	if packed, known = v.keptNode(id, hash); known {
+	if v.throughLens(id) {
+		packed, known = v.keptLocal(id, hash)
+	} else {
+		v.peekedSlots = append(v.peekedSlots, slotOf(hash))
+		packed, known = v.keptNode(id, hash)
+	}
+	if known {
 		v.hits++
 	} else if unstorable(id) {
 		return "", true

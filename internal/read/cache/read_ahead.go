@@ -49,6 +49,8 @@ type entryClass struct {
 	nodeType string
 	// subject is the type of the nodes that have the ids or keys. For references it is the targets'.
 	subject string
+	// lens is the name of the one that the nodes are read through, if any.
+	lens string
 }
 
 func classOf(kind tagKind, nodeType, value string) entryClass {
@@ -74,13 +76,17 @@ func (v *View) countTrip(ctx context.Context, class entryClass, size int) {
 	if ahead.trips[class]++; ahead.trips[class] != readAheadAfter {
 		return
 	}
+	var lens Lens
+	if class.lens != "" {
+		lens = v.lens
+	}
 	ahead.running.Add(1)
 	go func() {
 		defer ahead.running.Add(-1)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readAheadTimeout)
 		defer cancel()
 		// Requests load what is left themselves, and report whatever went wrong here.
-		_ = c.loadClass(ctx, class, size)
+		_ = c.loadClass(ctx, class, lens, size)
 	}()
 }
 
@@ -92,7 +98,7 @@ func (v *View) giveWay(ctx context.Context) error {
 	return pause.For(ctx, givingWay)
 }
 
-func (c *Cache) loadClass(ctx context.Context, class entryClass, size int) error {
+func (c *Cache) loadClass(ctx context.Context, class entryClass, lens Lens, size int) error {
 	c.ahead.turn.Lock()
 	defer c.ahead.turn.Unlock()
 
@@ -112,7 +118,7 @@ func (c *Cache) loadClass(ctx context.Context, class entryClass, size int) error
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(aheadWorkers)
 	for chunk := range slices.Chunk(class.values(rows), chunkSize) {
-		group.Go(func() error { return c.loadAhead(ctx, class, chunk) })
+		group.Go(func() error { return c.loadAhead(ctx, class, lens, chunk) })
 	}
 	return group.Wait()
 }
@@ -134,7 +140,7 @@ func (class entryClass) values(rows []dbgen.KeysOfTypeRow) []string {
 	return values
 }
 
-func (c *Cache) loadAhead(ctx context.Context, class entryClass, values []string) error {
+func (c *Cache) loadAhead(ctx context.Context, class entryClass, lens Lens, values []string) error {
 	at, err := c.Now(ctx)
 	if err != nil {
 		return err
@@ -142,6 +148,7 @@ func (c *Cache) loadAhead(ctx context.Context, class entryClass, values []string
 	var failure error
 	err = c.Read(ctx, at, func(v *View) {
 		v.readsAhead = true
+		v.Use(lens)
 		if class.kind == tagNode {
 			_, failure = v.Nodes(ctx, values)
 		} else {

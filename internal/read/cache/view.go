@@ -23,6 +23,10 @@ type View struct {
 	gaveWay    bool
 	raced      atomic.Bool
 
+	// lens is nil when every node is read as it is stored.
+	lens     Lens
+	lensHash uint64
+
 	db dbgen.DBTX
 	// lanes bounds the queries that run at once.
 	lanes chan struct{}

@@ -38,6 +38,16 @@ func (r *Run) Exists(id string) bool {
 	return stored != ""
 }
 
+// PeekNote is Peek for the text that follows a node which was packed as never served.
+func (r *Run) PeekNote(id string) string {
+	stored, known := r.View.Peek(id)
+	r.missed = r.missed || !known
+	if stored == "" || stored[0] != unserved {
+		return ""
+	}
+	return stored[1:]
+}
+
 // Open reads what the view gave for an id. The error says why a stored node may not be served.
 func (r *Run) Open(id, stored string) (node Node, found bool, err error) {
 	if stored == "" || stored[0] == unserved {

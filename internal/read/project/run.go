@@ -61,6 +61,8 @@ type Request struct {
 	Admit func(origin model.IDParts) error
 	// Entities moves each node out of the data and into $entities.
 	Entities bool
+	// Extensions is the JSON of the response's member of that name, or empty.
+	Extensions string
 }
 
 // Response is a finished run.
@@ -170,6 +172,10 @@ func (r *Run) walkOnce(entities *entityTable) {
 	r.object(&Object{of: r.Operation.root.of}, r.Operation.root)
 	if entities != nil {
 		r.entities.finish(&r.out)
+	}
+	if r.Extensions != "" {
+		r.out.write(`,"extensions":`)
+		r.out.write(r.Extensions)
 	}
 	r.out.write("}")
 	r.checkSize()

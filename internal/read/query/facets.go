@@ -61,7 +61,7 @@ func (s Search) Summary() (SummaryStatement, error) {
 		}
 	}
 
-	var b builder
+	b := s.builder()
 	selected := slices.Sorted(maps.Keys(bySelection))
 	if len(selected) > maxSelectedFacets {
 		b.refuse("a filter may select from at most %d facets", maxSelectedFacets)

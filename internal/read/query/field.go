@@ -145,7 +145,8 @@ func ProductItems(name string) Field {
 }
 
 func itemsOf(b *builder, name string) string {
-	return "product_fields f CROSS JOIN LATERAL (SELECT jsonb_array_elements_text('[]' || (f.fields -> " + b.bind(name, "text") + "))) items (item)"
+	return "product_fields f CROSS JOIN LATERAL (SELECT jsonb_array_elements_text('[]' || (f.fields -> " + b.bind(name, "text") + "))) items (item)" +
+		b.withoutHiddenItems()
 }
 
 // Exists holds when the field has a value.

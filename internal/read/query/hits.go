@@ -14,7 +14,7 @@ type HitsStatement struct{ Statement }
 // Hits returns the statement for products that the search found. Among the variants that pass
 // the filter, the one with most of the words wins, then one that can be bought, then the first.
 func (s Search) Hits(ids []string) (HitsStatement, error) {
-	var b builder
+	b := s.builder()
 	_, ofVariant := s.Filter.byLevel()
 	score, met := "0", "true"
 	if s.Text != nil {

@@ -3,6 +3,8 @@ package query
 import (
 	"fmt"
 	"strings"
+
+	"github.com/udl-go/udl/internal/read/local"
 )
 
 // maxSortKeys is more than any order needs.
@@ -36,7 +38,11 @@ type Selection struct {
 	Type    string
 	Sources []string
 	Scopes  []string
+	// Context, unless it is empty, is the country and language in which the shops' nodes are read.
+	Context local.Context
 }
+
+func (s Selection) builder() builder { return builder{context: s.Context, nodeType: s.Type} }
 
 func (s Selection) write(b *builder) string {
 	ofType := "true"
@@ -75,8 +81,9 @@ type List struct {
 
 // Statement selects the ids.
 func (l List) Statement() (Statement, error) {
-	var b builder
+	b := l.builder()
 	b.checkSort(l.Sort)
+	b.listsVariants = l.Table == Variants
 	return b.finish(
 		"SELECT t.id FROM", l.Table.sql(),
 		"WHERE", l.write(&b), "AND", l.Filter.write(&b),

@@ -53,7 +53,7 @@ func (s Search) Widen() (WideningStatement, error) {
 
 // probe materializes its rows, which are still read only up to the limit, or the planner would bet on early hits in a scan.
 func (s Search) probe(query string, limit int64) (Statement, error) {
-	var b builder
+	b := s.builder()
 	return b.finish("WITH found AS MATERIALIZED (SELECT t.num,", s.Text.namesCode(&b, "t.codes"), s.fromMatching(&b, matches(&b, query)),
 		") SELECT * FROM found LIMIT", b.bind(limit, "bigint"))
 }
@@ -82,7 +82,7 @@ func (p WideningStatement) Run(ctx context.Context, db dbgen.DBTX) (Widening, er
 		return Widening{}, err
 	}
 	wanted := len(terms)
-	terms, weights, err := p.search.rarest(ctx, dbgen.New(db), terms)
+	terms, weights, err := p.search.rarest(ctx, db, terms)
 	if err != nil {
 		return Widening{}, fmt.Errorf("weigh the words: %w", err)
 	}
@@ -113,7 +113,7 @@ func (p WideningStatement) Run(ctx context.Context, db dbgen.DBTX) (Widening, er
 func (t term) divisible() bool { return len(t) > 1 && !t.hasNumber() }
 
 // rarest returns the terms that some product has, and each word's weight. A divisible term that none has counts as its words.
-func (s Selection) rarest(ctx context.Context, q *dbgen.Queries, terms []term) ([]term, map[string]int, error) {
+func (s Selection) rarest(ctx context.Context, db dbgen.DBTX, terms []term) ([]term, map[string]int, error) {
 	type counted struct {
 		term
 		matches int32
@@ -124,7 +124,7 @@ func (s Selection) rarest(ctx context.Context, q *dbgen.Queries, terms []term) (
 		for i, t := range terms {
 			queries[i] = t.query()
 		}
-		counts, err := s.countMatches(ctx, q, queries, commonMatches)
+		counts, err := s.countMatches(ctx, db, queries, commonMatches)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -83,7 +83,7 @@ func (s Search) List(limit, offset *int32) List {
 
 // Total returns the statement that counts the matches.
 func (s Search) Total() (Statement, error) {
-	var b builder
+	b := s.builder()
 	return b.finish("SELECT count(*)", s.from(&b), "AND", OnOneVariant(s.Filter).write(&b))
 }
 
@@ -113,7 +113,7 @@ type Page struct {
 
 // Page returns the statement for the first matches after a cursor, which may be empty, and an offset.
 func (s Search) Page(first int32, after string, offset *int32) (PageStatement, error) {
-	var b builder
+	b := s.builder()
 	b.checkSort(s.Sort)
 	keys := sortKeys(&b, s.order())
 	order := orderName(keys)

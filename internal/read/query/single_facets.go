@@ -29,7 +29,7 @@ type PriceRangeStatement struct{ Statement }
 
 // PriceRange returns the statement for the variants that pass every condition but those on the price.
 func (s Search) PriceRange() (PriceRangeStatement, error) {
-	var b builder
+	b := s.builder()
 	filter := s.Filter.without(priceFacet)
 	ofProduct, ofVariant := filter.byLevel()
 	low, high := "t.min_price", "t.max_price"
@@ -60,7 +60,7 @@ type FieldFacetStatement struct{ Statement }
 
 // FieldFacet returns the statement that counts the items of a ProductItems field, without its own selection.
 func (s Search) FieldFacet(name string) (FieldFacetStatement, error) {
-	var b builder
+	b := s.builder()
 	statement, err := b.finish(
 		`SELECT item COLLATE "C", count(DISTINCT t.num)::integer FROM (SELECT t.num`, s.from(&b), "AND", OnOneVariant(s.Filter.without(name)).write(&b), ") t,",
 		itemsOf(&b, name), "WHERE f.num = t.num AND item <> '' GROUP BY 1 ORDER BY 2 DESC, 1")

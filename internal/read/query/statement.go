@@ -16,6 +16,7 @@ import (
 
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/read/local"
 )
 
 // MaxConditions bounds the comparisons in one filter.
@@ -83,6 +84,10 @@ type builder struct {
 	conditions int
 	err        error
 
+	context       local.Context
+	nodeType      string
+	listsVariants bool
+
 	// beyondShape is set by a test that products of one shape may answer differently. See variantsSQL.
 	beyondShape bool
 	// inherited are the tests of a product that stand in for a variant's missing option.
@@ -136,5 +141,6 @@ func (b *builder) refuse(format string, args ...any) {
 }
 
 func (b *builder) finish(clauses ...string) (Statement, error) {
-	return Statement{sql: strings.Join(clauses, " "), args: b.args}, b.err
+	sql := b.inContext(strings.Join(clauses, " "))
+	return Statement{sql: sql, args: b.args}, b.err
 }

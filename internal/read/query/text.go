@@ -74,7 +74,7 @@ func (r Reader) Read(ctx context.Context, db dbgen.DBTX, typed string) (*Text, e
 	if err := r.addSpellings(ctx, q, words); err != nil {
 		return nil, fmt.Errorf("look for other spellings: %w", err)
 	}
-	if err := r.addTypos(ctx, q, words); err != nil {
+	if err := r.addTypos(ctx, db, words); err != nil {
 		return nil, fmt.Errorf("look for typos: %w", err)
 	}
 	return text, nil

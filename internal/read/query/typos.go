@@ -10,16 +10,19 @@ import (
 const maxGuesses = 50
 
 // countMatches counts the selection's products for each tsquery, up to a limit.
-func (s Selection) countMatches(ctx context.Context, q *dbgen.Queries, queries []string, atMost int32) ([]int32, error) {
+func (s Selection) countMatches(ctx context.Context, db dbgen.DBTX, queries []string, atMost int32) ([]int32, error) {
 	if len(queries) == 0 {
 		return nil, nil
 	}
-	return q.CountMatches(ctx, dbgen.CountMatchesParams{Queries: queries, NodeType: s.Type, Sources: s.Sources, Scopes: s.Scopes, AtMost: atMost})
+	if len(s.Context) > 0 {
+		return s.countInContext(ctx, db, queries, atMost)
+	}
+	return dbgen.New(db).CountMatches(ctx, dbgen.CountMatchesParams{Queries: queries, NodeType: s.Type, Sources: s.Sources, Scopes: s.Scopes, AtMost: atMost})
 }
 
 // addTypos takes a word that matches no product for a typo. The others are not, or "shirt" would find every skirt.
 // A number with one digit changed is another number.
-func (r Reader) addTypos(ctx context.Context, q *dbgen.Queries, words []*word) error {
+func (r Reader) addTypos(ctx context.Context, db dbgen.DBTX, words []*word) error {
 	var doubtful []*word
 	var queries []string
 	for _, w := range words {
@@ -27,7 +30,7 @@ func (r Reader) addTypos(ctx context.Context, q *dbgen.Queries, words []*word) e
 			doubtful, queries = append(doubtful, w), append(queries, w.query())
 		}
 	}
-	counts, err := r.countMatches(ctx, q, queries, 1)
+	counts, err := r.countMatches(ctx, db, queries, 1)
 	if err != nil {
 		return err
 	}
@@ -38,7 +41,7 @@ func (r Reader) addTypos(ctx context.Context, q *dbgen.Queries, words []*word) e
 		letters := []rune(w.typed)
 		// The middle letter is in neither half, since a swap may move it.
 		middle := len(letters) / 2
-		similar, err := q.SimilarWords(ctx, dbgen.SimilarWordsParams{
+		similar, err := dbgen.New(db).SimilarWords(ctx, dbgen.SimilarWordsParams{
 			Letters: int64(len(letters)), Beginning: string(letters[:middle]), Ending: string(letters[middle+1:]),
 		})
 		if err != nil {
