@@ -48,11 +48,6 @@ func (b *broker) everyProduct() map[string]any {
 	for _, view := range []string{"default", "de"} {
 		for _, sku := range b.skus(view) {
 			product := document[map[string]any](b, `type = 'CatalogProduct' AND scope = $1 AND sku = $2`, view, sku)
-			// A fresh sync has no last quote to keep.
-			if price, _ := product["price"].(map[string]any); price["estimated"] == true {
-				delete(product, "price")
-				delete(product, "priceRange")
-			}
 			products[view+" "+sku] = b.readable(product)
 		}
 	}

@@ -27,6 +27,18 @@ type exportedOffer struct {
 			Price    decimal.NullDecimal `json:"price"`
 		} `json:"tiers"`
 	} `json:"price"`
+	Surcharges []struct {
+		Choice string          `json:"choice"`
+		Price  decimal.Decimal `json:"price"`
+	} `json:"surcharges"`
+}
+
+func (o exportedOffer) surcharges() map[string]decimal.Decimal {
+	prices := make(map[string]decimal.Decimal, len(o.Surcharges))
+	for _, s := range o.Surcharges {
+		prices[s.Choice] = s.Price
+	}
+	return prices
 }
 
 func (o exportedOffer) quote() *quote {
@@ -47,7 +59,7 @@ var errNoOffer = errors.New("the export module gave no price or stock for it")
 
 // readOffers takes the products' SKUs by id. One without a sound offer is unreadable.
 func (c *client) readOffers(ctx context.Context, v view, skus map[int]string) (*quotes, stockSet, error) {
-	q := &quotes{found: map[string]*quote{}}
+	q := &quotes{found: map[string]*quote{}, surcharges: map[int]map[string]decimal.Decimal{}}
 	stock := stockSet{levels: map[int]level{}, unreadable: map[int]error{}}
 	for ids := range slices.Chunk(sortedIDs(skus), idsPerRequest) {
 		var offers []exportedOffer
@@ -61,7 +73,7 @@ func (c *client) readOffers(ctx context.Context, v view, skus map[int]string) (*
 			case offers[at].Error != "":
 				stock.unreadable[id] = fmt.Errorf("%w: %.300q", errNoOffer, offers[at].Error)
 			default:
-				q.found[foldSKU(skus[id])] = offers[at].quote()
+				q.found[foldSKU(skus[id])], q.surcharges[id] = offers[at].quote(), offers[at].surcharges()
 				stock.levels[id] = level{inStock: offers[at].InStock.IsSet(), quantity: offers[at].Quantity}
 			}
 		}

@@ -142,6 +142,11 @@ func (l *lookup) readPrices(ctx context.Context, f *families) error {
 			asked[string(p.SKU)] = placing{id: id, visibility: p.Visibility, inStock: f.stock[i].levels[id].inStock}
 		}
 		f.quotes[i] = l.client.readQuotes(ctx, v, asked)
+		if trouble := f.quotes[i].trouble; trouble == nil || isDetour(trouble) {
+			f.quotes[i].taxes = l.client.readTaxes(ctx, v, f.shown(i))
+		} else {
+			f.quotes[i].taxes.failure = trouble
+		}
 		return ctx.Err()
 	})
 	if err != nil {

@@ -121,19 +121,31 @@ func (pl *productLookup) importProduct(id int) {
 		case !p.shownIn(v):
 			pl.out.send(importProducts, productMessage{envelope: pl.out.whole(name, v.Name), SKU: p.SKU})
 		default:
-			o := offer{product: p, view: v, attributes: pl.attributes, now: pl.now, stock: pl.stock[i].levels[id].of(r.Composite)}
-			found, doubt := pl.quotes[i].of(string(p.SKU), pl.parents[id])
-			if doubt != nil && !errors.Is(doubt, pl.quotes[i].trouble) {
-				pl.fail(id, doubt)
-			}
-			price := o.price(pl.known[id].Views[v.Code].pricing, found, doubt)
-			pl.out.send(importProducts, o.message(pl.out.whole(name, v.Name), price.Price, pl.config.StockQuantities))
-			r.Views[v.Code] = sighting{Visibility: p.Visibility, Stock: o.stock.fingerprint(), pricing: price}
+			o := pl.offerIn(i, p)
+			pl.out.send(importProducts, o.message(pl.out.whole(name, v.Name), pl.config.StockQuantities))
+			r.Views[v.Code] = sighting{Visibility: p.Visibility, Stock: o.stock.fingerprint(), pricing: o.pricing}
 			r.SpecialDays = distinct(append(r.SpecialDays, p.specialDays()...))
 		}
 	}
 	pl.importVariants(pl.product(id), pl.known[id].Children)
 	pl.remember(id, r)
+}
+
+// offerIn prices a product in the view of that index, and notes a failure that is the product's own.
+func (pl *productLookup) offerIn(i int, p *product) offer {
+	id, v := int(p.ID), pl.families.shop.Views[i]
+	o := offer{product: p, view: v, attributes: pl.attributes, stock: pl.stock[i].levels[id].of(p.isComposite()), surcharges: pl.quotes[i].surcharges[id]}
+	last := pl.known[id].Views[v.Code].pricing
+	found, priceDoubt := pl.quotes[i].of(string(p.SKU), pl.parents[id])
+	tax, taxDoubt := pl.quotes[i].taxes.of(p)
+	if taxDoubt != nil {
+		tax = last.Tax
+	}
+	if doubt := cmp.Or(priceDoubt, taxDoubt); doubt != nil && !errors.Is(doubt, pl.quotes[i].trouble) {
+		pl.fail(id, doubt)
+	}
+	o.pricing = o.price(last, found, tax, priceDoubt)
+	return o
 }
 
 func (pl *productLookup) remember(id int, r record) {

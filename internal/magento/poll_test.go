@@ -119,7 +119,11 @@ func TestASoldOutConfigurableIsOutOfStockAndNeverFree(t *testing.T) {
 			shop.Tweak(2, func(p *sim.Product) { p.Stock.Quantity = 0 })
 			b.poll()
 			b.assertField("default", "tee", "stock", `{"inStock":false}`)
-			b.assertField("default", "tee", "priceRange", `{"min":"20.00 EUR","max":"30.00 EUR","regularMin":"20.00 EUR","regularMax":"30.00 EUR"}`)
+			priceRange := `null`
+			if shown {
+				priceRange = `{"min":"20.00 EUR","max":"30.00 EUR","regularMin":"20.00 EUR","regularMax":"30.00 EUR"}`
+			}
+			b.assertField("default", "tee", "priceRange", priceRange)
 		})
 	}
 }

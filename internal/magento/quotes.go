@@ -91,6 +91,10 @@ type quotes struct {
 	trouble error
 	// listed means that the search engine gave at least one product.
 	listed bool
+
+	// The stock API gives taxes. The export module gives surcharges, by product id and then by choice.
+	taxes      taxes
+	surcharges map[int]map[string]decimal.Decimal
 }
 
 // of returns a product's quote, if it has one, or else any error that may have hidden it.

@@ -64,7 +64,7 @@ func TestAPriceOutageKeepsTheLastQuotesAndHoldsUpNothingElse(t *testing.T) {
 	b.shop.Save(4, func(p *sim.Product) { p.Price, p.Stock.Quantity = 200, 1 })
 	b.shop.Add(simple(6, "new", 1))
 	b.pollPartly("No alive nodes")
-	b.assertField("default", "mug", "price", `{"regular":"100.00 EUR","final":"90.00 EUR","currency":"EUR"}`)
+	b.assertField("default", "mug", "price", `{"regular":"100.00 EUR","final":"90.00 EUR","currency":"EUR","estimated":true}`)
 	b.assertField("default", "mug", "stock", `{"inStock":true,"quantity":1}`)
 	assert.NotContains(t, b.skus("default"), "new", "a new product waits for its price")
 	assert.Regexp(t, "prices stay as they were last quoted.*No alive nodes", strings.Join(b.warnings(), "\n"))

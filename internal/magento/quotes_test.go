@@ -51,7 +51,7 @@ func TestASoldOutChildNeverPricesItsParent(t *testing.T) {
 	}
 }
 
-func TestASoldOutProductIsQuotedOrKeepsItsLastQuoteWhileThatCanHold(t *testing.T) {
+func TestASoldOutProductIsQuotedOrHasNoPrice(t *testing.T) {
 	t.Parallel()
 	b := startBroker(t, serveShop(t, discounted()))
 	for _, id := range []int{1, 4} {
@@ -59,22 +59,11 @@ func TestASoldOutProductIsQuotedOrKeepsItsLastQuoteWhileThatCanHold(t *testing.T
 	}
 	b.poll()
 	b.assertField("default", "mug", "price", `{"regular":"100.00 EUR","final":"90.00 EUR","currency":"EUR"}`)
-	b.assertField("default", "tee-s", "price", `{"regular":"20.00 EUR","final":"18.00 EUR","currency":"EUR","estimated":true}`)
+	assert.Nil(t, b.product("default", "tee-s").Price, "nothing would tell when its rule ends")
 
-	for _, id := range []int{1, 4} {
-		b.shop.Save(id, func(p *sim.Product) { p.Price = 45 })
-	}
+	b.shop.Save(4, func(p *sim.Product) { p.Price = 45 })
+	b.shop.Tweak(1, func(p *sim.Product) { p.Stock.Quantity = 1 })
 	b.poll()
+	assert.Equal(t, "18.00", b.finalPrice("tee-s"))
 	assert.Equal(t, "40.50", b.finalPrice("mug"))
-	assert.Nil(t, b.product("default", "tee-s").Price)
-}
-
-func TestTierPricesHaveTheTaxThatTheFinalPriceHas(t *testing.T) {
-	t.Parallel()
-	mug := simple(1, "mug", 50)
-	mug.Tiers = []sim.Tier{{Group: sim.AllGroups, Quantity: 5, Percent: 10}}
-	shop := serveShop(t, stocking(mug))
-	shop.SaveView("de", func(v *sim.View) { v.DisplayCurrency, v.Rate, v.TaxPercent = "CHF", 0.9, 21 })
-	startBroker(t, shop).assertField("de", "mug", "price",
-		`{"regular":"54.45 CHF","final":"54.45 CHF","currency":"CHF","tiers":[{"quantity":5,"price":"49.01 CHF"}]}`)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/shopspring/decimal"
 )
 
 // offer is a product as one store view sells it.
@@ -12,18 +14,20 @@ type offer struct {
 	*product
 	view       view
 	attributes dictionary
-	now        time.Time
 	stock      level
+	pricing    pricing
+	// surcharges holds what the export module quotes for each choice.
+	surcharges map[string]decimal.Decimal
 }
 
-func (o offer) message(head envelope, price *priceMessage, withQuantity bool) productMessage {
+func (o offer) message(head envelope, withQuantity bool) productMessage {
 	message := productMessage{
 		envelope: head, SKU: o.SKU, Type: o.Type, Name: plain(o.Name), URLKey: o.Custom["url_key"], Enabled: true,
 		Description:      o.view.render(o.Custom["description"]),
 		ShortDescription: o.view.render(o.Custom["short_description"]),
 		Visibility:       o.visibility(),
 		SEO:              seoMessage{o.Custom["meta_title"], o.Custom["meta_description"], o.Custom["meta_keyword"]},
-		Price:            price,
+		Price:            o.pricing.Price,
 		Stock:            &stockMessage{InStock: o.stock.inStock},
 		Options:          o.options(),
 		Attributes:       o.attributeValues(),

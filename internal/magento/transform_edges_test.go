@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -14,13 +13,6 @@ func offerOf(t *testing.T, document string) offer {
 	var decoded product
 	require.NoError(t, json.Unmarshal([]byte(document), &decoded))
 	return offer{product: &decoded}
-}
-
-func TestTheTaxFactorIsTheRateThatRoundingHid(t *testing.T) {
-	t.Parallel()
-	for _, c := range [][3]string{{"0.99", "1.20", "1.21"}, {"40.5", "49.01", "1.21"}, {"11.11", "11.11", "1"}, {"200", "215.40", "1.077"}, {"0", "0", "1"}} {
-		assert.Equal(t, c[2], taxFactor(decimal.RequireFromString(c[0]), decimal.RequireFromString(c[1])).String(), "%s shown as %s", c[0], c[1])
-	}
 }
 
 func TestDownloadsComeInTheMerchantsOrder(t *testing.T) {

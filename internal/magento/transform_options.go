@@ -41,17 +41,6 @@ func takesSeveral(input string) bool {
 	return input == "checkbox" || input == "multi" || input == "multiple"
 }
 
-func (o offer) surcharge(price decimal.NullDecimal, isPercent bool) surcharge {
-	switch {
-	case !price.Valid:
-		return surcharge{}
-	case isPercent:
-		return surcharge{Percent: &price.Decimal}
-	default:
-		return surcharge{Price: new(o.view.convert(price.Decimal))}
-	}
-}
-
 func (o offer) bundleOptions() []optionMessage {
 	var options []optionMessage
 	for _, b := range byPosition(o.extension().BundleOptions, func(b bundleOption) integer { return b.Position }) {
@@ -60,14 +49,11 @@ func (o offer) bundleOptions() []optionMessage {
 			Required: b.Required.IsSet(), Multiple: takesSeveral(b.Type), Position: b.Position,
 		}
 		for _, part := range byPosition(b.Selections, func(s selection) integer { return s.Position }) {
-			value := valueMessage{
+			option.Values = append(option.Values, valueMessage{
 				Value: string(cmp.Or(part.ID, part.SKU)), ProductSKU: part.SKU, Position: part.Position,
 				Default: part.Default.IsSet(), Quantity: present(part.Quantity), QuantityEditable: part.Editable.IsSet(),
-			}
-			if o.hasFixedPrice() {
-				value.surcharge = o.surcharge(part.Price, part.IsPercent.IsSet())
-			}
-			option.Values = append(option.Values, value)
+				surcharge: o.selectionSurcharge(part),
+			})
 		}
 		options = append(options, option)
 	}
@@ -88,7 +74,7 @@ func (o offer) groupedOptions() []optionMessage {
 }
 
 func (o offer) downloadOptions() []optionMessage {
-	separately := o.Custom["links_purchased_separately"].IsSet()
+	separately := o.sellsLinksSeparately()
 	links := optionMessage{
 		Code: "links", Kind: "downloadable", Label: cmp.Or(o.Custom["links_title"], "Links"),
 		Input: "checkbox", Required: separately, Multiple: true,
@@ -96,7 +82,7 @@ func (o offer) downloadOptions() []optionMessage {
 	for _, link := range byPosition(o.extension().Downloads, func(d download) integer { return d.Position }) {
 		value := o.downloadValue(link, "linkSample/link_id")
 		if value.Default = !separately; separately {
-			value.surcharge = o.surcharge(link.Price, false)
+			value.surcharge = o.surcharge("link/"+link.ID.String(), o.view.convert(link.Price.Decimal))
 		}
 		links.Values = append(links.Values, value)
 	}
@@ -163,14 +149,14 @@ func (o offer) customOptions() []optionMessage {
 		option := optionMessage{
 			Code: "custom-" + c.ID.String(), Kind: "customizable", Label: c.Title, Input: c.Type,
 			Required: c.Required.IsSet(), Multiple: takesSeveral(c.Type), Position: c.Position,
-			surcharge: o.surcharge(c.Price, c.PriceType == "percent"), SKU: c.SKU,
+			surcharge: o.customSurcharge("option/"+c.ID.String(), c), SKU: c.SKU,
 			MaxCharacters: c.MaxCharacters, MaxImageWidth: c.ImageWidth, MaxImageHeight: c.ImageHeight,
 			FileExtensions: strings.FieldsFunc(c.Extensions, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }),
 		}
 		for _, choice := range byPosition(c.Values, position) {
 			option.Values = append(option.Values, valueMessage{
 				Value: choice.ValueID.String(), Label: choice.Title, Position: choice.Position, SKU: choice.SKU,
-				surcharge: o.surcharge(choice.Price, choice.PriceType == "percent"),
+				surcharge: o.customSurcharge("value/"+choice.ValueID.String(), choice),
 			})
 		}
 		options = append(options, option)

@@ -21,40 +21,35 @@ type pricing struct {
 	Price *priceMessage `json:"price,omitempty"`
 	// Basis is that of the product when Price was quoted.
 	Basis string `json:"basis,omitempty"`
+	// Tax is the factor for its tier prices and surcharges, if it has any and the stock API is in use.
+	Tax *decimal.Decimal `json:"tax,omitempty"`
 }
 
 // quoteOwed differs from every fingerprint, so the next comparison reads the product again.
 const quoteOwed = "owed"
 
-// price never works a price out, since REST knows neither catalogue rules nor tax.
-// A sold-out product that the shop no longer quotes keeps its last quote, until its own prices change.
-func (o offer) price(last pricing, found *quote, doubt error) pricing {
+// price never works a price out, since REST knows neither catalogue rules nor tax. A last quote
+// lasts only while the shop cannot be asked: that of a sold-out variant would outlive every change to a rule.
+func (o offer) price(last pricing, found *quote, tax *decimal.Decimal, doubt error) pricing {
 	basis := o.basis()
 	switch {
 	case found != nil:
-		return pricing{Quote: found.fingerprint(o.isComposite()), Price: o.quotedPrice(found), Basis: basis}
-	case doubt != nil:
-		if basis != last.Basis {
-			last.Quote = quoteOwed
+		return pricing{Quote: found.fingerprint(o.isComposite()), Price: o.quotedPrice(found, tax), Basis: basis, Tax: tax}
+	case doubt == nil:
+		return pricing{Tax: tax}
+	case basis != last.Basis:
+		last.Quote = quoteOwed
+		if last.Price != nil {
+			outdated := *last.Price
+			outdated.Estimated, last.Price = true, &outdated
 		}
-		return last
-	case o.stock.inStock || last.Price == nil || basis == "" || basis != last.Basis:
-		return pricing{}
-	default:
-		kept := *last.Price
-		kept.Estimated = true
-		return pricing{Price: &kept, Basis: basis}
 	}
+	return last
 }
 
-// basis is a fingerprint of what the product itself says about its price. It is
-// empty if the price can change without that, through its parts or at a midnight to come.
+// basis is a fingerprint of what the product itself says about its price.
 func (o offer) basis() string {
-	midnightToCome := func(day string) bool { return day >= o.now.Add(-latestMidnight).Format(time.DateOnly) }
-	if o.isComposite() || o.Type == typeGiftCard || slices.ContainsFunc(o.specialDays(), midnightToCome) {
-		return ""
-	}
-	values := []any{o.Price.Decimal, o.Custom["special_price"], o.specialDays(), o.Custom["tax_class_id"], o.view.Currency, o.view.Rate}
+	values := []any{o.Price.Decimal, o.Custom["special_price"], o.specialDays(), o.Custom[taxClassCode], o.hasUntaxedAmounts(), o.view.Currency, o.view.Rate}
 	for _, tier := range o.Tiers {
 		values = append(values, tier.Group, tier.Quantity, tier.Value)
 	}
@@ -75,7 +70,7 @@ func (p *product) specialDays() []string {
 
 // quotedPrice is nil where the catalogue derives it from the children. Magento's own
 // figure for such a product is zero once they are sold out.
-func (o offer) quotedPrice(q *quote) *priceMessage {
+func (o offer) quotedPrice(q *quote, tax *decimal.Decimal) *priceMessage {
 	low, high := q.Range.Min, q.Range.Max
 	price := &priceMessage{Regular: low.Regular.amount(), Final: low.Final.amount(), Currency: cmp.Or(low.Regular.Currency, o.view.Currency)}
 	switch o.Type {
@@ -89,32 +84,27 @@ func (o offer) quotedPrice(q *quote) *priceMessage {
 		price.MaxRegular = new(decimal.Max(price.Regular, high.Regular.amount()))
 		price.MaxFinal = new(decimal.Max(price.Final, high.Final.amount()))
 	default:
-		tax := decimal.NewFromInt(1)
-		if !q.tiersHaveTax {
-			tax = taxFactor(o.Price.Decimal.Mul(o.view.Rate), price.Regular)
-		}
-		for _, tier := range q.Tiers {
-			price.Tiers = append(price.Tiers, tierMessage{tier.Quantity, tier.Price.amount().Mul(tax).Round(2)})
-		}
-		price.Tiers = worthwhileTiers(price.Tiers, price.Final)
+		price.Tiers = worthwhileTiers(o.tiers(q, tax), price.Final)
 	}
 	return price
 }
 
-// taxFactor leads from a price as entered to the same price as shown. Of all the
-// factors that round to it, the one with the fewest digits is the likeliest tax rate.
-func taxFactor(entered, shown decimal.Decimal) decimal.Decimal {
-	if !entered.IsPositive() {
-		return decimal.NewFromInt(1)
-	}
-	exact := shown.Div(entered)
-	for digits := range int32(5) {
-		factor := exact.Round(digits)
-		if entered.Mul(factor).Round(2).Equal(shown) || entered.Round(2).Mul(factor).Round(2).Equal(shown) {
-			return factor
+// tiers gives GraphQL's tier prices the tax that the regular price has. There are none while that is unknown.
+func (o offer) tiers(q *quote, tax *decimal.Decimal) []tierMessage {
+	var tiers []tierMessage
+	for _, tier := range q.Tiers {
+		if q.tiersHaveTax {
+			tiers = append(tiers, tierMessage{tier.Quantity, tier.Price.amount()})
+		} else if tax != nil {
+			// What the regular price has beyond its rate and its rounding is a fixed product tax.
+			fixed := q.Range.Min.Regular.amount().Sub(o.view.convert(o.Price.Decimal).Mul(*tax))
+			if fixed.LessThan(decimal.New(1, -2)) {
+				fixed = decimal.Zero
+			}
+			tiers = append(tiers, tierMessage{tier.Quantity, tier.Price.amount().Mul(*tax).Add(fixed).Round(2)})
 		}
 	}
-	return exact
+	return tiers
 }
 
 // worthwhileTiers keeps the tiers that beat the price of a smaller quantity.
@@ -128,8 +118,6 @@ func worthwhileTiers(tiers []tierMessage, best decimal.Decimal) []tierMessage {
 	}
 	return kept
 }
-
-func (o offer) hasFixedPrice() bool { return o.Custom["price_type"].IsSet() }
 
 // convert turns the base currency into the view's, rounding as the storefront does.
 func (v view) convert(amount decimal.Decimal) decimal.Decimal { return amount.Mul(v.Rate).Round(2) }

@@ -101,12 +101,14 @@ const (
 // Product is a catalogue product. An empty Type is simple, a zero Visibility
 // is Everywhere, and nil Websites is website 1.
 type Product struct {
-	ID         int
-	SKU        string
-	Type       string
-	Name       Text
-	Price      float64
-	Weight     float64
+	ID     int
+	SKU    string
+	Type   string
+	Name   Text
+	Price  float64
+	Weight float64
+	// FixedTax is added to each of its prices, as a fixed product tax is.
+	FixedTax   float64
 	Disabled   bool
 	DisabledIn []string
 	Visibility int

@@ -98,14 +98,14 @@ func (f storefront) offer(p *Product) object {
 	case p.Unpriceable:
 		return object{"id": p.ID, "error": "TypeError: no price"}
 	}
-	offer := object{"id": p.ID, "price": nil, "in_stock": f.inStock(p), "quantity": nil}
+	offer := object{"id": p.ID, "price": nil, "surcharges": f.surcharges(p), "in_stock": f.inStock(p), "quantity": nil}
 	if !p.isComposite() && !p.Stock.Unmanaged {
 		offer["quantity"] = p.quantity(!f.settings.NoMSI)
 	}
 	if p.Type == "configurable" || p.Type == "grouped" {
 		return offer
 	}
-	shown := func(amount float64) string { return fmt.Sprintf("%.2f", f.taxed(amount)["value"]) }
+	shown := func(amount float64) string { return fmt.Sprintf("%.2f", f.taxed(p, amount)["value"]) }
 	from, to := f.priceAt(cheapest, p), f.priceAt(dearest, p)
 	price := object{"currency": f.view.shownCurrency(), "regular": shown(from.regular), "final": shown(from.final)}
 	if p.Type == "bundle" {
@@ -115,4 +115,37 @@ func (f storefront) offer(p *Product) object {
 	}
 	offer["price"] = price
 	return offer
+}
+
+// surcharges lists what each choice adds, except custom options that are percentages.
+func (f storefront) surcharges(p *Product) []object {
+	choices := []object{}
+	add := func(kind string, id int, amount float64) {
+		choices = append(choices, object{"choice": fmt.Sprint(kind, "/", id), "price": fmt.Sprintf("%.2f", f.money(f.withRate(p, amount))["value"])})
+	}
+	for _, option := range p.CustomOptions {
+		if len(option.Values) == 0 && !option.Percent {
+			add("option", option.ID, option.Price)
+		}
+		for _, value := range option.Values {
+			if !value.Percent {
+				add("value", value.ID, value.Price)
+			}
+		}
+	}
+	for _, link := range p.Downloads {
+		add("link", link.ID, link.Price)
+	}
+	left, reduced := f.special(p)
+	if !reduced {
+		left = 100
+	}
+	for _, option := range p.BundleOptions {
+		for _, selection := range option.Selections {
+			if p.hasFixedPrice() {
+				add("selection", selection.ID, f.selectionPrice(p, selection, nil).final*left/100)
+			}
+		}
+	}
+	return choices
 }

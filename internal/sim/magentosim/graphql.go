@@ -9,7 +9,7 @@ import (
 )
 
 const productFields = `
-  sku: String, name: String, url_key: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice]
+  sku: String, name: String, url_key: String, stock_status: ProductStockStatus, price_range: PriceRange!, price_tiers: [TierPrice], price: ProductPrices
   related_products: [ProductInterface], upsell_products: [ProductInterface], crosssell_products: [ProductInterface]
 `
 
@@ -33,6 +33,9 @@ type BundleItemOption { product: ProductInterface }
 type ConfigurableVariant { product: SimpleProduct }
 type PriceRange { minimum_price: ProductPrice!, maximum_price: ProductPrice }
 type ProductPrice { regular_price: Money!, final_price: Money! }
+type ProductPrices { regularPrice: Price }
+type Price { amount: Money, adjustments: [PriceAdjustment] }
+type PriceAdjustment { code: String, amount: Money }
 type TierPrice { quantity: Float, final_price: Money }
 type Money { value: Float, currency: String }
 enum ProductStockStatus { IN_STOCK OUT_OF_STOCK }

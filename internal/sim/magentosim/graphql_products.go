@@ -42,9 +42,10 @@ func (f storefront) render(p *Product) object {
 		"__typename": "SimpleProduct", "sku": p.SKU, "stock_status": "OUT_OF_STOCK",
 		"name": html.UnescapeString(p.Name.in(f.view.Code)), "url_key": p.Attributes["url_key"].in(f.view.Code),
 		"price_range": object{
-			"minimum_price": object{"regular_price": f.taxed(from.regular), "final_price": f.taxed(from.final)},
-			"maximum_price": object{"regular_price": f.taxed(to.regular), "final_price": f.taxed(to.final)},
+			"minimum_price": object{"regular_price": f.taxed(p, from.regular), "final_price": f.taxed(p, from.final)},
+			"maximum_price": object{"regular_price": f.taxed(p, to.regular), "final_price": f.taxed(p, to.final)},
 		},
+		"price": f.unrounded(p),
 		"price_tiers": each(tiers, func(_ int, t Tier) object {
 			return object{"quantity": t.Quantity, "final_price": f.money(t.unitPrice(p))}
 		}),

@@ -166,8 +166,34 @@ func (t Tier) unitPrice(p *Product) float64 {
 	return t.Price
 }
 
-func (f storefront) taxed(amount float64) object {
-	return f.money(amount * (1 + f.view.TaxPercent/100))
+// taxClass is Taxable Goods unless the product names another. Class 0 has no tax.
+func (p *Product) taxClass() string { return cmp.Or(p.Attributes["tax_class_id"].Default, "2") }
+
+func (f storefront) withRate(p *Product, amount float64) float64 {
+	if p.taxClass() == "0" {
+		return amount
+	}
+	return amount * (1 + f.view.TaxPercent/100)
+}
+
+func (f storefront) taxed(p *Product, amount float64) object {
+	return f.money(f.withRate(p, amount) + p.FixedTax)
+}
+
+// unrounded is the deprecated field price. Magento converts and rounds before it adds tax, and then adds a millionth.
+func (f storefront) unrounded(p *Product) object {
+	rate := cmp.Or(f.view.Rate, 1)
+	net := math.Round(p.Price*rate*100) / 100
+	gross := f.withRate(p, net)
+	adjustments := []object{}
+	if gross != net {
+		gross += 1e-6
+		adjustments = append(adjustments, object{"code": "TAX", "amount": object{"value": gross - net}})
+	}
+	if p.FixedTax != 0 {
+		adjustments = append(adjustments, object{"code": "WEEE", "amount": object{"value": p.FixedTax * rate}})
+	}
+	return object{"regularPrice": object{"amount": object{"value": gross + p.FixedTax*rate}, "adjustments": adjustments}}
 }
 
 func (f storefront) money(amount float64) object {

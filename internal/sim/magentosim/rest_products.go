@@ -9,9 +9,17 @@ import (
 
 func (s *Shop) searchProducts(c call) ([]*Product, int, *refusal) {
 	return search(s, c, inOrder(s.live.products), columns[*Product]{
-		"entity_id":  func(p *Product) string { return strconv.Itoa(p.ID) },
-		"sku":        func(p *Product) string { return p.SKU },
-		"type_id":    func(p *Product) string { return p.Type },
+		"entity_id":    func(p *Product) string { return strconv.Itoa(p.ID) },
+		"sku":          func(p *Product) string { return p.SKU },
+		"type_id":      func(p *Product) string { return p.Type },
+		"tax_class_id": (*Product).taxClass,
+		"price":        func(p *Product) string { return strconv.Itoa(int(p.Price)) },
+		"status":       func(p *Product) string { return strconv.Itoa(1 + bit(p.disabledIn(c.view))) },
+		"visibility":   func(p *Product) string { return strconv.Itoa(p.Visibility) },
+		// This serves a filter on the website of the store view in the address, and no other.
+		"website_id": func(p *Product) string {
+			return strconv.Itoa(c.view.Website * bit(slices.Contains(p.Websites, c.view.Website)))
+		},
 		"updated_at": func(p *Product) string { return p.UpdatedAt.UTC().Format(sqlTime) },
 	})
 }
@@ -50,6 +58,8 @@ func (s *Shop) renderProduct(p *Product, view View) object {
 	}
 	s.renderTypeOptions(extension, p, view)
 
+	attributes := map[string]Text{"tax_class_id": Plain(p.taxClass())}
+	maps.Copy(attributes, p.Attributes)
 	document := object{
 		"id": p.ID, "sku": p.SKU, "name": p.Name.in(view.Code), "attribute_set_id": 4, "type_id": p.Type,
 		"status": 1 + bit(p.disabledIn(view)), "visibility": p.Visibility,
@@ -59,7 +69,7 @@ func (s *Shop) renderProduct(p *Product, view View) object {
 		"options":               renderCustomOptions(p, view),
 		"media_gallery_entries": each(p.Media, renderMedia),
 		"tier_prices":           each(p.Tiers, func(_ int, t Tier) object { return renderTier(p, t) }),
-		"custom_attributes": append(customAttributes(p.Attributes, view),
+		"custom_attributes": append(customAttributes(attributes, view),
 			object{"attribute_code": "category_ids", "value": categoryIDs}),
 	}
 	if p.Type != "grouped" {

@@ -23,6 +23,7 @@ class Offers
         private readonly CollectionFactory $collections,
         private readonly StoreManagerInterface $stores,
         private readonly Stock $stock,
+        private readonly Surcharges $surcharges,
         private readonly array $priceCaches = [],
     ) {
     }
@@ -47,12 +48,14 @@ class Offers
             ->addWebsiteFilter($store->getWebsiteId())
             ->addAttributeToSelect('*')
             ->addAttributeToFilter('status', Status::STATUS_ENABLED)
-            ->addTierPriceData();
+            ->addTierPriceData()
+            ->addOptionsToResult();
         $offers = [];
         foreach ($products as $product) {
             $id = (int) $product->getId();
             try {
-                $offers[$id] = ['id' => $id, 'price' => $this->price($product)] + $this->stock->of($product, $store->getWebsite());
+                $offers[$id] = ['id' => $id, 'price' => $this->price($product), 'surcharges' => $this->choices($product)]
+                    + $this->stock->of($product, $store->getWebsite());
             } catch (\Throwable $failure) {
                 $offers[$id] = ['id' => $id, 'error' => $failure::class . ': ' . $failure->getMessage()];
             }
@@ -83,6 +86,15 @@ class Offers
                 array_values($prices->getPrice('tier_price')->getTierPriceList()),
             ),
         ];
+    }
+
+    private function choices(Product $product): array
+    {
+        $choices = [];
+        foreach ($this->surcharges->of($product) as $choice => $amount) {
+            $choices[] = ['choice' => $choice, 'price' => $this->shown($amount)];
+        }
+        return $choices;
     }
 
     private function shown(AmountInterface $amount): string

@@ -41,6 +41,15 @@ class Signals
             $this->rows('cataloginventory_stock_status', 'product_id', 'qty, stock_status'),
             $this->rows('catalog_product_relation', 'parent_id', 'child_id'),
             $this->rows('catalogrule_product_price', 'product_id', 'website_id, rule_date, rule_price') . ' WHERE customer_group_id = 0',
+            // These have no product id for a trigger to log.
+            $this->rows('downloadable_link_price', 'product_id', 'link_id, website_id, price')
+                . " JOIN {$this->table('downloadable_link')} USING (link_id)",
+            $this->rows('catalog_product_option_price', 'product_id', 'option_id, store_id, price, price_type')
+                . " JOIN {$this->table('catalog_product_option')} USING (option_id)",
+            $this->rows('catalog_product_option_type_price', 'product_id', 'option_type_id, store_id, price, price_type')
+                . " JOIN {$this->table('catalog_product_option_type_value')} USING (option_type_id)"
+                . " JOIN {$this->table('catalog_product_option')} USING (option_id)",
+            $this->rows('catalog_product_bundle_selection_price', 'parent_product_id', 'selection_id, website_id, selection_price_value'),
         ];
         $db = $this->resource->getConnection();
         if ($this->stock->usesMsi()) {
