@@ -41,7 +41,7 @@ func DescribeNodes(status jobs.SourceStatus) string {
 	}
 	switch {
 	case status.Target != "":
-		return fmt.Sprintf("overrides %d products of %s", status.Nodes[model.ShopifyProduct], status.Target)
+		return fmt.Sprintf("overrides %d of %s's products", status.Nodes[model.ShopifyProduct], status.Target)
 	case len(counts) > 0:
 		return strings.Join(counts, ", ")
 	case config.FeedsCatalog(status.Type):

@@ -55,9 +55,7 @@ func (c *cache) applyEntries(ctx context.Context, sourceName string, entries []e
 	for _, e := range entries {
 		for i, m := range e.messages {
 			entities.add(m.layerID)
-			if c.settings.of(m.layerID).Target != "" {
-				e.messages[i].StoreView = foldLanguage(m.StoreView)
-			}
+			e.messages[i].StoreView = c.settings.sources[sourceName].viewNamed(m.StoreView)
 		}
 	}
 	states, err := c.readStates(ctx, entities)

@@ -16,13 +16,17 @@ var ErrIncomplete = errors.New("the file cannot be taken as complete, and nothin
 
 // importComplete checks the whole file, imports it, and then removes what it lacks.
 func (c *Catalog) importComplete(ctx context.Context, f File, file contents, now time.Time) (Result, error) {
+	current, err := loadSettings(ctx, dbgen.New(c.pool))
+	if err != nil {
+		return Result{}, err
+	}
 	ids, views := set[string]{}, set[string]{}
 	result, err := c.preview(ctx, f.Source, func(yield func(entry, error) bool) {
 		for e, err := range f.reporting("comparing", file) {
 			// A parent that only its variants name is still wanted.
 			ids.add(e.id, e.parentID)
 			for _, m := range e.messages {
-				views.add(m.StoreView)
+				views.add(current.sources[f.Source].viewNamed(m.StoreView))
 			}
 			if !yield(e, err) {
 				return

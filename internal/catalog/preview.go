@@ -63,7 +63,10 @@ func (c *cache) previewChunk(ctx context.Context, sourceName string, chunk []ent
 		if err != nil {
 			return Result{}, err
 		}
-		done.result.Changes = append(done.result.Changes, changesBetween(former, l)...)
+		// A field outside an override's list is stored, but listing it would promise a change that no reader gets.
+		done.result.Changes = append(done.result.Changes, slices.DeleteFunc(changesBetween(former, l), func(change Change) bool {
+			return change.Field != "deleted" && !c.settings.of(m.layerID).uses(change.Field)
+		})...)
 		if err := mentions.add(l); err != nil {
 			return Result{}, err
 		}

@@ -38,6 +38,14 @@ type sourceSettings struct {
 // meetsByKey reports whether the source finds its products by SKU or handle as they are written, and joins no group.
 func (s sourceSettings) meetsByKey() bool { return s.Target != "" || len(s.Links) > 0 }
 
+// viewNamed returns the sheet that a message's storeView means. For a target that is a language, however it is spelt.
+func (s sourceSettings) viewNamed(storeView string) string {
+	if s.Target != "" {
+		return foldLanguage(storeView)
+	}
+	return storeView
+}
+
 // lendsEntries reports whether the source's Contentful entries override products at present.
 func (s sourceSettings) lendsEntries() bool {
 	return s.Enabled && len(s.Links) > 0 && len(s.Locales) > 0

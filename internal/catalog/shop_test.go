@@ -196,4 +196,12 @@ func TestASheetOverridesShopifyProductsByHandleOrSKU(t *testing.T) {
 	assert.Equal(t, []string{"Big mug", "Humpen", "Humpen", "Big mug"}, s.titles("mug"))
 	assert.Equal(t, []string{"new", "sale"}, s.shown("mug", "en", "").Tags)
 	assert.Equal(t, "Teapot", s.shown("pot", "en", "").Title)
+
+	preview, err := s.ImportFile(t.Context(), catalog.File{
+		Source: "copy", Kind: message.Products, Table: true, DryRun: true, Body: strings.NewReader("Handle,Title,Price\npot,Pot,3\n"),
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []catalog.Change{
+		{Kind: message.Products, ID: "from-json", Field: "name", From: []byte(`"Teapot"`), To: []byte(`"Pot"`)},
+	}, preview.Changes)
 }
