@@ -4,7 +4,7 @@
 CREATE ROLE udl_reporting LOGIN CONNECTION LIMIT 10;
 GRANT SELECT ON nodes, deletions, sync_status, catalog_products,
     shopify_products, shopify_variants, shopify_inventory, shopify_metafields,
-    shopify_collections, shopify_collection_products,
+    shopify_collections, shopify_collection_products, shopify_prices, shopify_translations,
     node_history, price_history, stock_history TO udl_reporting;
 ALTER ROLE udl_reporting SET statement_timeout = '5min';
 ALTER ROLE udl_reporting SET idle_in_transaction_session_timeout = '5min';

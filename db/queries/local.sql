@@ -3,7 +3,7 @@ SELECT DISTINCT split_part(product, ':', 1)::text AS source, country::text AS co
 
 -- name: LocalDocuments :many
 -- Some nodes of one shop, less those that the country hides, each with what its overlays say of the country and language.
-SELECT n.id, n.type, n.source, n.scope, n.data, coalesce(product.id, '')::text AS product,
+SELECT n.id, n.type, n.source, n.scope, n.digest, n.data, coalesce(product.id, '')::text AS product,
        (CASE WHEN @hides::boolean THEN udl_is_hidden(n.id, @country::text) ELSE false END)::boolean AS hidden,
        ARRAY(SELECT ref FROM unnest(n.refs || t.refs) ref
              WHERE @hides::boolean AND starts_with(ref, n.source || ':ShopifyProduct') AND udl_is_hidden(ref, @country::text))::text[] AS hidden_refs,

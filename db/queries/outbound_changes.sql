@@ -10,8 +10,14 @@ WITH changes AS (
 ), wanted AS MATERIALIZED (
     SELECT * FROM changes
     WHERE number > @after::bigint AND type NOT LIKE 'Udl%'
-      AND ('*' = ANY(@events::text[]) OR event = ANY(@events::text[]))
-      AND (coalesce(cardinality(@types::text[]), 0) = 0 OR type = ANY(@types::text[]))
+      -- An overlay that comes or goes is an update of its owner.
+      AND ('*' = ANY(@events::text[]) OR event = ANY(@events::text[])
+           OR type IN ('ShopifyPrices', 'ShopifyExclusion', 'ShopifyTranslation') AND 'node:updated' = ANY(@events::text[]))
+      AND (coalesce(cardinality(@types::text[]), 0) = 0 OR udl_affected_types(id, type) && @types::text[])
+    UNION ALL
+    SELECT p.source || ':UdlSource::' || p.source, 'UdlSource', p.source, p.seq, 'node:updated' FROM place_changes p
+    WHERE p.seq > @after::bigint AND @events::text[] && '{*,node:updated}'
+      AND (coalesce(cardinality(@types::text[]), 0) = 0 OR EXISTS (SELECT FROM unnest(@types::text[]) named WHERE starts_with(named, 'Shopify')))
 )
 SELECT count(*) FILTER (WHERE event = 'node:created') AS created,
        count(*) FILTER (WHERE event = 'node:updated') AS updated,
@@ -51,4 +57,13 @@ SELECT f.node_id FROM former_keys f WHERE f.seq > @after AND f.refs && @ids::tex
 -- name: TagHandles :many
 SELECT (n.type || ':' || n.handle)::text FROM nodes n WHERE n.id = ANY(@ids::text[]) AND n.handle <> ''
 UNION
-SELECT (f.node_type || ':' || f.handle)::text FROM former_keys f WHERE f.seq > @after AND f.node_id = ANY(@ids::text[]) AND f.handle <> '';
+SELECT (f.node_type || ':' || f.handle)::text FROM former_keys f WHERE f.seq > @after AND f.node_id = ANY(@ids::text[]) AND f.handle <> ''
+UNION
+SELECT (split_part(udl_overlay_owner(t.id), ':', 2) || ':' || t.handle)::text
+FROM (
+    SELECT n.id, n.handle FROM nodes n WHERE n.type = 'ShopifyTranslation' AND udl_overlay_owner(n.id) = ANY(@ids::text[])
+    UNION ALL
+    SELECT f.node_id, f.handle FROM former_keys f
+    WHERE f.seq > @after AND f.node_type = 'ShopifyTranslation' AND udl_overlay_owner(f.node_id) = ANY(@ids::text[])
+) t
+WHERE t.handle <> '';

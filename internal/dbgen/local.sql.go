@@ -39,7 +39,7 @@ func (q *Queries) ExcludingCountries(ctx context.Context) ([]ExcludingCountriesR
 }
 
 const localDocuments = `-- name: LocalDocuments :many
-SELECT n.id, n.type, n.source, n.scope, n.data, coalesce(product.id, '')::text AS product,
+SELECT n.id, n.type, n.source, n.scope, n.digest, n.data, coalesce(product.id, '')::text AS product,
        (CASE WHEN $1::boolean THEN udl_is_hidden(n.id, $2::text) ELSE false END)::boolean AS hidden,
        ARRAY(SELECT ref FROM unnest(n.refs || t.refs) ref
              WHERE $1::boolean AND starts_with(ref, n.source || ':ShopifyProduct') AND udl_is_hidden(ref, $2::text))::text[] AS hidden_refs,
@@ -72,6 +72,7 @@ type LocalDocumentsRow struct {
 	Type        string
 	Source      string
 	Scope       string
+	Digest      string
 	Data        []byte
 	Product     string
 	Hidden      bool
@@ -101,6 +102,7 @@ func (q *Queries) LocalDocuments(ctx context.Context, arg LocalDocumentsParams) 
 			&i.Type,
 			&i.Source,
 			&i.Scope,
+			&i.Digest,
 			&i.Data,
 			&i.Product,
 			&i.Hidden,

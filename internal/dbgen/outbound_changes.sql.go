@@ -32,8 +32,14 @@ WITH changes AS (
 ), wanted AS MATERIALIZED (
     SELECT id, type, source, number, event FROM changes
     WHERE number > $4::bigint AND type NOT LIKE 'Udl%'
-      AND ('*' = ANY($5::text[]) OR event = ANY($5::text[]))
-      AND (coalesce(cardinality($6::text[]), 0) = 0 OR type = ANY($6::text[]))
+      -- An overlay that comes or goes is an update of its owner.
+      AND ('*' = ANY($5::text[]) OR event = ANY($5::text[])
+           OR type IN ('ShopifyPrices', 'ShopifyExclusion', 'ShopifyTranslation') AND 'node:updated' = ANY($5::text[]))
+      AND (coalesce(cardinality($6::text[]), 0) = 0 OR udl_affected_types(id, type) && $6::text[])
+    UNION ALL
+    SELECT p.source || ':UdlSource::' || p.source, 'UdlSource', p.source, p.seq, 'node:updated' FROM place_changes p
+    WHERE p.seq > $4::bigint AND $5::text[] && '{*,node:updated}'
+      AND (coalesce(cardinality($6::text[]), 0) = 0 OR EXISTS (SELECT FROM unnest($6::text[]) named WHERE starts_with(named, 'Shopify')))
 )
 SELECT count(*) FILTER (WHERE event = 'node:created') AS created,
        count(*) FILTER (WHERE event = 'node:updated') AS updated,
@@ -102,6 +108,15 @@ const tagHandles = `-- name: TagHandles :many
 SELECT (n.type || ':' || n.handle)::text FROM nodes n WHERE n.id = ANY($1::text[]) AND n.handle <> ''
 UNION
 SELECT (f.node_type || ':' || f.handle)::text FROM former_keys f WHERE f.seq > $2 AND f.node_id = ANY($1::text[]) AND f.handle <> ''
+UNION
+SELECT (split_part(udl_overlay_owner(t.id), ':', 2) || ':' || t.handle)::text
+FROM (
+    SELECT n.id, n.handle FROM nodes n WHERE n.type = 'ShopifyTranslation' AND udl_overlay_owner(n.id) = ANY($1::text[])
+    UNION ALL
+    SELECT f.node_id, f.handle FROM former_keys f
+    WHERE f.seq > $2 AND f.node_type = 'ShopifyTranslation' AND udl_overlay_owner(f.node_id) = ANY($1::text[])
+) t
+WHERE t.handle <> ''
 `
 
 type TagHandlesParams struct {

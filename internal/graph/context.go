@@ -19,6 +19,9 @@ import (
 	"github.com/udl-go/udl/internal/read/refusal"
 )
 
+// ContextDirective names the country and language of an operation.
+const ContextDirective = "inContext"
+
 // place is what @inContext asks for. An empty part means each source's default.
 type place struct{ country, language string }
 
@@ -37,7 +40,7 @@ type requestContext struct {
 // enterContext must run before any node is read.
 func (r *request) enterContext(operation *ast.OperationDefinition, variables map[string]any) (extensions string, refused *refusal.Error) {
 	r.context = r.defaultContext
-	if directive := operation.Directives.ForName("inContext"); directive != nil {
+	if directive := operation.Directives.ForName(ContextDirective); directive != nil {
 		var asked place
 		for _, argument := range directive.Arguments {
 			value := project.Evaluate(argument.Value, variables)

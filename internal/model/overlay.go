@@ -24,3 +24,19 @@ func OverlayOwner(overlayID string) string {
 	overlay, _ := SplitID(overlayID)
 	return ShopifyNodeID(overlay.Source, overlay.Key)
 }
+
+// AffectedTypes returns the types of node that read differently when this node changes: its own, and for an overlay
+// those that it is applied to. The SQL function udl_affected_types does the same.
+func AffectedTypes(id, nodeType string) []string {
+	owner, _ := SplitID(OverlayOwner(id))
+	switch {
+	case !IsOverlay(nodeType):
+		return []string{nodeType}
+	case nodeType == ShopifyExclusion:
+		return []string{nodeType, ShopifyProduct, ShopifyVariant, ShopifyCollection}
+	case owner.Type == ShopifyProduct:
+		return []string{nodeType, ShopifyProduct, ShopifyVariant}
+	default:
+		return []string{nodeType, owner.Type}
+	}
+}

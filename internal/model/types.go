@@ -45,6 +45,7 @@ func ContentTypes() []string {
 		ShopifyProduct, ShopifyVariant, ShopifyCollection, ShopifyFile, ShopifyLocation,
 		ShopifyShop, ShopifyShopPolicy, ShopifyMenu, ShopifyPage, ShopifyBlog, ShopifyArticle, ShopifyRedirect,
 		ShopifyMetaobject, ShopifyMetaobjectDefinition, ShopifySellingPlanGroup,
+		ShopifyPrices, ShopifyExclusion, ShopifyTranslation,
 		CatalogProduct, CatalogCategory, CatalogAttribute,
 		ContentfulEntry, ContentfulAsset, ContentfulContentType,
 	}

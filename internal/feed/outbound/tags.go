@@ -47,7 +47,16 @@ type tagger struct {
 func (p *Payload) tag(ctx context.Context, queries *dbgen.Queries, after int64) error {
 	t := &tagger{queries: queries, after: after, seen: map[string]bool{}, byType: map[string][]string{}}
 	for _, change := range p.Changes {
-		t.add(change.NodeType, change.NodeID)
+		switch {
+		case change.NodeType == model.ProfileType:
+			// A shop's countries or languages have changed.
+			p.coverEverything()
+			return nil
+		case model.IsOverlay(change.NodeType):
+			t.addOwnerOf(change.NodeID)
+		default:
+			t.add(change.NodeType, change.NodeID)
+		}
 	}
 	if err := t.spread(ctx); err != nil {
 		return fmt.Errorf("find the pages that show the changes: %w", err)
@@ -72,6 +81,16 @@ func (t *tagger) add(nodeType, id string) {
 		t.seen[id] = true
 		t.ids = append(t.ids, id)
 		t.byType[nodeType] = append(t.byType[nodeType], id)
+	}
+}
+
+// addOwnerOf takes the id of an overlay. A product's overlays change its variants too.
+func (t *tagger) addOwnerOf(overlay string) {
+	id := model.OverlayOwner(overlay)
+	owner, _ := model.SplitID(id)
+	t.add(owner.Type, id)
+	if _, tagged := t.byType[model.ShopifyVariant]; owner.Type == model.ShopifyProduct && !tagged {
+		t.byType[model.ShopifyVariant] = nil
 	}
 }
 

@@ -109,3 +109,41 @@ func TestCatalogTags(t *testing.T) {
 	r.put(product+"tee", `{"urlKey":"tee","categories":[`+ref(category+"sale")+`]}`)
 	r.expectTags(withTeePages("CatalogCategory:sale", "CatalogProduct:cap")...)
 }
+
+func TestAnOverlayTagsItsOwnerInEveryLanguage(t *testing.T) {
+	t.Parallel()
+	const german = "s:ShopifyTranslation:de:Product/1"
+	r := newShop(t)
+	r.put("s:ShopifyTranslation:de:Collection/1", `{"handle":"kueche"}`)
+	r.expectTags("ShopifyCollection", "ShopifyCollection:kitchen", "ShopifyCollection:kueche")
+	pages := func(tags ...string) []string {
+		return withMugPages(append(tags, "ShopifyProductVariant", "ShopifyCollection:kueche")...)
+	}
+
+	r.cfg.Remote.Webhooks.Trigger[0].Types, r.cfg.Remote.Webhooks.Trigger[0].Events = []string{"ShopifyProduct"}, []string{"node:updated"}
+	r.restart()
+	r.put(german, `{"handle":"becher"}`)
+	r.expectTags(pages("ShopifyProduct:becher")...)
+	r.put("s:ShopifyPrices::Product/1", `{}`)
+	r.expectTags(pages("ShopifyProduct:becher")...)
+	r.put(german, `{"handle":"tasse"}`)
+	r.expectTags(pages("ShopifyProduct:becher", "ShopifyProduct:tasse")...)
+	feedtest.Delete(t, r.db, german)
+	r.expectTags(pages("ShopifyProduct:tasse")...)
+	r.put("s:ShopifyExclusion::Product/1", `{"countries":["DE"]}`)
+	r.expectTags(pages()...)
+	r.touch("s:ShopifyTranslation:de:Collection/1")
+	assert.Empty(t, r.deliver())
+}
+
+func TestAnotherCountryTagsEveryPage(t *testing.T) {
+	t.Parallel()
+	r := newShop(t)
+	feedtest.PutProfile(t, r.db, "s", "shopify")
+	feedtest.PutProfile(t, r.db, "s", "shopify", `"countries":[{"code":"US"}]`)
+	assert.Empty(t, r.deliver(), "no page changes when a shop first reports its one country")
+	feedtest.PutProfile(t, r.db, "s", "shopify", `"countries":[{"code":"US"},{"code":"DE"}]`)
+	r.expectTags("udl")
+	feedtest.PutProfile(t, r.db, "s", "shopify", `"countries":[{"code":"US"},{"code":"DE"}]`, `"missingScopes":["read_content"]`)
+	assert.Empty(t, r.deliver())
+}

@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/udl-go/udl/internal/feed"
 	"github.com/udl-go/udl/internal/graph"
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
 	"github.com/udl-go/udl/internal/read/refusal"
 )
@@ -25,6 +27,8 @@ const (
 type operation struct {
 	engine *graph.Engine
 	graph.Request
+	// types are those that a subscription asked for, and nil for all.
+	types []string
 }
 
 // newOperation counts what the operation keeps against the server's allowance, until ctx ends.
@@ -50,6 +54,21 @@ func (s *Service) newOperation(ctx context.Context, p params) (*operation, *refu
 
 func (o *operation) isSubscription() bool { return o.Plan.Is(o.Operation, ast.Subscription) }
 
+// listenTo returns the types to take from the feed: those that were asked for, and the overlays that the context applies to them.
+func (o *operation) listenTo(types []string) []string {
+	if o.types = types; !slices.ContainsFunc(types, model.IsShopifyType) {
+		return types
+	}
+	if o.Plan.Operation(o.Operation).Directives.ForName(graph.ContextDirective) == nil {
+		return append(slices.Clone(types), model.ShopifyExclusion)
+	}
+	return append(slices.Clone(types), model.ShopifyExclusion, model.ShopifyPrices, model.ShopifyTranslation)
+}
+
+func (o *operation) wants(nodeID, nodeType string) bool {
+	return o.types == nil || slices.ContainsFunc(model.AffectedTypes(nodeID, nodeType), func(affected string) bool { return slices.Contains(o.types, affected) })
+}
+
 // execute reads at a moment, or else now.
 func (o *operation) execute(ctx context.Context, at *cache.Moment, subscriber *graph.Subscriber) (result graph.Result, err error) {
 	if at == nil {
@@ -68,7 +87,7 @@ func (o *operation) resolve(ctx context.Context, delivery feed.Delivery, send fu
 	// One reading of the store's version is recent enough for all of them.
 	var at *cache.Moment
 	for _, change := range delivery.Changes {
-		if feed.Bookkeeping(change.NodeType) {
+		if feed.Bookkeeping(change.NodeType) || !o.wants(change.NodeID, change.NodeType) {
 			continue
 		}
 		subscriber := &graph.Subscriber{Change: &graph.NodeChange{

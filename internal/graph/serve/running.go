@@ -49,7 +49,7 @@ func (r *running) start(p params) error {
 	} else if err != nil {
 		return r.fail(err)
 	}
-	r.work(func() error { return r.follow(o, from, types) })
+	r.work(func() error { return r.follow(o, from, o.listenTo(types)) })
 	return nil
 }
 

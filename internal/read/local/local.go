@@ -97,8 +97,11 @@ func (s Shop) load(ctx context.Context, q *dbgen.Queries, ids []string) (map[str
 	for _, row := range rows {
 		node := cache.Local{Tags: s.tagsOf(row)}
 		if data, shown := s.document(row, wordings[row.Product]); shown {
-			digest := md5.Sum(data) //nolint:gosec // as at the import
-			node.Document = cache.Document{Type: row.Type, Source: row.Source, Scope: row.Scope, Data: data, Digest: hex.EncodeToString(digest[:])}
+			node.Document = cache.Document{Type: row.Type, Source: row.Source, Scope: row.Scope, Data: data, Digest: row.Digest}
+			if !bytes.Equal(data, row.Data) {
+				digest := md5.Sum(data) //nolint:gosec // as at the import
+				node.Digest = hex.EncodeToString(digest[:])
+			}
 		}
 		nodes[row.ID] = node
 	}
