@@ -47,7 +47,11 @@ func channelOf(publicationGID string) Channel {
 
 // readableOn answers for a buyer in the BackupCountry.
 func (p *Product) readableOn(channel Channel) bool {
-	return p.HiddenFrom&channel == 0 && (p.Status == Active || p.Status == Unlisted) && p.soldIn(BackupCountry) &&
+	return p.onChannel(channel) && p.soldIn(BackupCountry)
+}
+
+func (p *Product) onChannel(channel Channel) bool {
+	return p.HiddenFrom&channel == 0 && (p.Status == Active || p.Status == Unlisted) &&
 		slices.ContainsFunc(p.Variants, func(v *Variant) bool { return v.HiddenFrom&channel == 0 })
 }
 

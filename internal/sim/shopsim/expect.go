@@ -85,7 +85,7 @@ type expecter struct {
 
 func (x expecter) addProduct(p *Product) {
 	variants := p.variantsOn(x.channel)
-	lowest, highest := priceRange(variants)
+	lowest, highest := priceRange(mapped(variants, func(v *Variant) *Variant { return &Variant{Price: x.offerIn(BackupCountry, v).price} }))
 	expected := ExpectedProduct{
 		Handle: p.Handle, Title: p.Title, DescriptionHTML: p.DescriptionHTML, Vendor: p.Vendor, ProductType: p.ProductType,
 		Tags:             append([]string(nil), p.Tags...),
@@ -109,8 +109,9 @@ func (x expecter) addProduct(p *Product) {
 }
 
 func (x expecter) addVariant(p *Product, v *Variant) {
+	priced := x.offerIn(BackupCountry, v)
 	expected := ExpectedVariant{
-		Product: p.GID(), Title: v.Title(), SKU: v.SKU, Price: v.Price, CompareAtPrice: v.CompareAtPrice,
+		Product: p.GID(), Title: v.Title(), SKU: v.SKU, Price: priced.price, CompareAtPrice: priced.compareAtPrice,
 		AvailableForSale: v.AvailableForSale(), Stock: map[string]int{},
 		Metafields: x.metafields(v.Metafields),
 	}
