@@ -301,8 +301,7 @@ CREATE TABLE merges (
     run_started_at timestamptz NOT NULL,
     slices         integer NOT NULL,
     written        integer NOT NULL DEFAULT 0,
-    -- Stored with the last slice.
-    locales        jsonb,
+    coverage       jsonb,
     PRIMARY KEY (source),
     FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
 );
@@ -694,7 +693,7 @@ CREATE TABLE sources (
     -- The settings changed since the last full sync, and if withheld, towards showing less.
     reconfigured      boolean NOT NULL DEFAULT false,
     withheld          boolean NOT NULL DEFAULT false,
-    locales           jsonb,
+    coverage          jsonb,
     poll              interval,
     reconcile         interval,
     -- A request is met by a sync that began after it, so these are start times.

@@ -97,10 +97,10 @@ SELECT @source, p.slice, p.entity, s.id, s.type, s.scope, s.data, s.wants
 FROM staged_slices p LEFT JOIN staged_nodes s ON s.entity = p.entity;
 
 -- name: BeginMerge :exec
-INSERT INTO merges (source, run_started_at, slices, locales) VALUES (@source, @run_started_at, @slices, @locales);
+INSERT INTO merges (source, run_started_at, slices, coverage) VALUES (@source, @run_started_at, @slices, @coverage);
 
 -- name: GetMerge :one
-SELECT m.slices, m.written, m.locales FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
+SELECT m.slices, m.written, m.coverage FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
 WHERE m.source = @source;
 
 -- name: TakeSlice :many

@@ -1,5 +1,5 @@
 -- name: GetSource :one
-SELECT name, type, installation::text AS installation, pulls, paused, enabled, settings, reconfigured, withheld, locales,
+SELECT name, type, installation::text AS installation, pulls, paused, enabled, settings, reconfigured, withheld, coverage,
        full_synced_at, run_started_at, checkpoint, failures, clock_timestamp()::timestamptz AS now
 FROM sources WHERE name = @name;
 
@@ -29,8 +29,8 @@ SELECT name FROM sources WHERE name <> ALL(@configured::text[]) AND pulls AND en
 -- name: DeleteSource :execrows
 DELETE FROM sources WHERE name = @name;
 
--- name: SetLocales :exec
-UPDATE sources SET locales = @locales WHERE name = @name;
+-- name: UpdateCoverage :exec
+UPDATE sources SET coverage = coalesce(coverage, '{}') || @coverage::jsonb WHERE name = @name;
 
 -- name: SetWarnings :exec
 UPDATE sources SET warnings = @warnings WHERE name = @name AND warnings <> @warnings;

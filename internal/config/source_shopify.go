@@ -23,6 +23,10 @@ type Shopify struct {
 	Publication        string `yaml:"publication"`
 	IncludeUnpublished bool   `yaml:"include_unpublished"`
 	StockQuantities    bool   `yaml:"stock_quantities"`
+	// Countries and Languages are mirrored beside the default ones. Each is sorted, or holds only All.
+	// Countries are in upper case, and languages in lower.
+	Countries []string `yaml:"countries"`
+	Languages []string `yaml:"languages"`
 	// Metafields lists namespace.key pairs, which the Storefront API cannot enumerate.
 	Metafields []string `yaml:"metafields"`
 	APIVersion string   `yaml:"api_version"`
@@ -57,6 +61,7 @@ func (s *Shopify) settle(c *Config, p *problems, path string) {
 	if len(s.WebhookSecret) == 0 && s.ClientSecret != "" {
 		s.WebhookSecret = Secrets{s.ClientSecret}
 	}
+	s.settleMarkets(p, path)
 	settleQuantities(&s.StockQuantities, c, p, path)
 	if s.IncludeUnpublished {
 		s.checkPreview(c, p, path+".include_unpublished")

@@ -20,14 +20,14 @@ func (q *Queries) AnalyzeGrown(ctx context.Context, factor float64) error {
 }
 
 const beginMerge = `-- name: BeginMerge :exec
-INSERT INTO merges (source, run_started_at, slices, locales) VALUES ($1, $2, $3, $4)
+INSERT INTO merges (source, run_started_at, slices, coverage) VALUES ($1, $2, $3, $4)
 `
 
 type BeginMergeParams struct {
 	Source       string
 	RunStartedAt time.Time
 	Slices       int32
-	Locales      []byte
+	Coverage     []byte
 }
 
 func (q *Queries) BeginMerge(ctx context.Context, arg BeginMergeParams) error {
@@ -35,7 +35,7 @@ func (q *Queries) BeginMerge(ctx context.Context, arg BeginMergeParams) error {
 		arg.Source,
 		arg.RunStartedAt,
 		arg.Slices,
-		arg.Locales,
+		arg.Coverage,
 	)
 	return err
 }
@@ -89,20 +89,20 @@ func (q *Queries) FirstSyncIsLanding(ctx context.Context) (bool, error) {
 }
 
 const getMerge = `-- name: GetMerge :one
-SELECT m.slices, m.written, m.locales FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
+SELECT m.slices, m.written, m.coverage FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
 WHERE m.source = $1
 `
 
 type GetMergeRow struct {
-	Slices  int32
-	Written int32
-	Locales []byte
+	Slices   int32
+	Written  int32
+	Coverage []byte
 }
 
 func (q *Queries) GetMerge(ctx context.Context, source string) (GetMergeRow, error) {
 	row := q.db.QueryRow(ctx, getMerge, source)
 	var i GetMergeRow
-	err := row.Scan(&i.Slices, &i.Written, &i.Locales)
+	err := row.Scan(&i.Slices, &i.Written, &i.Coverage)
 	return i, err
 }
 

@@ -56,7 +56,7 @@ func (q *Queries) DeleteSource(ctx context.Context, name string) (int64, error) 
 }
 
 const getSource = `-- name: GetSource :one
-SELECT name, type, installation::text AS installation, pulls, paused, enabled, settings, reconfigured, withheld, locales,
+SELECT name, type, installation::text AS installation, pulls, paused, enabled, settings, reconfigured, withheld, coverage,
        full_synced_at, run_started_at, checkpoint, failures, clock_timestamp()::timestamptz AS now
 FROM sources WHERE name = $1
 `
@@ -71,7 +71,7 @@ type GetSourceRow struct {
 	Settings     []byte
 	Reconfigured bool
 	Withheld     bool
-	Locales      []byte
+	Coverage     []byte
 	FullSyncedAt *time.Time
 	RunStartedAt *time.Time
 	Checkpoint   []byte
@@ -92,7 +92,7 @@ func (q *Queries) GetSource(ctx context.Context, name string) (GetSourceRow, err
 		&i.Settings,
 		&i.Reconfigured,
 		&i.Withheld,
-		&i.Locales,
+		&i.Coverage,
 		&i.FullSyncedAt,
 		&i.RunStartedAt,
 		&i.Checkpoint,
@@ -168,20 +168,6 @@ UPDATE sources SET synced_at = NULL, full_synced_at = NULL, run_started_at = NUL
 
 func (q *Queries) ResetSync(ctx context.Context, name string) error {
 	_, err := q.db.Exec(ctx, resetSync, name)
-	return err
-}
-
-const setLocales = `-- name: SetLocales :exec
-UPDATE sources SET locales = $1 WHERE name = $2
-`
-
-type SetLocalesParams struct {
-	Locales []byte
-	Name    string
-}
-
-func (q *Queries) SetLocales(ctx context.Context, arg SetLocalesParams) error {
-	_, err := q.db.Exec(ctx, setLocales, arg.Locales, arg.Name)
 	return err
 }
 
@@ -271,4 +257,18 @@ func (q *Queries) UnconfiguredSources(ctx context.Context, configured []string) 
 		return nil, err
 	}
 	return items, nil
+}
+
+const updateCoverage = `-- name: UpdateCoverage :exec
+UPDATE sources SET coverage = coalesce(coverage, '{}') || $1::jsonb WHERE name = $2
+`
+
+type UpdateCoverageParams struct {
+	Coverage []byte
+	Name     string
+}
+
+func (q *Queries) UpdateCoverage(ctx context.Context, arg UpdateCoverageParams) error {
+	_, err := q.db.Exec(ctx, updateCoverage, arg.Coverage, arg.Name)
+	return err
 }

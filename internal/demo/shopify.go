@@ -18,6 +18,8 @@ import (
 
 const (
 	shopName = "shop"
+	// A generated shop sells in the US, Germany and Canada, in English and German.
+	countries, languages = 3, 2
 	// picturePrefix puts the shop's pictures on the server's address, which stays the same from run to run.
 	picturePrefix = "/demo"
 )
@@ -35,6 +37,7 @@ func (st *stage) addShopify() error {
 	st.onClose(shop.Close)
 	if st.options.CSV == "" {
 		shop.Generate(shopsim.Catalog{Products: st.options.Products, Seed: 1})
+		shop.Localize(countries, languages)
 		st.catalogue = fmt.Sprintf("shopify %d", st.options.Products)
 	} else if err := st.loadCSV(); err != nil {
 		return err
@@ -54,6 +57,8 @@ func (st *stage) addShopify() error {
 		"client_secret":    shopsim.ClientSecret,
 		"publication":      shopsim.OnlineStore.Name(),
 		"stock_quantities": true,
+		"countries":        "all",
+		"languages":        "all",
 	}
 	st.edits = append(st.edits, func(ctx context.Context) error { return shop.Trade(ctx, editInterval, st.isPricedByUser) })
 	st.query = "{ allShopifyProducts(limit: 3) { title priceRange { minVariantPrice { amount currencyCode } } variants { title inventoryQuantity } } }"
@@ -74,6 +79,8 @@ func (st *stage) loadCSV() error {
 	if listed == 0 {
 		return fmt.Errorf("%s has no product that is both active and published, so a storefront would show nothing", st.options.CSV)
 	}
+	// An export says nothing of markets, so none is made up for it.
+	st.shop.UpdateMarkets(func(m *shopsim.Markets) { m.Markets = m.Markets[:1] })
 	st.catalogue = fmt.Sprintf("shopify csv %x", digest.Sum(nil))
 	return nil
 }

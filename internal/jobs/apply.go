@@ -40,7 +40,7 @@ func (o origin) including(cause *int64) origin {
 // webhooks and operators wait for those rows until the commit.
 func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes, from origin) (applied, error) {
 	var result applied
-	if len(changes.Entities) > 0 || len(changes.Imports) > 0 || changes.Locales != nil || changes.StoreViews != nil {
+	if len(changes.Entities) > 0 || len(changes.Imports) > 0 || !changes.Coverage().IsZero() || changes.StoreViews != nil {
 		var err error
 		if result, err = e.applyContent(ctx, tx, src, changes); err != nil {
 			return result, err
@@ -83,9 +83,9 @@ func (e *Engine) applyContent(ctx context.Context, tx pgx.Tx, src *managed, chan
 			return applied{}, fmt.Errorf("protect the entities from the running export: %w", err)
 		}
 	}
-	if len(changes.Locales) > 0 {
-		if err := src.saveLocales(ctx, tx, changes.Locales); err != nil {
-			return applied{}, fmt.Errorf("save the locales: %w", err)
+	if coverage := changes.Coverage(); !coverage.IsZero() {
+		if err := src.saveCoverage(ctx, tx, coverage); err != nil {
+			return applied{}, fmt.Errorf("save the languages and countries: %w", err)
 		}
 	}
 	return applied{count: imported.count + int64(replaced.Nodes), entities: replaced.Entities, problem: imported.problem}, nil
@@ -117,12 +117,12 @@ func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, chan
 	return result, nil
 }
 
-func (m *managed) saveLocales(ctx context.Context, tx pgx.Tx, locales []model.Locale) error {
-	encoded, err := json.Marshal(locales)
+func (m *managed) saveCoverage(ctx context.Context, tx pgx.Tx, coverage source.Coverage) error {
+	encoded, err := json.Marshal(coverage)
 	if err != nil {
 		return err
 	}
-	if err := dbgen.New(tx).SetLocales(ctx, dbgen.SetLocalesParams{Name: m.info.Name, Locales: encoded}); err != nil {
+	if err := dbgen.New(tx).UpdateCoverage(ctx, dbgen.UpdateCoverageParams{Name: m.info.Name, Coverage: encoded}); err != nil {
 		return err
 	}
 	return m.saveProfile(ctx, tx)

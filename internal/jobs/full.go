@@ -74,11 +74,12 @@ func (e *Engine) sourceStep(ctx context.Context, tx pgx.Tx, src *managed, stored
 func (r *run) queueMerge(ctx context.Context, tx pgx.Tx, changes *source.Changes) error {
 	r.Progress(ctx, "comparing", 0, 0)
 	// What was stored under other settings may be hidden now, so doubt cannot keep it.
-	unstorable, err := r.QueueMerge(ctx, store.MergeOptions{RunStartedAt: *r.stored.RunStartedAt, KeepMissing: !r.stored.Withheld, Locales: changes.Locales})
+	unstorable, err := r.QueueMerge(ctx, store.MergeOptions{RunStartedAt: *r.stored.RunStartedAt, KeepMissing: !r.stored.Withheld, Coverage: changes.Coverage()})
 	if err != nil {
 		return err
 	}
-	changes.Locales, changes.Marks = nil, append(changes.Marks, sweeps(unstorable)...)
+	changes.Locales, changes.Countries, changes.MissingScopes = nil, nil, nil
+	changes.Marks = append(changes.Marks, sweeps(unstorable)...)
 	return r.src.lockRun(ctx, tx, r.stored)
 }
 

@@ -35,8 +35,8 @@ func (e *Engine) mergeStep(ctx context.Context, tx pgx.Tx, src *managed, stored 
 			// An empty slice has not taken it yet, and it comes before any row.
 			err = queries.LockNumbering(ctx)
 		}
-		if err == nil && merge.Written == merge.Slices && len(merge.Locales) > 0 {
-			err = src.saveLocales(ctx, tx, merge.Locales)
+		if err == nil && merge.Written == merge.Slices && !merge.Coverage.IsZero() {
+			err = src.saveCoverage(ctx, tx, merge.Coverage)
 		}
 		if err != nil {
 			return err

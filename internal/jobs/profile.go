@@ -12,6 +12,7 @@ import (
 	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/source"
 	"github.com/udl-go/udl/internal/store"
 )
 
@@ -28,10 +29,15 @@ func (m *managed) profile(stored storedSource) (model.Profile, error) {
 	if len(m.info.Links) > 0 {
 		profile.Links = m.info.Links
 	}
-	if stored.Locales != nil {
-		if err := json.Unmarshal(stored.Locales, &profile.Locales); err != nil {
-			return profile, fmt.Errorf("decode the stored locales: %w", err)
+	if stored.Coverage != nil {
+		var coverage source.Coverage
+		if err := json.Unmarshal(stored.Coverage, &coverage); err != nil {
+			return profile, fmt.Errorf("decode the stored languages and countries: %w", err)
 		}
+		// An empty list becomes nil, as it does in the stored profile that this one is compared with.
+		profile.Locales = append(profile.Locales, coverage.Locales...)
+		profile.Countries = append(profile.Countries, coverage.Countries...)
+		profile.MissingScopes = append(profile.MissingScopes, coverage.MissingScopes...)
 	}
 	return profile, nil
 }

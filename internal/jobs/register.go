@@ -24,10 +24,13 @@ type settings struct {
 	Identity           string `json:"identity"`
 	IncludeUnpublished bool   `json:"includeUnpublished"`
 	StockQuantities    bool   `json:"stockQuantities"`
+	Extent             string `json:"extent,omitempty"`
 }
 
 func (m *managed) settings() settings {
-	return settings{Identity: m.info.Identity, IncludeUnpublished: m.info.IncludeUnpublished, StockQuantities: m.info.StockQuantities}
+	return settings{
+		Identity: m.info.Identity, IncludeUnpublished: m.info.IncludeUnpublished, StockQuantities: m.info.StockQuantities, Extent: m.info.Extent,
+	}
 }
 
 func (s settings) mayShowLessThan(old settings) bool {

@@ -38,6 +38,7 @@ func (c *Connector) Check(ctx context.Context) []source.Finding {
 	check.content(ctx)
 	if !c.storefront() {
 		check.publication(ctx)
+		check.markets(ctx)
 		check.definitions(ctx)
 		for _, kind := range opened.exportKinds() {
 			check.export(ctx, kind)
@@ -128,8 +129,8 @@ func (c *checker) publication(ctx context.Context) {
 		_, err = c.sample(ctx, pages{query: c.queries.ChannelDates(), values: variables{"id": c.shop.Publication}})
 	}
 	detail := "decided by the channel"
-	if c.shop.Country != "" {
-		detail += " and the catalogs for " + c.shop.Country
+	if c.shop.Limited {
+		detail += " and the catalogs for " + strings.Join(append([]string{c.shop.Country}, c.queries.Abroad...), ", ")
 	}
 	c.report("publication", detail, err)
 }

@@ -74,6 +74,9 @@ func (c *Connector) Info() source.Info {
 		metafields := slices.Sorted(slices.Values(c.config.Metafields))
 		info.Identity = c.config.StoreDomain + " storefront " + strings.Join(metafields, ",")
 	}
+	if len(c.config.Countries)+len(c.config.Languages) > 0 {
+		info.Extent = fmt.Sprint("countries ", c.config.Countries, " languages ", c.config.Languages)
+	}
 	if !c.config.IncludeUnpublished {
 		info.OnDemandTypes = []string{model.ShopifyFile}
 	}

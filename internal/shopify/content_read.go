@@ -23,9 +23,13 @@ type contentReader struct {
 	current bool
 	// members counts the products and variants of the selling plan groups that were read.
 	members int
+	// parts receives the ids under which images are translated.
+	parts partIDs
 }
 
-func (s session) contentReader() *contentReader { return &contentReader{session: s, now: s.shopTime} }
+func (s session) contentReader(parts partIDs) *contentReader {
+	return &contentReader{session: s, now: s.shopTime, parts: parts}
+}
 
 // contentList is one list to page through. Metaobjects have one for each type, and any other kind has one.
 type contentList struct {

@@ -21,7 +21,7 @@ type contentSweep struct {
 // sweepContent reports a kind that fails as a warning, so that it holds back nothing else.
 func (d *delta) sweepContent(ctx context.Context) error {
 	for _, kind := range d.shop.Content.readableKinds() {
-		sweep := &contentSweep{delta: d, reader: d.contentReader(), pagesLeft: kind.pagesPerPoll}
+		sweep := &contentSweep{delta: d, reader: d.contentReader(partIDs{}), pagesLeft: kind.pagesPerPoll}
 		if err := sweep.kind(ctx, kind); err != nil {
 			if err := d.warnOf(ctx, "the sweep of the "+kind.name+" failed, so changes to them may wait for the reconcile", err); err != nil {
 				return err
@@ -166,7 +166,9 @@ func (s *contentSweep) compare(ctx context.Context, items []contentItem) error {
 			s.mark(keyOf(item.id))
 		}
 	}
-	return nil
+	translations := newTranslator(s.session)
+	translations.parts = s.reader.parts
+	return s.compareTranslations(ctx, translations, ids)
 }
 
 func (s *contentSweep) remove(key source.Key) { s.removals = append(s.removals, key) }

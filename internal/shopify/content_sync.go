@@ -14,7 +14,7 @@ import (
 
 // putContent adds all of the content to a full sync. It is paged, since the five exports that may run at once are better spent on the catalogue.
 func (m *handover) putContent(ctx context.Context) error {
-	reader := m.contentReader()
+	reader := m.contentReader(m.translator.parts)
 	for _, kind := range m.shop.Content.readableKinds() {
 		lists, err := m.listsOf(ctx, kind)
 		count := 0
@@ -73,7 +73,7 @@ func (c *Connector) entriesOf(ctx context.Context, mirror source.Mirror, definit
 }
 
 func (l *lookup) lookUpContent(ctx context.Context) error {
-	reader := l.contentReader()
+	reader := l.contentReader(l.translator.parts)
 	for _, kind := range l.shop.Content.readableKinds() {
 		ids := l.ids(kind.kind)
 		if len(ids) == 0 {
@@ -137,7 +137,7 @@ func (c *checker) sampleContent(ctx context.Context, kind contentKind) (detail s
 	if err != nil || len(lists) == 0 {
 		return "no definition gives storefronts access", err
 	}
-	reader, list := c.contentReader(), lists[0]
+	reader, list := c.contentReader(partIDs{}), lists[0]
 	list.pageSize = productsPerRead + 1
 	var sample []contentItem
 	first := func(items []contentItem, next string) error {

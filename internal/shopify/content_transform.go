@@ -97,12 +97,13 @@ func (r *contentReader) blogEntity(_ context.Context, read *titled) (source.Enti
 type article struct {
 	titled
 	schedule
-	Body    string
-	Summary *string
-	Tags    []string
-	Blog    identified
-	Author  *shopdoc.Author
-	Image   *shopdoc.Image
+	Body      string
+	Summary   *string
+	Tags      []string
+	Blog      identified
+	Author    *shopdoc.Author
+	Image     *shopdoc.Image
+	ImagePart identified
 }
 
 func (r *contentReader) articleEntity(ctx context.Context, read *article) (source.Entity, error) {
@@ -116,6 +117,7 @@ func (r *contentReader) articleEntity(ctx context.Context, read *article) (sourc
 	}
 	if read.Image != nil {
 		document.Image = withAlt(read.Image, read.Image.AltText)
+		r.parts.set(read.ImagePart.ID, read.ID, "image")
 	}
 	return r.datedEntity(read.ID, document, nil, read.UpdatedAt)
 }

@@ -23,6 +23,8 @@ const (
 	stateDomain = "domain"
 	// statePublic holds the publicNames that the stored metafields are known to be among.
 	statePublic = "public_metafields"
+	// statePricing is the digest of the rates and price lists that the stored prices are known to follow.
+	statePricing = "pricing"
 	// stateSeen maps what the next overlap will list again to its time.
 	stateSeen       = "seen"
 	stateProcessing = "processing:"
@@ -66,6 +68,8 @@ type delta struct {
 	changes source.Changes
 	// membersSwept counts the members of the collections that the sweep has compared.
 	membersSwept int
+	// unchanged holds the swept products of which only the overlays are still to be compared.
+	unchanged []productOutline
 	// namedFiles holds the files that the swept metafields name.
 	namedFiles map[string]bool
 }
@@ -144,6 +148,9 @@ func (d *delta) findHidden(ctx context.Context) error {
 }
 
 func (d *delta) findChanged(ctx context.Context) error {
+	if err := d.comparePricing(ctx); err != nil {
+		return err
+	}
 	feeds := d.feeds(d.since)
 	for _, each := range d.opened {
 		feeds = append(feeds, d.ownersFeed(each))

@@ -24,19 +24,32 @@ const (
 
 func (d *delta) sweepProducts(ctx context.Context) error {
 	outlines := pages{query: d.queries.ProductOutlines(), size: shopql.MaxPage}
-	return sweep(ctx, d, kindProduct, outlines, func(outline productOutline, stored documents) (bool, error) {
+	err := sweep(ctx, d, kindProduct, outlines, func(outline productOutline, stored documents) (bool, error) {
 		if d.stores(d.productPublished(outline.visibility)) {
 			if err := outline.Variants.complete(ctx, d.session, d.queries.VariantOutlines, outline.ID); err != nil {
 				return false, err
 			}
 		}
-		return d.matchesProduct(outline, stored), nil
+		same := d.matchesProduct(outline, stored)
+		if same && stored[outline.ID] != nil && d.hasOverlays() {
+			d.unchanged = append(d.unchanged, outline)
+		}
+		return same, nil
 	})
+	if err != nil {
+		return err
+	}
+	if _, repriced := d.changes.State[statePricing]; repriced && d.changes.State[stateSweep+kindProduct] != "" {
+		return errTooMany
+	}
+	return d.compareProductOverlays(ctx, d.unchanged)
 }
 
 func (d *delta) sweepCollections(ctx context.Context) error {
 	outlines := pages{query: d.queries.CollectionOutlines(), size: collectionsPerPage}
-	return sweep(ctx, d, kindCollection, outlines, func(outline collectionOutline, stored documents) (bool, error) {
+	translations := newTranslator(d.session)
+	var swept []string
+	err := sweep(ctx, d, kindCollection, outlines, func(outline collectionOutline, stored documents) (bool, error) {
 		document, published := stored[outline.ID], d.published(outline.Published)
 		if document == nil || !d.stores(published) {
 			return (document != nil) == d.stores(published), nil
@@ -44,11 +57,17 @@ func (d *delta) sweepCollections(ctx context.Context) error {
 		if err := outline.Products.complete(ctx, d.session, d.queries.CollectionMembers, outline.ID); err != nil {
 			return false, err
 		}
+		translations.parts.noteCollection(outline.ID, outline.ImagePart, outline.metafields)
+		swept = append(swept, outline.ID)
 		d.membersSwept += len(outline.Products.Nodes)
 		return d.matchesMetafields(outline.metafields, shopql.OfCollection, document) &&
 			gjson.GetBytes(document, "published").Bool() == published &&
 			slices.Equal(storedRefs(document, "products"), gidsOf(distinctRefs(outline.Products.Nodes))), nil
 	})
+	if err != nil {
+		return err
+	}
+	return d.compareTranslations(ctx, translations, swept)
 }
 
 // confirmNamedFiles finds the deleted files that only a metafield names. Each costs a point,
@@ -62,14 +81,14 @@ func (d *delta) confirmNamedFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	gone, _, err := d.stillThere(ctx, slices.Collect(maps.Keys(stored)))
+	gone, rest, err := d.stillThere(ctx, slices.Collect(maps.Keys(stored)))
 	if err != nil {
 		return d.warnOf(ctx, "confirming the files that metafields name failed", err)
 	}
 	for _, id := range gone {
 		d.mark(keyOf(id))
 	}
-	return nil
+	return d.compareTranslations(ctx, newTranslator(d.session), rest)
 }
 
 // sweep marks each entity whose outline does not match what is stored.
@@ -101,7 +120,8 @@ func sweep[T interface{ gid() string }](
 			resumeAt = page.PageInfo.EndCursor
 		}
 		// The Storefront API reports no deletions, so there the sweep must see every id.
-		if read++; (read == pagesPerSweep || d.membersSwept > membersPerSweep) && !d.storefront() {
+		spent := d.membersSwept > membersPerSweep || kind == kindProduct && len(d.unchanged) > productsPerOverlaySweep
+		if read++; (read == pagesPerSweep || spent) && !d.storefront() {
 			return errStop
 		}
 		return nil

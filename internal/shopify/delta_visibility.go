@@ -50,7 +50,7 @@ func (d *delta) compareVisibility(ctx context.Context) error {
 	return err
 }
 
-// compareShown returns the gids that are stored and not shown, and those that are shown and not stored.
+// compareShown returns the gids that are stored and not shown, or not shown in the same countries, and those that are shown and not stored.
 // Should the listing outlast listUntil, the next delta goes on from where it stopped.
 func (d *delta) compareShown(
 	ctx context.Context, kind string, list pages, shown func(visibility) bool,
@@ -66,15 +66,23 @@ func (d *delta) compareShown(
 	list.after = d.state[stateListing+kind]
 	resumeAt := ""
 	err = eachPage(ctx, d.session, list, func(page connection[listed]) error {
+		var kept []listed
 		for _, each := range page.Nodes {
 			switch isShown, isStored := shown(each.visibility), unseen[each.ID]; {
 			case isStored && !isShown:
 				hidden = append(hidden, each.ID)
 			case isShown && !isStored:
 				appeared = append(appeared, each.ID)
+			case isStored && kind == kindProduct:
+				kept = append(kept, each)
 			}
 			delete(unseen, each.ID)
 		}
+		moved, err := d.compareExclusions(ctx, kept)
+		if err != nil {
+			return err
+		}
+		hidden = append(hidden, moved...)
 		if page.PageInfo.HasNextPage && time.Now().After(d.listUntil) {
 			resumeAt = page.PageInfo.EndCursor
 			return errStop

@@ -1,11 +1,9 @@
 package shopify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/udl-go/udl/internal/shopify/api"
@@ -39,7 +37,6 @@ func (c *Connector) describeAdmin(ctx context.Context) (session, error) {
 	described := shop{
 		Format:       documentFormat,
 		Currency:     data.Shop.CurrencyCode,
-		Language:     data.Shop.PrimaryDomain.Localization.DefaultLocale,
 		Inventory:    mayRead("inventory"),
 		Locations:    mayRead("locations"),
 		Files:        mayRead("files"),
@@ -51,56 +48,29 @@ func (c *Connector) describeAdmin(ctx context.Context) (session, error) {
 	if described.Publication, err = c.choosePublication(ctx, described.Publications); err != nil {
 		return session{}, err
 	}
-	if described.Publications {
-		described.Country, err = c.sessionFor(shop{}).limitingCountry(ctx, mayRead("markets"), data.Shop.ShopAddress.CountryCodeV2)
-		if err != nil {
-			return session{}, fmt.Errorf("find the default country: %w", err)
-		}
+	described.MissingScopes = missingScopes(mayRead, described.Content)
+	surveying := c.sessionFor(described)
+	if err := surveying.describeCountries(ctx, mayRead("markets"), data.Shop.ShopAddress.CountryCodeV2); err != nil {
+		return session{}, fmt.Errorf("read the markets: %w", err)
 	}
-	opened := c.sessionFor(described)
-	opened.shopTime, opened.domain = now, data.Shop.MyshopifyDomain
-	opened.countryGuessed = described.Country != "" && !mayRead("markets")
+	if err := surveying.describeLanguages(ctx, mayRead, data.Shop.PrimaryDomain.Localization.DefaultLocale); err != nil {
+		return session{}, fmt.Errorf("read the languages: %w", err)
+	}
+	opened := c.sessionFor(surveying.shop)
+	opened.shopTime, opened.domain, opened.survey = now, data.Shop.MyshopifyDomain, surveying.survey
 	return opened, nil
 }
 
-var countryPattern = regexp.MustCompile(`^[A-Z]{2}$`)
-
-// limitingCountry returns the shop's default country, or nothing if no market limits its products.
-func (s session) limitingCountry(ctx context.Context, mayReadMarkets bool, addressCountry string) (string, error) {
-	if limited, err := s.marketsLimitProducts(ctx); err != nil || !limited {
-		return "", err
-	}
-	var data struct {
-		BackupRegion struct {
-			Code    string
-			Country struct{ Code string }
+func missingScopes(mayRead func(resource string) bool, content contentAccess) (missing []string) {
+	for _, resource := range []string{"publications", "markets", "locales", "translations", "inventory", "locations", "files"} {
+		if !mayRead(resource) {
+			missing = append(missing, "read_"+resource)
 		}
 	}
-	if mayReadMarkets {
-		if err := s.do(ctx, s.queries.BackupRegion(), nil, &data); err != nil {
-			return "", err
-		}
+	for _, each := range content.lacks() {
+		missing = append(missing, each.scope)
 	}
-	// ZZ is an unknown region. No market lists it, so Shopify answers for the backup region.
-	country := cmp.Or(data.BackupRegion.Country.Code, data.BackupRegion.Code, addressCountry, "ZZ")
-	if !countryPattern.MatchString(country) {
-		return "", fmt.Errorf("%q is not a country's code", country)
-	}
-	return country, nil
-}
-
-// marketsLimitProducts reports whether an active catalog has a list of products of its own.
-// Without one, the sales channel alone decides. An app that may not look must assume that there is one.
-func (s session) marketsLimitProducts(ctx context.Context) (bool, error) {
-	type catalog struct {
-		Status      string
-		Publication *identified
-	}
-	catalogs, err := collect[catalog](ctx, s, pages{query: s.queries.MarketCatalogs()})
-	if api.HasCode(err, api.CodeAccessDenied) {
-		return true, nil
-	}
-	return slices.ContainsFunc(catalogs, func(c catalog) bool { return c.Status == statusActive && c.Publication != nil }), err
+	return missing
 }
 
 func (c *Connector) describeStorefront(ctx context.Context) (session, error) {

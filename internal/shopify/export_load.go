@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/segmentio/encoding/json"
+	"github.com/tidwall/gjson"
 
 	"github.com/udl-go/udl/internal/shopify/api"
 	"github.com/udl-go/udl/internal/shopify/shopql"
@@ -143,12 +144,20 @@ func (l *loader) putGroups(ctx context.Context) error {
 // putGroup reports whether the lines made an entity. If not, a read by id gets
 // the truth, or fails for that entity alone and says why.
 func (l *loader) putGroup(root string, lines [][]byte) bool {
+	prices, err := l.out.absorb(lines)
+	if err != nil {
+		return false
+	}
 	if gidType(root) == "Collection" {
 		whole, err := assembleCollection(lines)
 		return err == nil && l.out.collection(whole) == nil
 	}
 	whole, err := assembleProduct(lines)
-	return err == nil && whole.consistent(l.locations) && l.date(whole) && l.out.product(whole) == nil
+	if err != nil {
+		return false
+	}
+	whole.prices = prices
+	return whole.consistent(l.locations) && l.date(whole) && l.out.product(whole) == nil
 }
 
 func (l *loader) reread(ctx context.Context) error {
@@ -188,6 +197,7 @@ func (l *loader) putFiles(ctx context.Context) error {
 			if !l.out.wantedFiles[part.ID] && !l.config.IncludeUnpublished {
 				continue
 			}
+			l.out.translator.learn(gjson.ParseBytes(part.Body))
 			var read file
 			if json.Unmarshal(part.Body, &read) != nil || l.out.file(&read) != nil {
 				l.out.sweep(keyOf(part.ID))

@@ -18,8 +18,8 @@ const oneProduct = `{"id":"gid:\/\/shopify\/Product\/1","title":"Mug","status":"
 {"id":"gid:\/\/shopify\/MediaImage\/2","alt":"","image":{"url":"https:\/\/cdn.example.com\/mug.png"},"__parentId":"gid:\/\/shopify\/Product\/1"}
 {"id":"gid:\/\/shopify\/Metafield\/3","namespace":"b","key":"b","type":"list.file_reference","value":"[\"gid:\/\/shopify\/Video\/9\"]","definition":{"access":{"storefront":"PUBLIC_READ"}},"__parentId":"gid:\/\/shopify\/Product\/1"}
 {"id":"gid:\/\/shopify\/Metafield\/4","namespace":"a","key":"a","type":"json","value":"{}","definition":{"access":{"storefront":"PUBLIC_READ"}},"__parentId":"gid:\/\/shopify\/Product\/1"}
-{"id":"gid:\/\/shopify\/ProductVariant\/5","position":2,"price":"100.5","published":true,"product":{"id":"gid:\/\/shopify\/Product\/1","updatedAt":"2026-01-02T03:04:05Z"}}
-{"id":"gid:\/\/shopify\/ProductVariant\/6","position":1,"price":"9","published":true,"product":{"id":"gid:\/\/shopify\/Product\/1","updatedAt":"2026-01-02T03:04:05Z"}}
+{"id":"gid:\/\/shopify\/ProductVariant\/5","position":2,"pricing":{"price":{"amount":"100.5","currencyCode":"EUR"}},"published":true,"product":{"id":"gid:\/\/shopify\/Product\/1","updatedAt":"2026-01-02T03:04:05Z"}}
+{"id":"gid:\/\/shopify\/ProductVariant\/6","position":1,"pricing":{"price":{"amount":"9","currencyCode":"EUR"}},"published":true,"product":{"id":"gid:\/\/shopify\/Product\/1","updatedAt":"2026-01-02T03:04:05Z"}}
 {"id":"gid:\/\/shopify\/MediaImage\/2","__parentId":"gid:\/\/shopify\/ProductVariant\/5"}
 {"id":"gid:\/\/shopify\/InventoryLevel\/7?inventory_item_id=1","location":{"id":"gid:\/\/shopify\/Location\/10"},"quantities":[{"quantity":3}],"__parentId":"gid:\/\/shopify\/ProductVariant\/5"}
 {"id":"gid:\/\/shopify\/InventoryLevel\/8?inventory_item_id=1","location":{"id":"gid:\/\/shopify\/Location\/9"},"quantities":[{"quantity":-1}],"__parentId":"gid:\/\/shopify\/ProductVariant\/5"}

@@ -23,6 +23,8 @@ type checkpoint struct {
 	Exports []*export `json:"exports"`
 	// Public holds the metafields that were public before the exports began.
 	Public publicNames `json:"public"`
+	// Pricing is the digest of what decided prices then.
+	Pricing string `json:"pricing"`
 	// Serial is the last number given to an export, and never repeats in a run.
 	Serial   int           `json:"serial"`
 	Wait     time.Duration `json:"wait"`
@@ -72,6 +74,9 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 			return step, err
 		}
 		step.Changes.State = map[string]string{stateDomain: opened.domain}
+		if err := opened.withdraw(ctx, run, &step.Changes); err != nil {
+			return step, err
+		}
 	}
 	if place.PollAt.IsZero() {
 		place.PollAt = time.Now().Add(c.config.Poll)
@@ -93,20 +98,20 @@ func (c *Connector) stepExports(ctx context.Context, run source.Run, place *chec
 		return step, err
 	}
 	changes.Warnings = place.Warnings
-	changes.State[statePublic] = place.Public.encode()
+	changes.State[statePublic], changes.State[statePricing] = place.Public.encode(), place.Pricing
 	return source.Step{Done: true, Changes: changes}, nil
 }
 
-// chooseExports keeps the exports that there are, unless the currency, channel or scopes have changed.
+// chooseExports keeps the exports that there are, unless the shop is now described differently.
 func (s session) chooseExports(ctx context.Context, place *checkpoint) error {
-	if len(place.Exports) > 0 && s.shop == place.Shop {
+	if len(place.Exports) > 0 && fmt.Sprint(s.shop) == fmt.Sprint(place.Shop) {
 		return nil
 	}
 	definitions, err := s.readDefinitions(ctx)
 	if err != nil {
 		return err
 	}
-	place.Shop, place.Public, place.Exports = s.shop, namesOf(definitions), nil
+	place.Shop, place.Public, place.Pricing, place.Exports = s.shop, namesOf(definitions), s.survey.pricing, nil
 	for _, kind := range s.exportKinds() {
 		place.add(kind, idRange{})
 	}

@@ -144,5 +144,5 @@ func TestEmptyShopBecomesReady(t *testing.T) {
 func TestTheProfileNamesTheShopsLanguage(t *testing.T) {
 	t.Parallel()
 	m := synced(t, shopsim.New(t, shopsim.Options{Language: "de"}))
-	assert.JSONEq(t, `[{"code":"de","default":true}]`, scalar[string](m.database, `SELECT data ->> 'locales' FROM nodes WHERE type = 'UdlSource'`))
+	assert.JSONEq(t, `[{"code":"de","name":"German","default":true}]`, scalar[string](m.database, `SELECT data ->> 'locales' FROM nodes WHERE type = 'UdlSource'`))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -33,12 +32,21 @@ func (m *handover) flush(ctx context.Context) error {
 	if _, err := m.holdTimestamps(ctx, m.run, m.changes.Entities); err != nil {
 		return err
 	}
+	entities := make([]*source.Entity, len(m.changes.Entities))
+	for i := range entities {
+		entities[i] = &m.changes.Entities[i]
+	}
+	if err := m.translator.translate(ctx, entities); err != nil {
+		return err
+	}
 	for _, entity := range m.changes.Entities {
 		if err := m.run.Put(ctx, entity); err != nil {
 			return err
 		}
 	}
 	m.changes.Entities, m.nodes = nil, 0
+	clear(m.translator.parts)
+	clear(m.translator.phrases)
 	return nil
 }
 
@@ -65,9 +73,7 @@ func (m *handover) finish(ctx context.Context, began time.Time) (source.Changes,
 	m.changes.State[stateRun] = m.run.ID()
 	m.changes.State[stateShop] = fmt.Sprint(m.shop)
 	changes := source.Changes{State: m.changes.State, Marks: m.changes.Marks}
-	if m.shop.Language != "" {
-		changes.Locales = []model.Locale{{Code: m.shop.Language, Default: true}}
-	}
+	m.shop.declare(&changes)
 	return changes, nil
 }
 

@@ -16,12 +16,14 @@ type harvest struct {
 	// wantedFiles holds the gids that metafields name and that have not been read yet.
 	wantedFiles map[string]bool
 	// locations holds the gids of those that were added for the stock in them.
-	locations map[string]bool
+	locations  map[string]bool
+	translator *translator
 }
 
 func newHarvest(s session) harvest {
 	return harvest{
 		session:     s,
+		translator:  newTranslator(s),
 		wantedFiles: map[string]bool{},
 		locations:   map[string]bool{},
 		changes: source.Changes{
@@ -60,6 +62,9 @@ func (h *harvest) product(read *product) error {
 	if err := h.addUnlessFailed(entity, err); err != nil || len(entity.Nodes) == 0 {
 		return err
 	}
+	if h.hasOverlays() {
+		h.translator.parts.noteProduct(read.ID, read.OptionParts, read.Media.Nodes, read.metafields, read.Variants.Nodes)
+	}
 	for i := range read.Media.Nodes {
 		if err := h.file(&read.Media.Nodes[i]); err != nil {
 			return err
@@ -95,6 +100,7 @@ func (h *harvest) locationsOf(item inventoryItem) error {
 }
 
 func (h *harvest) collection(read *collection) error {
+	h.translator.parts.noteCollection(read.ID, read.ImagePart, read.metafields)
 	return h.addUnlessFailed(h.collectionEntity(read))
 }
 

@@ -77,7 +77,7 @@ func (l *lookup) run(ctx context.Context) error {
 		// Of two answers for one entity the later wins, so edits of stored documents come before reads.
 		l.lookUpStock, l.removePrivateMetafields, l.confirmDelisted,
 		l.findOwners, l.lookUpFiles, l.lookUpLocations, l.lookUpProducts, l.lookUpCollections, l.lookUpContent,
-		l.fetchNewFiles, l.markSharers, l.compareWithStored)
+		l.fetchNewFiles, l.markSharers, l.compareWithStored, l.addOverlays)
 	if err != nil {
 		return err
 	}

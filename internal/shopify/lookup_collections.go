@@ -170,7 +170,7 @@ func (l *lookup) pauseScan(ctx context.Context, found *collection, scan memberSc
 	found.Products.Nodes = identify(storedRefs(stored[found.ID], "products"))
 	entity, err := l.collectionEntity(found)
 	if err == nil && !equalApartFrom(stored[found.ID], entity.Nodes[0].Data, "updatedAt") {
-		l.add(entity)
+		return l.collection(found)
 	}
 	return err
 }

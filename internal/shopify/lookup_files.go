@@ -84,7 +84,7 @@ func (l *lookup) changedFiles(ctx context.Context) ([]string, error) {
 	stored, err := l.documents(ctx, slices.Collect(maps.Keys(read)))
 	var changed []string
 	for id, document := range stored {
-		if len(read[id]) == 0 || !equalApartFrom(document, read[id][0].Data) {
+		if len(read[id]) == 0 || !equalApartFrom(document, read[id][0].Data, fileTranslations) {
 			changed = append(changed, id)
 		}
 	}

@@ -14,13 +14,13 @@ import (
 func (l *lookup) confirmDelisted(ctx context.Context) error {
 	ids := l.ids(kindDelisted)
 	if !l.storefront() {
-		read := newAnswers[visibility]()
+		read := newAnswers[listed]()
 		if err := read.read(ctx, l.session, l.queries.ProductVisibilitiesByID(), ids, shopql.MaxPage); err != nil {
 			return err
 		}
 		ids = slices.DeleteFunc(ids, func(id string) bool {
 			found := read.found[id]
-			hidden := read.failed[id] == nil && (found == nil || !l.stores(l.productPublished(*found)))
+			hidden := read.failed[id] == nil && (found == nil || !l.stores(l.productPublished(found.visibility)))
 			if hidden {
 				l.add(absent(id))
 			}

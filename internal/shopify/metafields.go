@@ -115,6 +115,8 @@ func (c *Connector) Resolve(nodeType string, raw []byte, stored map[string]sourc
 			})
 			document.ProductsCount = int32(len(document.Products))
 		})
+	case model.ShopifyTranslation:
+		return c.resolveTranslation(raw, stored)
 	default:
 		return c.resolveContent(nodeType, raw, stored)
 	}

@@ -16,8 +16,9 @@ import (
 type productOutline struct {
 	ID string
 	visibility
-	Media    connection[identified]
-	Variants connection[variant]
+	Media       connection[file]
+	OptionParts []optionPart
+	Variants    connection[variant]
 	metafields
 
 	RequiresSellingPlan bool
@@ -27,6 +28,7 @@ type productOutline struct {
 type collectionOutline struct {
 	ID        string
 	Published bool
+	ImagePart identified
 	Products  connection[identified]
 	metafields
 }
@@ -53,7 +55,7 @@ func (d *delta) matchesProduct(outline productOutline, stored documents) bool {
 		gjson.GetBytes(document, "published").Bool() == shown &&
 		(d.storefront() || gjson.GetBytes(document, "status").Str == outline.Status && matchesPurchase(outline, document)) &&
 		slices.Equal(storedRefs(document, "variants"), variants) &&
-		slices.Equal(storedRefs(document, "media"), gidsOf(distinctRefs(outline.Media.Nodes)))
+		slices.EqualFunc(storedRefs(document, "media"), outline.Media.Nodes, func(id string, medium file) bool { return id == medium.ID })
 }
 
 func (d *delta) matchesVariant(outline *variant, published bool, document []byte) bool {

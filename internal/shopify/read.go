@@ -28,7 +28,10 @@ func (s session) readProducts(ctx context.Context, ids []string) (answers[produc
 	if err != nil {
 		return read, err
 	}
-	return read, completeAll(read, func(p *product) error { return s.completeProduct(ctx, p) })
+	if err := completeAll(read, func(p *product) error { return s.completeProduct(ctx, p) }); err != nil {
+		return read, err
+	}
+	return read, s.addPrices(ctx, read.found)
 }
 
 // reading holds the two operations that can fetch one kind of thing, and how many each takes.

@@ -137,8 +137,8 @@ func (s session) charge(chargeType string, value chargeValue) (shopdoc.Charge, e
 	if value.Percentage != nil {
 		return shopdoc.Charge{Type: chargeType, Percentage: value.Percentage}, nil
 	}
-	amount, err := s.money(money(value.Money))
-	return shopdoc.Charge{Type: chargeType, Amount: &amount}, err
+	amount, err := spellAmount(value.Amount)
+	return shopdoc.Charge{Type: chargeType, Amount: &money{Amount: amount, CurrencyCode: cmp.Or(value.CurrencyCode, s.shop.Currency)}}, err
 }
 
 // resolvePlanGroup empties a group that applies only to what is hidden, since its name may give that away.

@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/shopify/api"
 	"github.com/udl-go/udl/internal/shopify/shopql"
 	"github.com/udl-go/udl/internal/source"
 )
 
 // documentFormat is raised when a release stores things differently, so that an upgraded mirror syncs in full.
-const documentFormat = 2
+const documentFormat = 3
 
 // shop is what must be known before anything is read. When it changes, every
 // document may change.
@@ -19,15 +20,20 @@ type shop struct {
 	Format      int    `json:"format"`
 	Currency    string `json:"currency"`
 	Publication string `json:"publication"`
-	// Language is that of the shop's primary domain. Search stems words by it.
-	Language string `json:"language"`
-	// Country is the default one, if a market's catalog may leave products out.
-	Country string `json:"country"`
+	// Languages are the mirrored ones, the primary one first. Search stems words by them.
+	Languages []model.Locale `json:"languages"`
+	// Country is the default one. Countries are the mirrored ones, that one first, and are known only with read_markets.
+	Country   string    `json:"country"`
+	Countries []country `json:"countries"`
+	// Limited means that a market's catalog may leave products out.
+	Limited       bool     `json:"limited"`
+	MissingScopes []string `json:"missingScopes"`
 	// Whether the credentials may read each optional part.
 	Inventory    bool `json:"inventory"`
 	Locations    bool `json:"locations"`
 	Files        bool `json:"files"`
 	Publications bool `json:"publications"`
+	Translations bool `json:"translations"`
 
 	Content contentAccess `json:"content"`
 }
@@ -40,10 +46,9 @@ type session struct {
 	// shopTime is Shopify's clock when the session was opened.
 	shopTime time.Time
 	// domain is the shop's own myshopify.com name. The Storefront API does not give it.
-	domain string
-	// countryGuessed means that Country is that of the merchant's address.
-	countryGuessed bool
-	background     bool
+	domain     string
+	survey     survey
+	background bool
 }
 
 func (c *Connector) sessionFor(described shop) session {
@@ -51,6 +56,9 @@ func (c *Connector) sessionFor(described shop) session {
 		Storefront:   c.storefront(),
 		Publication:  described.Publication,
 		Country:      described.Country,
+		Abroad:       described.abroad(),
+		Limited:      described.Limited,
+		Audiences:    described.audiences(),
 		PublishDates: described.Publications,
 		Metafields:   c.config.Metafields,
 		Inventory:    described.Inventory && !c.storefront(),
@@ -103,8 +111,7 @@ func (s session) warnings() []string {
 		add(!s.shop.Locations, "the app lacks the read_locations scope, so locations and stock by location are left out")
 		add(!s.shop.Publications, "the app lacks the read_publications scope, so a product that a market's catalog leaves out "+
 			"is served, and publishedAt is the Online Store's")
-		add(s.countryGuessed, "the app lacks the read_markets scope, so the products served are those sold in "+s.shop.Country+
-			", the country of the shop's address, and not those of its backup region")
+		warnings = append(warnings, s.survey.warnings...)
 		add(!s.shop.Files, "the app lacks the read_files scope, so files other than product media are left out")
 		warnings = append(warnings, s.shop.Content.warnings()...)
 	}

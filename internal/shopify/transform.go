@@ -24,7 +24,7 @@ func (c *Connector) published(flag bool) bool { return flag || c.storefront() }
 // productPublished needs the status too, since a draft can be "published".
 func (c *Connector) productPublished(read visibility) bool {
 	return c.storefront() ||
-		read.Published && (read.Status == statusActive || read.Status == statusUnlisted) && (read.InCountry == nil || *read.InCountry)
+		read.Published && (read.Status == statusActive || read.Status == statusUnlisted) && read.soldSomewhere()
 }
 
 // productShown adds that a product is hidden when all of its variants are.

@@ -11,7 +11,7 @@ import (
 	"github.com/udl-go/udl/internal/source"
 )
 
-// productEntity returns the product's node followed by those of its variants.
+// productEntity returns the product's node followed by those of its variants, and then its overlays by country.
 func (s session) productEntity(read *product) (source.Entity, error) {
 	entity := source.Entity{Key: keyOf(read.ID), UpdatedAt: read.UpdatedAt}
 	document := s.productDocument(read)
@@ -23,8 +23,12 @@ func (s session) productEntity(read *product) (source.Entity, error) {
 		return entity, err
 	}
 	summarise(&document, read.Options, variants)
+	overlays, err := s.countryOverlays(read.ID, document.Published, read.visibility, gidsOf(document.Variants), read.prices)
+	if err != nil {
+		return entity, err
+	}
 	entity, err = s.encodeProduct(&document, variants)
-	entity.UpdatedAt = read.UpdatedAt
+	entity.UpdatedAt, entity.Nodes = read.UpdatedAt, append(entity.Nodes, overlays...)
 	return entity, err
 }
 
@@ -110,7 +114,7 @@ func summarise(document *shopdoc.Product, options []option, variants []shopdoc.V
 		for _, selected := range each.SelectedOptions {
 			offered[selected] = true
 		}
-		price := decimal.RequireFromString(each.Price.Amount) // money has checked it.
+		price := decimal.RequireFromString(each.Price.Amount) // spellAmount has checked it.
 		if i == 0 {
 			document.PriceRange = &shopdoc.PriceRange{}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
@@ -36,16 +35,30 @@ func (s session) variantDocuments(read *product, parent *shopdoc.Product) ([]sho
 }
 
 func (s session) variantDocument(read *variant, media []file) (shopdoc.Variant, error) {
-	price, err := s.money(read.Price)
+	priced := read.Pricing
+	if s.storefront() {
+		priced = read.pricing
+	} else if !read.ShowUnitPrice {
+		priced.UnitPrice = nil
+	}
+	amounts, err := priced.amounts()
 	if err != nil {
 		return shopdoc.Variant{}, err
+	}
+	inCurrency := func(amount string) *money {
+		if amount == "" {
+			return nil
+		}
+		return &money{Amount: amount, CurrencyCode: priced.Price.CurrencyCode}
 	}
 	document := shopdoc.Variant{
 		ShopifyID:        read.ID,
 		Title:            read.Title,
 		SKU:              nonEmpty(read.SKU),
 		Barcode:          nonEmpty(read.Barcode),
-		Price:            price,
+		Price:            *inCurrency(amounts.Price),
+		CompareAtPrice:   inCurrency(amounts.CompareAtPrice),
+		UnitPrice:        inCurrency(amounts.UnitPrice),
 		Taxable:          read.Taxable,
 		RequiresShipping: cmp.Or(read.InventoryItem.RequiresShipping, read.RequiresShipping),
 		SelectedOptions:  append([]shopdoc.SelectedOption{}, read.SelectedOptions...),
@@ -58,11 +71,10 @@ func (s session) variantDocument(read *variant, media []file) (shopdoc.Variant, 
 	if weight.Value != 0 {
 		document.Weight = &weight
 	}
-	if read.CompareAtPrice != nil {
-		price, err = s.money(*read.CompareAtPrice)
-		document.CompareAtPrice = &price
+	if document.UnitPrice != nil {
+		document.UnitPriceMeasurement = read.UnitPriceMeasurement
 	}
-	return document, err
+	return document, nil
 }
 
 // setStock fills in all that a change of stock can touch.
@@ -113,17 +125,4 @@ func levelDocuments(levels []level) []shopdoc.InventoryLevel {
 		return model.CompareIDs(a.Location.ShopifyID, b.Location.ShopifyID)
 	})
 	return documents
-}
-
-// money gives both APIs one spelling: the Storefront API writes 12.5 for the Admin API's 12.50.
-func (s session) money(read money) (shopdoc.Money, error) {
-	whole, fraction, _ := strings.Cut(read.Amount, ".")
-	if whole == "" || strings.Trim(strings.TrimPrefix(whole, "-")+fraction, "0123456789") != "" {
-		return shopdoc.Money{}, fmt.Errorf("the price %q is not a decimal number", read.Amount)
-	}
-	fraction = strings.TrimRight(fraction, "0")
-	return shopdoc.Money{
-		Amount:       whole + "." + fraction + strings.Repeat("0", max(0, 2-len(fraction))),
-		CurrencyCode: cmp.Or(read.CurrencyCode, s.shop.Currency),
-	}, nil
 }

@@ -1,7 +1,6 @@
 package shopify
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/udl-go/udl/internal/model/shopdoc"
@@ -28,6 +27,8 @@ type visibility struct {
 	Published bool
 	// InCountry is nil unless a market's catalog may leave products out.
 	InCountry *bool
+	// abroad says the same of each further country.
+	abroad map[string]bool
 }
 
 type product struct {
@@ -48,7 +49,11 @@ type product struct {
 	Variants                                    connection[variant]
 	Collections                                 connection[membership]
 	ResourcePublications                        connection[channelDate]
+	OptionParts                                 []optionPart
 	metafields
+
+	// prices holds those outside the default country, which are read apart.
+	prices priceBook
 }
 
 // channelDate says when a product was put on a channel. A reply names one of the two.
@@ -75,24 +80,28 @@ type variant struct {
 	SKU, Barcode, InventoryPolicy        *string
 	Position                             int
 	Published, AvailableForSale, Taxable bool
-	Price                                money
-	CompareAtPrice                       *money
+	Pricing                              pricing
+	ShowUnitPrice                        bool
+	UnitPriceMeasurement                 *shopdoc.Measurement
 	InventoryQuantity                    *int32
 	SelectedOptions                      []shopdoc.SelectedOption
-	Product                              struct {
-		stamped
-		visibility
-	}
-	Media         connection[identified]
-	InventoryItem inventoryItem
+	Product                              variantOwner
+	Media                                connection[identified]
+	InventoryItem                        inventoryItem
 	metafields
 
 	// The Storefront API has these on the variant itself.
+	pricing
 	Image               *shopdoc.Image
 	RequiresShipping    *bool
 	Weight              float64
 	WeightUnit          string
 	CurrentlyNotInStock bool
+}
+
+type variantOwner struct {
+	stamped
+	visibility
 }
 
 type inventoryItem struct {
@@ -127,6 +136,7 @@ type collection struct {
 	SortOrder                                   *string
 	SEO                                         shopdoc.SEO
 	Image                                       *shopdoc.Image
+	ImagePart                                   identified
 	Products                                    connection[identified]
 	metafields
 }
@@ -147,8 +157,8 @@ type metafields struct {
 }
 
 type metafield struct {
-	Namespace, Key, Type, Value string
-	Definition                  access
+	ID, Namespace, Key, Type, Value string
+	Definition                      access
 }
 
 // access is the part of a metafield's definition that says who may read it.
@@ -158,12 +168,5 @@ type access struct {
 
 func (a access) public() bool { return a.Access.Storefront == "PUBLIC_READ" }
 
-// money is a bare decimal string in the Admin API and an object in the Storefront API.
-type money shopdoc.Money
-
-func (m *money) UnmarshalJSON(body []byte) error {
-	if body[0] == '"' {
-		return json.Unmarshal(body, &m.Amount)
-	}
-	return json.Unmarshal(body, (*shopdoc.Money)(m))
-}
+// money has no currency where the price beside it names that.
+type money = shopdoc.Money

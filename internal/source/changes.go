@@ -75,6 +75,26 @@ type Changes struct {
 	Warnings   []string
 	Locales    []model.Locale
 	StoreViews []model.StoreView
+	// Countries and MissingScopes go into the source's profile, as Locales do.
+	Countries     []model.Country
+	MissingScopes []string
+}
+
+// Coverage is the part of a profile that a source reports. A nil field leaves what was last reported.
+type Coverage struct {
+	Locales       []model.Locale  `json:"locales,omitzero"`
+	Countries     []model.Country `json:"countries,omitzero"`
+	MissingScopes []string        `json:"missingScopes,omitzero"`
+}
+
+// Coverage returns what the changes say about the source's profile.
+func (c Changes) Coverage() Coverage {
+	return Coverage{Locales: c.Locales, Countries: c.Countries, MissingScopes: c.MissingScopes}
+}
+
+// IsZero reports that nothing is to be replaced.
+func (c Coverage) IsZero() bool {
+	return c.Locales == nil && c.Countries == nil && c.MissingScopes == nil
 }
 
 // Import is a list of import API messages of one kind: products, categories,

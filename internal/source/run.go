@@ -61,7 +61,7 @@ type Step struct {
 	Wait time.Duration
 	// Checkpoint is saved unless it is nil, also when the step returns an error.
 	Checkpoint json.RawMessage
-	// Changes commits with the step, and so before the merge, Locales aside.
+	// Changes commits with the step, and so before the merge, its Coverage aside.
 	// Its Entities must be empty: use Put.
 	Changes Changes
 }

@@ -28,6 +28,9 @@ type Info struct {
 	// starts a full sync while reads continue.
 	IncludeUnpublished bool
 	StockQuantities    bool
+	// Extent names any other settings that decide what is stored and hide nothing secret,
+	// such as the languages. A change starts a full sync while reads continue.
+	Extent string
 
 	// Links joins this source's nodes to products, by content or node type.
 	Links map[string]model.Link

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -24,8 +23,8 @@ const sliceNodes = 1000
 type Merge struct {
 	mirror          *Mirror
 	Slices, Written int32
-	// Locales belong with the last slice.
-	Locales []model.Locale
+	// Coverage belongs with the last slice.
+	Coverage source.Coverage
 }
 
 // MergeOptions describes the full sync that a merge ends.
@@ -33,7 +32,7 @@ type MergeOptions struct {
 	RunStartedAt time.Time
 	// KeepMissing keeps the stored entities that were not Put, and reports them as unsettled.
 	KeepMissing bool
-	Locales     []model.Locale
+	Coverage    source.Coverage
 }
 
 // QueueMerge queues the entities that differ from what was Put. It writes no node and needs no lock.
@@ -122,7 +121,7 @@ func (s *Staging) queue(ctx context.Context, options MergeOptions) (err error) {
 		return err
 	}
 	merge := dbgen.BeginMergeParams{Source: s.name, RunStartedAt: options.RunStartedAt}
-	if merge.Locales, err = json.Marshal(options.Locales); err != nil {
+	if merge.Coverage, err = json.Marshal(options.Coverage); err != nil {
 		return err
 	}
 	if _, err := s.tx.Exec(ctx, "ANALYZE staged_differences, staged_demands"); err != nil {
@@ -148,7 +147,7 @@ func (m *Mirror) QueuedMerge(ctx context.Context) (merge Merge, queued bool, err
 	}
 	merge = Merge{mirror: m, Slices: row.Slices, Written: row.Written}
 	if err == nil {
-		err = json.Unmarshal(row.Locales, &merge.Locales)
+		err = json.Unmarshal(row.Coverage, &merge.Coverage)
 	}
 	if err != nil {
 		return Merge{}, false, fmt.Errorf("read the queued merge: %w", err)

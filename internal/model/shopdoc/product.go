@@ -71,16 +71,18 @@ type Variant struct {
 	// Position counts the stored variants from 1.
 	Position int32 `json:"position"`
 	// Listed and Published are as on Product.
-	Listed           *bool            `json:"listed,omitempty"`
-	Published        bool             `json:"published"`
-	Price            Money            `json:"price"`
-	CompareAtPrice   *Money           `json:"compareAtPrice"`
-	UnitPrice        *Money           `json:"unitPrice,omitempty"`
-	AvailableForSale bool             `json:"availableForSale"`
-	Taxable          bool             `json:"taxable"`
-	RequiresShipping *bool            `json:"requiresShipping"`
-	Weight           *Weight          `json:"weight"`
-	SelectedOptions  []SelectedOption `json:"selectedOptions"`
+	Listed         *bool  `json:"listed,omitempty"`
+	Published      bool   `json:"published"`
+	Price          Money  `json:"price"`
+	CompareAtPrice *Money `json:"compareAtPrice"`
+	UnitPrice      *Money `json:"unitPrice,omitempty"`
+	// UnitPriceMeasurement is there when UnitPrice is.
+	UnitPriceMeasurement *Measurement     `json:"unitPriceMeasurement,omitempty"`
+	AvailableForSale     bool             `json:"availableForSale"`
+	Taxable              bool             `json:"taxable"`
+	RequiresShipping     *bool            `json:"requiresShipping"`
+	Weight               *Weight          `json:"weight"`
+	SelectedOptions      []SelectedOption `json:"selectedOptions"`
 	// Image is the variant's own, and nil where it has none.
 	Image      *Image      `json:"image"`
 	Metafields []Metafield `json:"metafields"`
@@ -101,6 +103,15 @@ type Variant struct {
 type SelectedOption struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
+}
+
+// Measurement says how much a variant holds, and how much its unit price buys.
+type Measurement struct {
+	MeasuredType   *string `json:"measuredType"`
+	QuantityValue  float64 `json:"quantityValue"`
+	QuantityUnit   *string `json:"quantityUnit"`
+	ReferenceValue int32   `json:"referenceValue"`
+	ReferenceUnit  *string `json:"referenceUnit"`
 }
 
 // Weight has a Unit of GRAMS, KILOGRAMS, OUNCES or POUNDS.

@@ -18,7 +18,7 @@ func (a Admin) BackupRegion() string {
 
 // MarketCatalogs lists the markets' catalogs. One without a publication hides nothing.
 func (a Admin) MarketCatalogs() string {
-	return list("MarketCatalogs", "catalogs", "type: MARKET", "status publication { id }")
+	return list("MarketCatalogs", "catalogs", "type: MARKET", "status publication { id } priceList { id }")
 }
 
 // ProductVisibilities lists whether each product is shown, at 13 points a page.

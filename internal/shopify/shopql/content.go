@@ -11,10 +11,11 @@ const (
 	scheduleFields = `isPublished publishedAt createdAt updatedAt`
 	menuItemFields = `id title type url resourceId tags`
 	// Menus have three levels at most.
-	menuFields     = `id handle title items { ` + menuItemFields + ` items { ` + menuItemFields + ` items { ` + menuItemFields + ` } } }`
-	pageFields     = `id handle title body bodySummary ` + scheduleFields + ` ` + seoMetafields
-	blogFields     = `id handle title ` + seoMetafields
-	articleFields  = `id handle title body summary tags blog { id } author { name } image { ` + imageFields + ` } ` + scheduleFields + ` ` + seoMetafields
+	menuFields    = `id handle title items { ` + menuItemFields + ` items { ` + menuItemFields + ` items { ` + menuItemFields + ` } } }`
+	pageFields    = `id handle title body bodySummary ` + scheduleFields + ` ` + seoMetafields
+	blogFields    = `id handle title ` + seoMetafields
+	articleFields = `id handle title body summary tags blog { id } author { name } imagePart: image { id }
+		image { ` + imageFields + ` } ` + scheduleFields + ` ` + seoMetafields
 	redirectFields = `id path target`
 	policyFields   = `id type title body url`
 

@@ -51,12 +51,13 @@ func (a Admin) ExportQuery(export Export, search string) string {
 }
 
 func (a Admin) exportedFields(export Export) string {
-	metafields := edges("metafields", metafieldFields)
+	a.exporting = true
+	metafields := edges("metafields", words(metafieldFields, a.texts()))
 	switch export {
 	case ExportProducts:
 		return words(a.productScalars(), "variantsCount { count }", edges("media", a.fileFields(false)), metafields)
 	case ExportVariants:
-		return words(a.variantScalars(), "product { id updatedAt }", edges("media", "id"), metafields,
+		return words(a.variantScalars(), pricesIn(a.Abroad), "product { id updatedAt }", edges("media", "id"), metafields,
 			a.inventoryItem(edges("inventoryLevels", "id location { id } "+quantities)))
 	case ExportCollections:
 		return words(a.collectionScalars(), edges("products", "id"), metafields)

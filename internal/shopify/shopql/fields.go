@@ -16,8 +16,13 @@ type Dialect struct {
 	Storefront bool
 	// Publication is the sales channel's gid.
 	Publication string
-	// Country, if set, selects whether a product is in that country's catalog.
+	// Country is the default one, whose prices a variant has, and Abroad the others that are mirrored.
 	Country string
+	Abroad  []string
+	// Limited selects whether a product is in each of those countries' catalogs.
+	Limited bool
+	// Audiences are those whose translations are mirrored.
+	Audiences []Audience
 	// PublishDates selects when a product was put on each channel, in place of the Online Store's date.
 	PublishDates bool
 	// Public lists the metafields that an outline selects, as namespace.key by owner type.
@@ -29,6 +34,9 @@ type Dialect struct {
 	Metafields []string
 	// OnlyIDs makes a list of content select nothing else.
 	OnlyIDs bool
+
+	// exporting is set while the text of a bulk query is made.
+	exporting bool
 }
 
 // Owner is a type that has metafields, as Shopify's definitions name it.
@@ -44,9 +52,11 @@ const (
 // A connection costs its node's cost times floor(2 ln first). Each of these is
 // the largest page at its price.
 const (
+	tinyPage   = 4
 	smallPage  = 7
 	firstPage  = 12
 	mediumPage = 33
+	largePage  = 90
 )
 
 const (
@@ -107,28 +117,29 @@ func (d Dialect) published() string {
 
 // productVisibility selects what decides whether a product is shown, its variants aside.
 func (d Dialect) productVisibility() string {
-	return words("id", when(!d.Storefront, "status"), d.published(),
-		when(d.Country != "", "inCountry: publishedInContext(context: {country: "+d.Country+"})"))
+	return words("id", when(!d.Storefront, "status"), d.published(), d.soldIn())
 }
 
 func (d Dialect) productScalars() string {
 	return words(d.productVisibility(), `handle title description descriptionHtml vendor productType tags
 		createdAt updatedAt onlineStoreUrl isGiftCard category { id name }
-		seo { title description }`, d.purchase(), when(!d.PublishDates, "publishedAt"))
+		seo { title description }`, d.purchase(), when(!d.PublishDates, "publishedAt"), d.texts(), d.optionParts())
 }
 
-// variantOffer selects a variant's price and stock, which cost no points.
-func (d Dialect) variantOffer() string {
+// variantOffer selects a variant's prices and stock.
+func (d Dialect) variantOffer(unitPrice bool) string {
 	const shared = `id title sku barcode availableForSale`
 	if d.Storefront {
-		return words(shared, `price { amount currencyCode } compareAtPrice { amount currencyCode }`,
+		return words(shared, `price { amount currencyCode } compareAtPrice { amount currencyCode }`, when(unitPrice, "unitPrice { amount currencyCode }"),
 			when(d.Quantities, "inventoryQuantity: quantityAvailable currentlyNotInStock"))
 	}
-	return words(shared, "price compareAtPrice", d.published(), when(d.Quantities, "inventoryQuantity"))
+	return words(shared, "pricing:", pricing(d.Country, unitPrice), when(unitPrice, "showUnitPrice"),
+		d.published(), when(d.Quantities, "inventoryQuantity"))
 }
 
 func (d Dialect) variantScalars() string {
-	shared := d.variantOffer() + ` taxable selectedOptions { name value }`
+	shared := d.variantOffer(true) + ` taxable selectedOptions { name value }
+		unitPriceMeasurement { measuredType quantityValue quantityUnit referenceValue referenceUnit }`
 	if d.Storefront {
 		return words(shared, `requiresShipping weight weightUnit image {`, imageFields, `}`)
 	}
@@ -142,7 +153,7 @@ func (d Dialect) inventoryItem(levels string) string {
 
 func (d Dialect) collectionScalars() string {
 	return words(`id handle title description descriptionHtml updatedAt seo { title description } image {`,
-		imageFields, `}`, when(!d.Storefront, "sortOrder"), d.published())
+		imageFields, `}`, when(!d.Storefront, "sortOrder"), d.published(), d.texts(), d.imagePart())
 }
 
 // fileFields selects any kind of medium, and with generic any other file too.
@@ -152,7 +163,7 @@ func (d Dialect) fileFields(generic bool) string {
 		shared = `id alt previewImage { url width height }`
 	}
 	return words(
-		`... on MediaImage {`, shared, when(!d.Storefront, "mimeType"), `image { url width height } }`,
+		`... on MediaImage {`, shared, when(!d.Storefront, "mimeType"), d.texts(), `image { url width height } }`,
 		`... on Video {`, shared, `sources { url mimeType format width height } }`,
 		`... on ExternalVideo {`, shared, `host originUrl embedUrl }`,
 		`... on Model3d {`, shared, `sources { url mimeType format } }`,
@@ -188,7 +199,7 @@ func (d Dialect) productFields() string {
 		nested("media", mediumPage, d.fileFields(false)),
 		nested("collections", mediumPage, d.membershipFields()),
 		when(d.PublishDates, nested("resourcePublications", firstPage, publicationFields)),
-		nested("variants", firstPage, d.variantFields(smallPage)))
+		nested("variants", firstPage, d.variantFields(tinyPage)))
 }
 
 func (d Dialect) collectionFields() string {

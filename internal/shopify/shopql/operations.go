@@ -9,14 +9,18 @@ import (
 // optional selections and with none, for validation against Shopify's schemas.
 func Operations() (admin, storefront []string) {
 	for _, all := range []bool{true, false} {
-		dialect := Dialect{Publication: "gid://shopify/Publication/1", Inventory: all, Quantities: all, Levels: all}
+		dialect := Dialect{Publication: "gid://shopify/Publication/1", Country: "US", Inventory: all, Quantities: all, Levels: all}
 		if all {
-			dialect.Country, dialect.PublishDates = "US", true
+			dialect.Abroad, dialect.Limited, dialect.PublishDates = []string{"DE"}, true, true
+			dialect.Audiences = []Audience{{Locale: "de"}, {Locale: "de", Market: "gid://shopify/Market/1"}}
 			dialect.Public = map[Owner][]string{OfProduct: {"custom.care"}, OfVariant: {"custom.fit"}, OfCollection: {"custom.hero"}}
 		}
 		dialect.OnlyIDs = !all
 		withAdmin := Admin{dialect}
 		admin = append(admin, plainOperations(withAdmin)...)
+		countries := []string{"CA", "DE"}
+		admin = append(admin, withAdmin.Currencies(countries), withAdmin.Prices(countries), withAdmin.PricesByID(countries),
+			withAdmin.Translations(0, len(dialect.Audiences)))
 		for _, export := range []Export{ExportProducts, ExportVariants, ExportCollections, ExportFiles} {
 			admin = append(admin, withAdmin.ExportBounds(export), withAdmin.ExportQuery(export, when(all, "id:>=1")))
 		}

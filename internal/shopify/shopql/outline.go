@@ -25,21 +25,23 @@ func (d Dialect) VariantOutlines() string {
 // CollectionOutlines lists collections with their members.
 func (d Dialect) CollectionOutlines() string {
 	return list("CollectionOutlines", "collections", "sortKey: ID",
-		words("id", d.published(), d.publicMetafields(OfCollection), nested("products", MaxPage, "id")))
+		words("id", d.published(), d.publicMetafields(OfCollection), d.imagePart(), nested("products", MaxPage, "id")))
 }
 
 func (d Dialect) productOutline() string {
-	variants := MaxPage
+	variants := largePage
 	if len(d.Public[OfVariant]) > 0 {
 		// With metafields in them, more variants would price a full page of products past the limit.
 		variants = mediumPage
 	}
 	return words(d.productVisibility(), d.publicMetafields(OfProduct), when(!d.Storefront, d.purchase()),
-		nested("variants", variants, d.variantOutline()), nested("media", MaxPage, "id"))
+		nested("variants", variants, d.variantOutline()), d.optionParts(),
+		nested("media", MaxPage, words("id", when(len(d.Audiences) > 0, "... on MediaImage { image { url } }"))))
 }
 
+// variantOutline has no unit price, which changes only with the price or with an edit that moves the variant's timestamp.
 func (d Dialect) variantOutline() string {
-	return words(d.variantOffer(), d.publicMetafields(OfVariant))
+	return words(d.variantOffer(false), d.publicMetafields(OfVariant))
 }
 
 // publicMetafields spares the cost of each metafield's definition, and the bulk of what apps keep privately.
@@ -52,6 +54,6 @@ func (d Dialect) publicMetafields(owner Owner) string {
 	for i, name := range names {
 		keys[i] = fmt.Sprintf("%q", name)
 	}
-	return when(len(names) > 0, fmt.Sprintf("metafields(first: %d%s) { nodes { namespace key type value } }",
+	return when(len(names) > 0, fmt.Sprintf("metafields(first: %d%s) { nodes { id namespace key type value } }",
 		min(len(names), MaxPage), when(len(names) <= MaxPage, ", keys: ["+strings.Join(keys, ", ")+"]")))
 }

@@ -52,7 +52,18 @@ Wash cool and dry flat.|Kalt waschen und liegend trocknen.; Wash inside out.|Auf
 Brush off dirt once dry.|Getrockneten Schmutz abbürsten.; Rinse and leave open to dry.|Ausspülen und offen trocknen lassen.
 Keep it dry.|Trocken halten.; Safe in the dishwasher.|Spülmaschinenfest.; Dust with a dry cloth.|Mit einem trockenen Tuch abstauben.
 Keep out of direct sun.|Vor direkter Sonne schützen.; Trim the wick before lighting.|Den Docht vor dem Anzünden kürzen.
-Bring it in before a frost.|Vor dem Frost hereinholen.; Remove the cover to wash it.|Den Bezug zum Waschen abnehmen.`
+Bring it in before a frost.|Vor dem Frost hereinholen.; Remove the cover to wash it.|Den Bezug zum Waschen abnehmen.
+About|Über uns; About the workshop|Über die Werkstatt; Shipping and returns|Versand und Rückgabe; Wholesale terms|Konditionen für Händler
+Next Season|Nächste Saison; Privacy policy|Datenschutz; Refund policy|Erstattungen; Tees and hoodies|T-Shirts und Kapuzenpullover
+How to wash wool|Wolle richtig waschen; Mixing a glaze|Eine Glasur mischen; Subscribe and save|Im Abo sparen; Delivery|Lieferung
+Every month|Monatlich; Every 3 months|Alle 3 Monate; Every month, 15% off|Monatlich, 15 % günstiger
+Every 3 months, 10% off|Alle 3 Monate, 10 % günstiger
+<p>We make a small range, and we make it slowly. Each piece stays on sale for years.</p>|<p>Wir fertigen wenig, und das mit Ruhe.</p>
+<p>Orders leave within two working days. Send anything back within 30 days.</p>|<p>Versand in zwei Werktagen, Rückgabe binnen 30 Tagen.</p>
+<p>Seldom, in cool water, and dry it flat.</p>|<p>Selten, in kühlem Wasser, und liegend trocknen.</p>
+<p>Eleven test tiles went into the kiln, and one came out right.</p>|<p>Elf Proben kamen in den Ofen, und eine gelang.</p>
+<p>This shop is simulated, and keeps nothing about you.</p>|<p>Dieser Shop ist simuliert und speichert nichts über dich.</p>
+<p>We refund what comes back unused within 30 days.</p>|<p>Wir erstatten, was binnen 30 Tagen unbenutzt zurückkommt.</p>`
 
 func newGlossaries() []glossary {
 	glossaries := []glossary{

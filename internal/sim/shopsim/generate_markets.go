@@ -6,8 +6,8 @@ import (
 )
 
 // Localize makes a generated shop sell in that many countries, up to ten, and that many languages, up to four.
-// The first countries are US, DE and CA, and the languages are en, de, fr and es. Every product is translated, and
-// the catalogs of DE and CA each leave out one product in 25. A draft market, a B2B market and an unpublished language come on top.
+// The first countries are US, DE and CA, and the languages are en, de, fr and es. Products and any content
+// are translated, and the catalogs of DE and CA each leave out one product in 25. A draft market, a B2B market and an unpublished language come on top.
 func (s *Shop) Localize(countryCount, languageCount int) {
 	e := s.beginEdit([]EditOption{Silent, Untraced})
 	defer e.end()
@@ -28,6 +28,11 @@ func (s *Shop) Localize(countryCount, languageCount int) {
 			title := words.of(collection.Title)
 			e.translateAll(collection.GID(), words.locale, "title", title, "meta_title", title, "handle", slug(title),
 				"body_html", "<p>"+words.of(plainText(collection.DescriptionHTML, nil))+"</p>")
+		}
+	}
+	for _, item := range e.catalog.content {
+		for _, words := range glossaries {
+			e.translateContent(item, words)
 		}
 	}
 }
@@ -75,18 +80,55 @@ func (e *edit) translateProduct(p *Product, words glossary) {
 	title := strings.Join(mapped(strings.Fields(p.Title), words.of), " ")
 	e.translateAll(p.GID(), words.locale, "title", title, "meta_title", title, "handle", slug(title),
 		"product_type", words.of(p.ProductType), "body_html", words.description(title, len(p.DescriptionHTML)))
-	translate := func(resource, key, original string) {
-		if words.of(original) != original {
-			e.translateAll(resource, words.locale, key, words.of(original))
-		}
-	}
 	for _, option := range optionsOf(p, 0) {
-		translate(option.ID, "name", option.Name)
+		e.translateKnown(option.ID, words, "name", option.Name)
 		for _, value := range option.OptionValues {
-			translate(value.ID, "name", value.Name)
+			e.translateKnown(value.ID, words, "name", value.Name)
 		}
 	}
 	for _, metafield := range p.Metafields {
-		translate(metafield.GID(), "value", metafield.Value)
+		e.translateKnown(metafield.GID(), words, "value", metafield.Value)
+	}
+}
+
+// translateKnown takes keys with their originals, and translates those that the glossary has.
+func (e *edit) translateKnown(resource string, words glossary, keysAndOriginals ...string) {
+	for pair := range slices.Chunk(keysAndOriginals, 2) {
+		if translated := words.of(pair[1]); translated != pair[1] {
+			e.translateAll(resource, words.locale, pair[0], translated)
+		}
+	}
+}
+
+func (e *edit) translateContent(item Content, words glossary) {
+	translateText := func(text Text) {
+		e.translateKnown(item.GID(), words, "title", text.Title, "body_html", text.Body, "summary_html", text.Body, "meta_title", text.SEO.Title)
+		if title := words.of(text.Title); title != text.Title {
+			e.translateAll(item.GID(), words.locale, "handle", slug(title))
+		}
+	}
+	switch typed := item.(type) {
+	case *Page:
+		translateText(typed.Text)
+	case *Article:
+		translateText(typed.Text)
+	case *ShopPolicy:
+		e.translateKnown(item.GID(), words, "body", typed.Body)
+	case *Menu:
+		e.translateLinks(typed.Items, words)
+	case *Metaobject:
+		e.translateKnown(item.GID(), words, "title", typed.Values["title"])
+	case *SellingPlanGroup:
+		e.translateKnown(item.GID(), words, "name", typed.Name, "option1", strings.Join(typed.Options, ""))
+		for _, plan := range typed.Plans {
+			e.translateKnown(plan.GID(), words, "name", plan.Name, "option1", strings.Join(plan.Options, ""))
+		}
+	}
+}
+
+func (e *edit) translateLinks(items []MenuItem, words glossary) {
+	for _, item := range items {
+		e.translateKnown(item.LinkGID(), words, "title", item.Title)
+		e.translateLinks(item.Items, words)
 	}
 }
