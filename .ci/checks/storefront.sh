@@ -18,17 +18,10 @@ port=$((20000 + RANDOM % 10000))
 until node -e 'const s = net.createServer().listen(process.argv[1], "127.0.0.1", () => s.close())' "$port" 2>/dev/null; do
   port=$((port + 1))
 done
-site_url="http://127.0.0.1:$port"
-site_pid=
-stop_site() {
-  if [ -n "$site_pid" ] && kill "$site_pid" 2>/dev/null; then
-    wait "$site_pid" || true
-  fi
-}
-trap 'stop_site; stop_udl' EXIT
+export SITE_URL="http://127.0.0.1:$port"
 
 start_demo() {
-  start_udl demo --still --webhook "$site_url/api/revalidate" "$@"
+  start_udl demo --still --webhook "$SITE_URL/api/revalidate" "$@"
   export UDL_URL="$udl_url"
 }
 
@@ -36,13 +29,10 @@ start_demo() {
 shop() {
   UDL_WEBHOOK_SECRET=$(grep -o 'whsec_[A-Za-z0-9+/=]*' "$work/.udl-demo/udl-demo/udl.yaml")
   UDL_ADMIN_TOKEN=$(cat "$work/.udl-demo/udl-demo/admin_token")
-  (cd "$site" && UDL_WEBHOOK_SECRET=$UDL_WEBHOOK_SECRET exec node_modules/.bin/next start -H 127.0.0.1 -p "$port") >"$work/site.log" 2>&1 &
-  site_pid=$!
-  if ! SITE_URL=$site_url UDL_ADMIN_TOKEN=$UDL_ADMIN_TOKEN UDL_WEBHOOK_SECRET=$UDL_WEBHOOK_SECRET node .ci/node/storefront/run.js "$1"; then
-    tail -n 50 "$work/site.log" "$work/udl.log" >&2
+  if ! UDL_ADMIN_TOKEN=$UDL_ADMIN_TOKEN UDL_WEBHOOK_SECRET=$UDL_WEBHOOK_SECRET node .ci/node/storefront/run.js "$site" "$1"; then
+    tail -n 50 "$work/udl.log" >&2
     return 1
   fi
-  stop_site
 }
 
 start_demo --products 60
@@ -50,12 +40,7 @@ npm run --prefix "$site" --silent build
 shop generated
 kill "$udl_pid" && wait "$udl_pid"
 
-cat >"$work/products.csv" <<CSV
-Handle,Title,Vendor,Type,Published,Variant SKU,Variant Price,Body (HTML)
-markup,<script>window.ran = true</script><img src=x onerror=window.ran=true>,<b>A & B</b>,Odd,true,MARKUP,1.00,<p onclick=window.ran=true>Safe <b>words</b></p><script>window.ran = true</script><img src=x onerror=window.ran=true>
-湯呑み,湯呑み,Acme,食器,true,CUP,12.00,
-$(printf 'long%.0s' $(seq 62)),Long handle,Acme,Odd,true,LONG,3.00,
-CSV
+node .ci/node/storefront/awkward-shop.js >"$work/products.csv"
 start_demo --csv products.csv
 shop awkward
 

@@ -1,16 +1,11 @@
 import assert from "node:assert/strict";
 import { createHmac, randomBytes } from "node:crypto";
 import { ask, eventually, send, setPrice, siteUrl } from "./servers.js";
+import { holdAnswer, queriesFor } from "./site.js";
 
 const pathOf = (product) => `/products/${encodeURIComponent(product.handle)}`;
 
-async function isCached(path) {
-  const response = await send(siteUrl + path);
-  await response.arrayBuffer();
-  assert.equal(response.status, 200, path);
-  return response.headers.get("x-nextjs-cache") === "HIT";
-}
-
+const isCached = async (path) => (await queriesFor(path)).length === 0;
 const cached = (path) => eventually(`${path} to be cached`, () => isCached(path));
 
 async function shows(page, path, price) {
@@ -30,13 +25,28 @@ export async function priceEditArrives(page) {
   await cached(pathOf(bystander));
   await cached(pathOf(edited));
   for (const path of [pathOf(edited), ...lists]) assert.equal(await shows(page, path, "1.23"), false);
-  // An open page may prefetch, and so start a render that overlaps the edit.
-  await page.goto("about:blank");
 
   await setPrice(edited.variants.find((variant) => variant.availableForSale).sku, "1.23");
 
   for (const path of [pathOf(edited), ...lists]) await eventually(`the new price on ${path}`, () => shows(page, path, "1.23"));
   assert.ok(await isCached(pathOf(bystander)), "another product's page stays cached");
+}
+
+export async function editDuringRenderArrives(page) {
+  const { allShopifyProducts } = await ask(`{
+    allShopifyProducts(filter: {availableForSale: {eq: true}}, sort: [{field: CREATED_AT}], offset: 9, limit: 1) { handle variants { sku availableForSale } }
+  }`);
+  const [product] = allShopifyProducts;
+  const held = holdAnswer("query ProductPage");
+  const slowVisit = queriesFor(pathOf(product));
+  const release = await Promise.race([held, slowVisit.then(() => assert.fail("the page was cached already"))]);
+
+  // UDL has answered with the old price, and the site hears of the new one before it gets that answer.
+  await setPrice(product.variants.find((variant) => variant.availableForSale).sku, "2.34");
+  release();
+  await slowVisit;
+
+  await eventually("the new price", () => shows(page, pathOf(product), "2.34"));
 }
 
 export async function awkwardHandlesRefresh(page) {

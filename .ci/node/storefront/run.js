@@ -1,33 +1,56 @@
-// Usage: run.js generated|awkward, with SITE_URL, UDL_URL, UDL_ADMIN_TOKEN and UDL_WEBHOOK_SECRET set.
+// Usage: run.js SITE_FOLDER generated|awkward [STEP...], with SITE_URL, UDL_URL, UDL_ADMIN_TOKEN and UDL_WEBHOOK_SECRET set.
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { chromium } from "playwright-core";
-import { awkwardAddresses, browse, filter, onAPhone, pickVariant, search, textStaysText } from "./browsing.js";
-import { awkwardHandlesRefresh, onlySignedCallsCount, priceEditArrives } from "./freshness.js";
-import { eventually, patience, siteUrl, webhooksDelivered } from "./servers.js";
+import * as browsing from "./browsing.js";
+import * as feeds from "./feeds.js";
+import * as freshness from "./freshness.js";
+import * as searching from "./searching.js";
+import { patience, siteUrl, webhooksDelivered } from "./servers.js";
+import { startSite } from "./site.js";
+import * as variants from "./variants.js";
 
-// Steps that watch the cache come first, while no page is old enough to refresh by itself.
+const screens = { desktop: { width: 1320, height: 900 }, phone: { width: 375, height: 740 } };
+
+// Steps that watch the cache come first, while no result is old enough to refresh by itself.
 const scenarios = {
-  generated: [onlySignedCallsCount, priceEditArrives, browse, filter, search, pickVariant, onAPhone, awkwardAddresses],
-  awkward: [awkwardHandlesRefresh, textStaysText],
+  generated: {
+    once: [freshness.onlySignedCallsCount, freshness.priceEditArrives, freshness.editDuringRenderArrives, browsing.awkwardAddresses, feeds.merchantFeed],
+    onEachScreen: [
+      browsing.browse, browsing.backAfterTheRating, variants.pickVariant,
+      searching.filter, searching.quickChoicesAddUp, searching.escapeCloses, searching.filterWithoutScripts, searching.search,
+    ],
+  },
+  awkward: {
+    once: [freshness.awkwardHandlesRefresh, feeds.merchantFeed, feeds.feedTextStaysText],
+    onEachScreen: [
+      browsing.textStaysText, variants.theServerRendersTheVariant, variants.choicesAreMarkedNotChanged,
+      searching.partialMatchesStandApart, searching.oneVariantMustMatch, searching.longFacets,
+    ],
+  },
 };
 
-await eventually("the site to start", () => fetch(`${siteUrl}/icon.svg`).then((response) => response.ok, () => false));
-// The first sync's call drops every page, so it has to be over before any is expected to stay cached.
+const [folder, scenario, ...only] = process.argv.slice(2);
+const { once, onEachScreen } = scenarios[scenario];
+const runs = [...once.map((step) => [step, "desktop"]), ...onEachScreen.flatMap((step) => Object.keys(screens).map((screen) => [step, screen]))];
+
+const stopSite = await startSite(folder);
+// The first sync's call drops every result, so it has to be over before any is expected to stay cached.
 await webhooksDelivered();
 
 const browser = await chromium.launch({ executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim() });
 try {
-  for (const step of scenarios[process.argv[2]]) {
-    const page = await browser.newPage({ baseURL: siteUrl, viewport: { width: 1320, height: 900 } });
+  for (const [step, screen] of runs.filter(([{ name }]) => only.length === 0 || only.includes(name))) {
+    const page = await browser.newPage({ baseURL: siteUrl, viewport: screens[screen] });
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
     page.setDefaultTimeout(patience);
     await step(page);
     assert.deepEqual(errors, []);
     await page.close();
-    console.log(`storefront, ${step.name}: passed`);
+    console.log(`storefront, ${step.name} (${screen}): passed`);
   }
 } finally {
   await browser.close();
+  await stopSite();
 }

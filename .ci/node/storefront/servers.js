@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const siteUrl = process.env.SITE_URL;
-const udlUrl = process.env.UDL_URL;
+export const udlUrl = process.env.UDL_URL;
 const asAdmin = { Authorization: `Bearer ${process.env.UDL_ADMIN_TOKEN}` };
 
 // Long enough for a busy machine, and well short of the ten minutes after which a page refreshes without a webhook.

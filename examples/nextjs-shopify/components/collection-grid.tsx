@@ -1,18 +1,19 @@
-import Link from "next/link";
 import type { CollectionTile } from "@/lib/collections";
-import { countOf } from "@/lib/format";
-import { collectionPath } from "@/lib/paths";
+import { collectionPath, type Market } from "@/lib/paths";
+import { wordsFor } from "@/lib/words";
+import { Link } from "./market-context";
 import { Picture } from "./picture";
 
-export function CollectionGrid({ collections }: { collections: CollectionTile[] }) {
+export function CollectionGrid({ market, collections }: { market: Market; collections: CollectionTile[] }) {
+  const words = wordsFor(market);
   return (
-    <ul className="grid" aria-label="Collections">
+    <ul className="grid" aria-label={words.collections}>
       {collections.map((collection) => (
         <li key={collection.id}>
-          <Link href={collectionPath(collection.handle)} prefetch={false} className="card collection">
+          <Link href={collectionPath(collection.handle)} className="card collection">
             <Picture image={collection.image ?? collection.products[0]?.featuredImage} sizes="(max-width: 50rem) 50vw, 20rem" />
             <h3>{collection.title}</h3>
-            <p className="vendor">{countOf(collection.productsCount, "product")}</p>
+            <p className="vendor">{words.productCount(collection.productsCount)}</p>
           </Link>
         </li>
       ))}

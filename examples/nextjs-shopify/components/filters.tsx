@@ -1,85 +1,133 @@
-import Form from "next/form";
-import Link from "next/link";
-import type { Facet } from "@/lib/search";
-import { chosenValues, optionPrefix, searchHref, toggleHref, toParams, type Choice, type SearchState } from "@/lib/search-state";
+"use client";
 
-type Place = { path: string; state: SearchState };
+import { useEffect, useRef, useState, type SyntheticEvent, type ToggleEvent } from "react";
+import { pathIn } from "@/lib/paths";
+import type { Facet, PriceRange } from "@/lib/search";
+import { chosenValues, optionPrefix, parseSearch, searchHref, sorts, type Sort } from "@/lib/search-state";
+import { useMarket, useWords } from "./market-context";
+import { SearchLink, useSearch } from "./search-context";
 
-const fixedFacets = new Map([
-  ["availableForSale", "Availability"],
-  ["productType", "Type"],
-  ["vendor", "Brand"],
-]);
-/** Shopify gives this option to a product that has no others. */
-const placeholderOption = `${optionPrefix}Title`;
+const formId = "filter-form";
 const openGroups = 3;
 
-const valueLabel = ({ facet, value }: Choice) => (facet === "availableForSale" ? "In stock" : value);
-
-export function Filters({ path, state, facets }: Place & { facets: Facet[] }) {
-  const fixed = [...fixedFacets.keys()].flatMap((name) => facets.filter((facet) => facet.name === name));
-  const options = facets.filter(({ name }) => name.startsWith(optionPrefix) && name !== placeholderOption);
-  return (
-    <div className="filters">
-      {[...fixed, ...options].map((facet, index) => (
-        <FacetGroup key={facet.name} path={path} state={state} facet={facet} open={index < openGroups} />
-      ))}
-      <PriceRange key={`${state.min}-${state.max}`} path={path} state={state} />
-    </div>
-  );
+/** Every control applies the whole form, so a typed price counts whichever of them is used next. */
+function useApply() {
+  const { state, go } = useSearch();
+  return () => {
+    const next = parseSearch(new FormData(document.forms.namedItem(formId)!));
+    if (searchHref("", next) !== searchHref("", { ...state, page: 1 })) go(next);
+  };
 }
 
-function FacetGroup({ path, state, facet, open }: Place & { facet: Facet; open: boolean }) {
-  const chosen = chosenValues(state, facet.name);
-  const values = facet.values
-    .filter(({ value }) => (facet.name === "availableForSale" ? value === "true" : value !== ""))
-    .toSorted((a, b) => a.value.localeCompare(b.value, "en", { numeric: true }));
-  if (values.length === 0) return null;
-  return (
-    <details open={open || chosen.length > 0}>
-      <summary>{fixedFacets.get(facet.name) ?? facet.name.slice(optionPrefix.length)}</summary>
-      <div className="values">
-        {values.map(({ value, count }) => {
-          const choice = { facet: facet.name, value };
-          return (
-            <Link key={value} href={toggleHref(path, state, choice)} prefetch={false} scroll={false} rel="nofollow" aria-current={chosen.includes(value)}>
-              {valueLabel(choice)} <small>{count}</small>
-            </Link>
-          );
-        })}
-      </div>
-    </details>
-  );
-}
+/** A column on a wide screen and a drawer on a narrow one. It is a plain form too, which works without scripts. */
+export function Filters({ facets, priceRange, totalCount }: { facets: Facet[]; priceRange: PriceRange; totalCount: number }) {
+  const { path, state } = useSearch();
+  const market = useMarket();
+  const words = useWords();
+  const apply = useApply();
 
-function PriceRange({ path, state }: Place) {
-  const kept = [...toParams({ ...state, min: "", max: "", page: 1 })];
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    apply();
+  }
+
+  function applyOnClosing(event: ToggleEvent) {
+    if (event.target === event.currentTarget && event.newState === "closed") apply();
+  }
+
   return (
-    <details open>
-      <summary>Price</summary>
-      <Form action={path} prefetch={false} scroll={false} className="price-range">
-        {kept.map(([name, value]) => (
-          <input key={`${name}=${value}`} type="hidden" name={name} value={value} />
+    <aside id="filters" popover="auto" aria-label={words.filters} onToggle={applyOnClosing}>
+      <form id={formId} action={pathIn(market, path)} className="filters" onSubmit={submit}>
+        {state.text && <input type="hidden" name="q" value={state.text} />}
+        {state.expanded.map((facet) => (
+          <input key={facet} type="hidden" name="all" value={facet} />
         ))}
-        <input type="number" name="min" min="0" step="0.01" defaultValue={state.min} placeholder="Min" aria-label="Lowest price" />
-        <input type="number" name="max" min="0" step="0.01" defaultValue={state.max} placeholder="Max" aria-label="Highest price" />
-        <button className="pill">Set</button>
-      </Form>
+        <details open>
+          <summary>{words.price}</summary>
+          <div className="price-range">
+            <PriceInput name="min" label={words.lowestPrice} hint={priceRange && Math.floor(Number(priceRange.min))} />
+            <PriceInput name="max" label={words.highestPrice} hint={priceRange && Math.ceil(Number(priceRange.max))} />
+            <button className="pill">{words.apply}</button>
+          </div>
+        </details>
+        {facets.map((facet, index) => facet.values.length > 0 && <FacetGroup key={facet.name} facet={facet} startsOpen={index < openGroups} />)}
+      </form>
+      <button type="button" className="button" popoverTarget="filters">{words.showProducts(totalCount)}</button>
+    </aside>
+  );
+}
+
+function FacetGroup({ facet, startsOpen }: { facet: Facet; startsOpen: boolean }) {
+  const { state } = useSearch();
+  const words = useWords();
+  const apply = useApply();
+  const { name, values, totalValues } = facet;
+  const chosen = chosenValues(state, name);
+  const expanded = state.expanded.includes(name);
+  // Only the visitor closes a group, so it stays open when its last value is unticked.
+  const [open] = useState(startsOpen || expanded || chosen.length > 0);
+  const title = name.startsWith(optionPrefix) ? name.slice(optionPrefix.length) : words.facets[name as keyof typeof words.facets];
+
+  return (
+    <details open={open} aria-label={title}>
+      <summary>{title}</summary>
+      <div className="values">
+        {values.map(({ value, count }) => (
+          <label key={value}>
+            <input type="checkbox" name={name} value={value} checked={chosen.includes(value)} onChange={apply} />
+            {name === "availableForSale" ? words.inStock : value} <small>{count}</small>
+          </label>
+        ))}
+      </div>
+      {(expanded || totalValues > values.length) && (
+        <SearchLink className="more" rel="nofollow" change={{ page: state.page, expanded: expanded ? state.expanded.filter((other) => other !== name) : [...state.expanded, name] }}>
+          {expanded ? words.showFewer : words.showAll(totalValues)}
+        </SearchLink>
+      )}
     </details>
   );
 }
 
-export function ActiveFilters({ path, state }: Place) {
-  const chips = state.choices.map((choice) => ({ label: valueLabel(choice), href: toggleHref(path, state, choice) }));
-  if (state.min) chips.push({ label: `From ${state.min}`, href: searchHref(path, state, { min: "" }) });
-  if (state.max) chips.push({ label: `Up to ${state.max}`, href: searchHref(path, state, { max: "" }) });
+function PriceInput({ name, label, hint }: { name: "min" | "max"; label: string; hint: number | null }) {
+  const applied = useSearch().state[name];
+  const input = useRef<HTMLInputElement>(null);
+  // The field keeps what is being typed until the address names another price, as after Back or "Clear all".
+  useEffect(() => {
+    input.current!.value = applied;
+  }, [applied]);
+  return <input ref={input} type="number" name={name} min="0" step="any" inputMode="decimal" defaultValue={applied} placeholder={String(hint ?? "")} aria-label={label} />;
+}
+
+export function SortMenu() {
+  const { state } = useSearch();
+  const words = useWords();
+  return (
+    <select name="sort" form={formId} className="pill" aria-label={words.sortBy} value={state.sort} onChange={useApply()}>
+      {(Object.keys(sorts) as Sort[]).map((sort) => (
+        <option key={sort} value={sort}>{sort === "featured" && state.text ? words.bestMatch : words.sorts[sort]}</option>
+      ))}
+    </select>
+  );
+}
+
+export function ActiveFilters() {
+  const { state } = useSearch();
+  const words = useWords();
+  const chips = [
+    ...state.choices.map((choice) => ({
+      label: choice.facet === "availableForSale" ? words.inStock : choice.value,
+      change: { choices: state.choices.filter((other) => other !== choice) },
+    })),
+    ...(state.min ? [{ label: words.from(state.min), change: { min: "" } }] : []),
+    ...(state.max ? [{ label: words.upTo(state.max), change: { max: "" } }] : []),
+  ];
   if (chips.length === 0) return null;
   return (
     <div className="chips">
-      {chips.map(({ label, href }) => (
-        <Link key={href} href={href} prefetch={false} scroll={false} className="chip" aria-label={`Remove ${label}`}>{label}</Link>
+      {chips.map(({ label, change }, index) => (
+        <SearchLink key={index} change={change} className="chip" aria-label={words.remove(label)}>{label}</SearchLink>
       ))}
-      <Link href={searchHref(path, state, { choices: [], min: "", max: "" })} prefetch={false} scroll={false}>Clear all</Link>
+      <SearchLink change={{ choices: [], min: "", max: "" }}>{words.clearAll}</SearchLink>
     </div>
   );
 }

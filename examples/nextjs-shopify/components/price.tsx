@@ -1,19 +1,17 @@
-import { formatMoney } from "@/lib/format";
-import type { Money } from "@/lib/fragments";
+import { formatMoney, formerPrice, type Offer } from "@/lib/format";
+import type { Market } from "@/lib/paths";
+import { wordsFor } from "@/lib/words";
 
-type Offer = { price: Money; compareAtPrice: Money | null };
-
-export function isReduced({ price, compareAtPrice }: Offer): boolean {
-  return compareAtPrice !== null && Number(compareAtPrice.amount) > Number(price.amount);
-}
-
-export function Price({ offer, from }: { offer: Offer; from?: boolean }) {
-  const formerPrice = isReduced(offer) && offer.compareAtPrice;
+// Node and a browser may space an amount differently, which is no reason for React to render the page again.
+export function Price({ market, offer, from }: { market: Market; offer: Offer; from?: boolean }) {
+  const words = wordsFor(market);
+  const former = formerPrice(offer);
+  const amount = formatMoney(market, offer.price);
   return (
-    <p className={formerPrice ? "price reduced" : "price"}>
-      {from && "From "}
-      <data value={offer.price.amount}>{formatMoney(offer.price)}</data>
-      {formerPrice && <s>{formatMoney(formerPrice)}</s>}
+    <p className={former ? "price reduced" : "price"}>
+      <data value={offer.price.amount} suppressHydrationWarning>{from ? words.from(amount) : amount}</data>
+      {former && <span className="unseen">{words.formerly}</span>}
+      {former && <s suppressHydrationWarning>{formatMoney(market, former)}</s>}
     </p>
   );
 }

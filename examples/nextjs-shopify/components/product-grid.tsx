@@ -1,33 +1,37 @@
-import Link from "next/link";
-import type { ProductCardData } from "@/lib/fragments";
-import { productPath } from "@/lib/paths";
+import { formerPrice } from "@/lib/format";
+import type { Hit } from "@/lib/fragments";
+import { numberOf, productPath, type Market } from "@/lib/paths";
+import { wordsFor } from "@/lib/words";
+import { Link } from "./market-context";
 import { Picture } from "./picture";
-import { isReduced, Price } from "./price";
+import { Price } from "./price";
 
-export function ProductGrid({ products }: { products: ProductCardData[] }) {
+export function ProductGrid({ market, hits }: { market: Market; hits: Hit[] }) {
   return (
-    <ul className="grid" aria-label="Products">
-      {products.map((product) => (
-        <li key={product.id}>
-          <ProductCard product={product} />
+    <ul className="grid" aria-label={wordsFor(market).products}>
+      {hits.map((hit) => (
+        <li key={hit.product.id}>
+          <ProductCard market={market} {...hit} />
         </li>
       ))}
     </ul>
   );
 }
 
-function ProductCard({ product }: { product: ProductCardData }) {
-  const offers = product.variants.toSorted((a, b) => Number(a.price.amount) - Number(b.price.amount));
+/** Shows the variant that a search matched, or else the whole product from its lowest price. */
+function ProductCard({ market, product, variant }: Hit & { market: Market }) {
+  const words = wordsFor(market);
+  const offers = variant ? [variant] : product.variants.toSorted((a, b) => Number(a.price.amount) - Number(b.price.amount));
   const cheapest = offers[0];
-  // Prefetching would render a page for every card that scrolls past.
+  const { availableForSale } = variant ?? product;
   return (
-    <Link href={productPath(product.handle)} prefetch={false} className="card">
-      <Picture image={product.featuredImage} sizes="(max-width: 50rem) 50vw, 20rem" />
-      {!product.availableForSale && <span className="badge">Sold out</span>}
-      {product.availableForSale && offers.some(isReduced) && <span className="badge sale">Sale</span>}
+    <Link href={productPath(product.handle) + (variant ? `?variant=${numberOf(variant)}` : "")} className="card">
+      <Picture image={variant?.image ?? product.featuredImage} sizes="(max-width: 50rem) 50vw, 20rem" />
+      {!availableForSale && <span className="badge">{words.soldOut}</span>}
+      {availableForSale && offers.some(formerPrice) && <span className="badge sale">{words.sale}</span>}
       <h3>{product.title}</h3>
-      <p className="vendor">{product.vendor}</p>
-      {cheapest && <Price offer={cheapest} from={offers.some(({ price }) => price.amount !== cheapest.price.amount)} />}
+      <p className="vendor">{variant && product.variants.length > 1 ? variant.title : product.vendor}</p>
+      {cheapest && <Price market={market} offer={cheapest} from={offers.some(({ price }) => price.amount !== cheapest.price.amount)} />}
     </Link>
   );
 }

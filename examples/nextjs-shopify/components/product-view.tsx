@@ -1,57 +1,58 @@
 "use client";
 
-import { useEffect, useState, type ReactNode } from "react";
+import { useSearchParams } from "next/navigation";
+import { useState, type ReactNode } from "react";
 import type { Image } from "@/lib/fragments";
-import type { Product, Variant } from "@/lib/product";
-import { firstOnSale, valueOf, variantNumber, variantWith } from "@/lib/variants";
+import type { Product } from "@/lib/product";
+import { paramsFor, selectionIn, valueIn, variantOf, withValue, type Selection } from "@/lib/variants";
+import { useMarket, useWords } from "./market-context";
 import { Picture } from "./picture";
 import { Price } from "./price";
+import { Purchase } from "./purchase";
 
 type Choices = Pick<Product, "images" | "options" | "variants">;
 type Props = { product: Choices; heading: ReactNode; storeUrl: string | undefined; children: ReactNode };
 
-/** The gallery and the variant picker, which share the chosen variant. */
+/** The gallery and the variant picker. The address alone holds the selection, so the server renders the same variant. */
 export function ProductView({ product, heading, storeUrl, children }: Props) {
-  const [chosen, setChosen] = useState<string | null>(null);
-  const [viewed, setViewed] = useState<Image | null>(null);
-  // One cached page serves every ?variant=, so only the browser can read it.
-  useEffect(() => setChosen(new URLSearchParams(location.search).get("variant")), []);
-  const variant = product.variants.find((each) => variantNumber(each) === chosen) ?? firstOnSale(product.variants);
+  const { images, variants } = product;
+  const market = useMarket();
+  const words = useWords();
+  const selection = selectionIn(useSearchParams(), variants);
+  const variant = variantOf(variants, selection);
 
-  function choose(next: Variant) {
-    setChosen(variantNumber(next));
-    setViewed(null);
-    const address = new URL(location.href);
-    address.searchParams.set("variant", variantNumber(next));
-    history.replaceState(null, "", address);
+  function choose(option: string, value: string) {
+    // The address is ahead of `selection` while React is still rendering the click before.
+    const latest = selectionIn(new URLSearchParams(location.search), variants);
+    history.replaceState(null, "", `?${paramsFor(withValue(latest, option, value), variants)}`);
   }
 
   return (
     <div className="product">
-      <Gallery images={product.images} shown={viewed ?? variant?.image ?? product.images[0]} onView={setViewed} />
+      <Gallery key={variant?.image?.url} images={images} first={variant?.image ?? images[0]} />
       <div className="details">
         {heading}
-        {variant && (
-          <>
-            <Price offer={variant} />
-            <OptionPicker product={product} current={variant} onChoose={choose} />
-            <Purchase variant={variant} storeUrl={storeUrl} />
-          </>
-        )}
+        <div aria-live="polite">
+          {variant ? <Price market={market} offer={variant} /> : <p className="price">{words.notMade}</p>}
+        </div>
+        <OptionPicker product={product} selection={selection} onChoose={choose} />
+        <Purchase variant={variant} selection={selection} storeUrl={storeUrl} />
         {children}
       </div>
     </div>
   );
 }
 
-function Gallery({ images, shown, onView }: { images: Image[]; shown: Image | undefined; onView: (image: Image) => void }) {
+function Gallery({ images, first }: { images: Image[]; first: Image | undefined }) {
+  const words = useWords();
+  const [shown, show] = useState(first);
   return (
     <div className="gallery">
       <Picture image={shown} sizes="(max-width: 50rem) 100vw, 40rem" eager />
       {images.length > 1 && (
         <div className="thumbnails">
           {images.map((image, index) => (
-            <button key={index} type="button" aria-label={`Picture ${index + 1}`} aria-pressed={image.url === shown?.url} onClick={() => onView(image)}>
+            <button key={index} type="button" aria-label={words.picture(index + 1)} aria-pressed={image.url === shown?.url} onClick={() => show(image)}>
               <Picture image={image} sizes="5rem" />
             </button>
           ))}
@@ -61,40 +62,26 @@ function Gallery({ images, shown, onView }: { images: Image[]; shown: Image | un
   );
 }
 
-function OptionPicker({ product, current, onChoose }: { product: Choices; current: Variant; onChoose: (variant: Variant) => void }) {
+type PickerProps = { product: Choices; selection: Selection; onChoose: (option: string, value: string) => void };
+
+/** A choice never changes another. One that is sold out or not made with the others is marked, and can still be picked. */
+function OptionPicker({ product, selection, onChoose }: PickerProps) {
+  const words = useWords();
   const options = product.options.filter(({ values }) => values.length > 1 || values[0] !== "Default Title");
   return options.map(({ name, values }) => (
     <fieldset key={name} className="option">
       <legend>
-        {name} <span>{valueOf(current, name)}</span>
+        {name} <span>{valueIn(selection, name)}</span>
       </legend>
       {values.map((value) => {
-        const target = variantWith(product.variants, current, name, value);
-        if (!target) return null;
+        const target = variantOf(product.variants, withValue(selection, name, value));
+        const mark = !target ? "notMade" : target.availableForSale ? undefined : "soldOut";
         return (
-          <button key={value} type="button" className={target.availableForSale ? "pill" : "pill sold-out"} aria-pressed={target === current} onClick={() => onChoose(target)}>
+          <button key={value} type="button" className="pill" data-mark={mark} aria-label={mark && `${value}, ${words[mark]}`} aria-pressed={value === valueIn(selection, name)} onClick={() => onChoose(name, value)}>
             {value}
           </button>
         );
       })}
     </fieldset>
   ));
-}
-
-/** UDL holds no carts, so buying is a link to Shopify's own checkout. */
-function Purchase({ variant, storeUrl }: { variant: Variant; storeUrl: string | undefined }) {
-  const available = variant.availableForSale;
-  return (
-    <div className="purchase">
-      {available && storeUrl ? (
-        <a className="button" href={`${storeUrl.replace(/\/+$/, "")}/cart/${variantNumber(variant)}:1`}>Buy now</a>
-      ) : (
-        <button type="button" className="button" disabled>{available ? "Checkout is not connected" : "Sold out"}</button>
-      )}
-      <p aria-live="polite">
-        <span className={available ? "stock available" : "stock"}>{available ? "In stock" : "Out of stock"}</span>
-        <span>{variant.sku}</span>
-      </p>
-    </div>
-  );
 }

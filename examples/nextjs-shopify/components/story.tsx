@@ -1,10 +1,12 @@
+import type { Market } from "@/lib/paths";
 import type { StoryEntry } from "@/lib/story";
+import { wordsFor } from "@/lib/words";
 import { Picture } from "./picture";
 
-export function Story({ story }: { story: StoryEntry }) {
+export function Story({ market, story }: { market: Market; story: StoryEntry }) {
   const { image, body } = story;
   return (
-    <section className="story" aria-label="The story">
+    <section className="story" aria-label={wordsFor(market).story}>
       {image?.url && <Picture image={{ url: image.url, altText: image.title }} sizes="(max-width: 50rem) 100vw, 40rem" />}
       <div lang={story.locale}>
         <h2>{story.title}</h2>

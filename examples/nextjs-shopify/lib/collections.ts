@@ -2,6 +2,7 @@ import type { ResultOf } from "gql.tada";
 import { notFound } from "next/navigation";
 import { ImageFields } from "./fragments";
 import { graphql } from "./graphql";
+import type { Market } from "./paths";
 import { query } from "./udl";
 
 const Collections = graphql(
@@ -21,8 +22,8 @@ const Collections = graphql(
 );
 export type CollectionTile = ResultOf<typeof Collections>["allShopifyCollections"][number];
 
-export async function getCollections(limit?: number) {
-  const data = await query(Collections, { limit }, ["ShopifyCollection"]);
+export async function getCollections(market: Market, limit?: number) {
+  const data = await query(market, Collections, { limit }, ["ShopifyCollection"]);
   return data.allShopifyCollections;
 }
 
@@ -36,7 +37,7 @@ const Collection = graphql(`
   }
 `);
 
-export async function getCollection(handle: string) {
-  const data = await query(Collection, { handle }, [`ShopifyCollection:${handle}`]);
+export async function getCollection(market: Market, handle: string) {
+  const data = await query(market, Collection, { handle }, [`ShopifyCollection:${handle}`]);
   return data.shopifyCollection ?? notFound();
 }

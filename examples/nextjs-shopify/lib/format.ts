@@ -1,18 +1,19 @@
 import type { Money } from "./fragments";
+import type { Market } from "./paths";
 
-// The server and the browser must write the same text, so neither uses its own locale.
-const locale = "en-US";
-
-export function formatMoney({ amount, currencyCode }: Money): string {
-  return new Intl.NumberFormat(locale, { style: "currency", currency: currencyCode }).format(Number(amount));
+export function formatMoney(market: Market, { amount, currencyCode }: Money): string {
+  return new Intl.NumberFormat(market.locale, { style: "currency", currency: currencyCode }).format(Number(amount));
 }
 
 /** A date in words, or nothing if the text is no date. */
-export function formatDate(text: string | null): string {
+export function formatDate(market: Market, text: string | null): string {
   const time = Date.parse(text ?? "");
-  return Number.isNaN(time) ? "" : new Intl.DateTimeFormat(locale, { dateStyle: "long", timeZone: "UTC" }).format(time);
+  return Number.isNaN(time) ? "" : new Intl.DateTimeFormat(market.locale, { dateStyle: "long", timeZone: "UTC" }).format(time);
 }
 
-export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString(locale)} ${noun}${count === 1 ? "" : "s"}`;
+export type Offer = { price: Money; compareAtPrice: Money | null };
+
+/** The price before a reduction. Shopify also allows a compare-at price that is no higher, which means nothing. */
+export function formerPrice({ price, compareAtPrice }: Offer): Money | null {
+  return compareAtPrice && Number(compareAtPrice.amount) > Number(price.amount) ? compareAtPrice : null;
 }

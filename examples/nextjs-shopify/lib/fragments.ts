@@ -35,3 +35,19 @@ export const ProductCardFields = graphql(
   [ImageFields, MoneyFields],
 );
 export type ProductCardData = ResultOf<typeof ProductCardFields>;
+
+/** The variant that a search matched, which its product's card then shows. */
+export const VariantCardFields = graphql(
+  `
+    fragment VariantCardFields on ShopifyProductVariant {
+      shopifyId
+      title
+      availableForSale
+      image { ...ImageFields }
+      price { ...MoneyFields }
+      compareAtPrice { ...MoneyFields }
+    }
+  `,
+  [ImageFields, MoneyFields],
+);
+export type Hit = { product: ProductCardData; variant?: ResultOf<typeof VariantCardFields> | null };

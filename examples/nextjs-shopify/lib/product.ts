@@ -1,8 +1,8 @@
 import type { ResultOf } from "gql.tada";
 import { notFound } from "next/navigation";
-import { cache } from "react";
 import { ImageFields, MoneyFields, ProductCardFields } from "./fragments";
 import { graphql } from "./graphql";
+import type { Market } from "./paths";
 import { query } from "./udl";
 
 // One query reads Shopify and the pushed reviews, and a change to either sends the product's tag.
@@ -55,7 +55,7 @@ export type Product = NonNullable<ResultOf<typeof ProductPage>["shopifyProduct"]
 export type Variant = Product["variants"][number];
 export type Review = Extract<Product["reviews"][number], { __typename: "PushedNode" }>;
 
-export const getProduct = cache(async (handle: string): Promise<Product> => {
-  const data = await query(ProductPage, { handle }, [`ShopifyProduct:${handle}`]);
+export async function getProduct(market: Market, handle: string): Promise<Product> {
+  const data = await query(market, ProductPage, { handle }, [`ShopifyProduct:${handle}`]);
   return data.shopifyProduct ?? notFound();
-});
+}

@@ -1,47 +1,48 @@
-export type SearchParams = Record<string, string | string[] | undefined>;
-
 export const sorts = {
-  featured: { label: "Featured", keys: null },
-  newest: { label: "Newest", keys: [{ field: "CREATED_AT", order: "DESC" }] },
-  "price-asc": { label: "Price, low to high", keys: [{ field: "PRICE", order: "ASC" }] },
-  "price-desc": { label: "Price, high to low", keys: [{ field: "PRICE", order: "DESC" }] },
-  title: { label: "Name", keys: [{ field: "TITLE", order: "ASC" }] },
+  featured: null,
+  newest: [{ field: "CREATED_AT", order: "DESC" }],
+  "price-asc": [{ field: "PRICE", order: "ASC" }],
+  "price-desc": [{ field: "PRICE", order: "DESC" }],
+  title: [{ field: "TITLE", order: "ASC" }],
 } as const;
 export type Sort = keyof typeof sorts;
 
 /** A ticked value of a facet, under UDL's name for it. */
 export type Choice = { facet: string; value: string };
 
-/** All that a listing's address says. */
-export type SearchState = { text: string; choices: Choice[]; min: string; max: string; sort: Sort; page: number };
+/** All that a listing's address says. `expanded` names the facets that show all their values. */
+export type SearchState = { text: string; choices: Choice[]; expanded: string[]; min: string; max: string; sort: Sort; page: number };
 
 // These keep any address within what UDL accepts.
 export const maxTextLength = 100;
-const maxChoices = 40;
+const maxFacets = 15;
+const maxChoices = 200;
 const maxPage = 100_000;
 
+export const fixedFacets = ["availableForSale", "productType", "vendor"];
 export const optionPrefix = "option:";
 
-function isFacet(name: string): boolean {
-  return ["vendor", "productType", "availableForSale"].includes(name) || name.startsWith(optionPrefix);
-}
+const isFacet = (name: string) => fixedFacets.includes(name) || (name.startsWith(optionPrefix) && name !== optionPrefix);
+const isSort = (name: string): name is Sort => Object.hasOwn(sorts, name);
 
-function isSort(name: string): name is Sort {
-  return Object.hasOwn(sorts, name);
-}
-
-export function parseSearch(params: SearchParams): SearchState {
-  const all = (name: string) => [...new Set([params[name] ?? []].flat())].filter((value) => !`${name}${value}`.includes("\0"));
+/** Reads an address's query, or the filter form, whose fields have the same names. */
+export function parseSearch(params: URLSearchParams | FormData): SearchState {
+  const all = (name: string) => [...new Set(params.getAll(name).map(String))].filter((value) => !`${name}${value}`.includes("\0"));
   const one = (name: string) => all(name)[0]?.trim() ?? "";
-  const price = (name: string) => (/^\d{1,12}(\.\d{1,3})?$/.test(one(name)) ? one(name) : "");
-  const choices = Object.keys(params)
-    .filter(isFacet)
-    .flatMap((facet) => all(facet).map((value) => ({ facet, value })))
+  const facets = (names: Iterable<string>) => [...new Set(names)].filter(isFacet).slice(0, maxFacets);
+  const price = (name: string) => {
+    const amount = Number.parseFloat(one(name));
+    return amount >= 0 && amount < 1e12 ? String(Number(amount.toFixed(3))) : "";
+  };
+  const choices = facets(params.keys())
+    .sort()
+    .flatMap((facet) => all(facet).sort().map((value) => ({ facet, value })))
     .filter(({ facet, value }) => facet !== "availableForSale" || value === "true");
   const sort = one("sort");
   return {
     text: [...one("q")].slice(0, maxTextLength).join(""),
     choices: choices.slice(0, maxChoices),
+    expanded: facets(all("all")),
     min: price("min"),
     max: price("max"),
     sort: isSort(sort) ? sort : "featured",
@@ -49,28 +50,18 @@ export function parseSearch(params: SearchParams): SearchState {
   };
 }
 
-export function toParams(state: SearchState): URLSearchParams {
+export function searchHref(path: string, state: SearchState): string {
   const params = new URLSearchParams();
   if (state.text) params.set("q", state.text);
   for (const { facet, value } of state.choices) params.append(facet, value);
+  for (const facet of state.expanded) params.append("all", facet);
   if (state.min) params.set("min", state.min);
   if (state.max) params.set("max", state.max);
   if (state.sort !== "featured") params.set("sort", state.sort);
   if (state.page > 1) params.set("page", String(state.page));
-  return params;
-}
-
-/** The address of a listing after a change, which leads back to the first page unless it names another. */
-export function searchHref(path: string, state: SearchState, change: Partial<SearchState>): string {
-  const params = toParams({ ...state, page: 1, ...change });
   return params.size > 0 ? `${path}?${params}` : path;
 }
 
 export function chosenValues(state: SearchState, facet: string): string[] {
   return state.choices.filter((choice) => choice.facet === facet).map((choice) => choice.value);
-}
-
-export function toggleHref(path: string, state: SearchState, choice: Choice): string {
-  const others = state.choices.filter(({ facet, value }) => facet !== choice.facet || value !== choice.value);
-  return searchHref(path, state, { choices: others.length < state.choices.length ? others : [...others, choice] });
 }

@@ -1,6 +1,7 @@
 import type { ResultOf } from "gql.tada";
 import served from "../served.json";
 import { graphql } from "./graphql";
+import type { Market } from "./paths";
 import { query } from "./udl";
 
 // The fields are those of the content type productStory, so a change to the model that breaks this page fails the build.
@@ -23,8 +24,8 @@ const ProductStory = graphql(`
 export type StoryEntry = NonNullable<ResultOf<typeof ProductStory>["shopifyProduct"]>["linked"]["productStory"][number];
 
 /** A change to a story, or to a picture in it, sends its product's tag. */
-export async function getStory(handle: string): Promise<StoryEntry | undefined> {
+export async function getStory(market: Market, handle: string): Promise<StoryEntry | undefined> {
   if (!served.stories) return undefined;
-  const data = await query(ProductStory, { handle, locale: process.env.CONTENT_LOCALE || null }, [`ShopifyProduct:${handle}`]);
+  const data = await query(market, ProductStory, { handle, locale: process.env.CONTENT_LOCALE || null }, [`ShopifyProduct:${handle}`]);
   return data.shopifyProduct?.linked.productStory[0];
 }

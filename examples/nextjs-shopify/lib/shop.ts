@@ -1,0 +1,1 @@
+export const shopName = "Good Measure";
