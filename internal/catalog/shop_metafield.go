@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/udl-go/udl/internal/model/shopdoc"
+	"github.com/udl-go/udl/internal/table"
 )
 
 var (
@@ -28,6 +30,9 @@ func metafieldValue(shopType string, value json.RawMessage) (metafieldType, text
 			items[i] = strings.TrimSpace(items[i])
 		}
 	}
+	if spelt, readable := respell(itemType, items); readable {
+		items = spelt
+	}
 	suitsAll := func(candidate string) bool {
 		return !slices.ContainsFunc(items, func(item string) bool { return !suits(candidate, item) })
 	}
@@ -46,6 +51,26 @@ func metafieldValue(shopType string, value json.RawMessage) (metafieldType, text
 	default:
 		return "list." + itemType, string(shopdoc.Encode(items))
 	}
+}
+
+// respell reads a number or a yes as a sheet's cell may have it, such as 12,5, for a metafield of that type.
+func respell(metafieldType string, items []string) (spelt []string, readable bool) {
+	spelt = make([]string, 0, len(items))
+	for _, item := range items {
+		number, numberErr := table.Decimal(item, "")
+		flag, flagErr := table.Flag(item)
+		switch {
+		case suits(metafieldType, item):
+			spelt = append(spelt, item)
+		case metafieldType == "boolean" && flagErr == nil:
+			spelt = append(spelt, strconv.FormatBool(flag))
+		case strings.HasPrefix(metafieldType, "number_") && numberErr == nil && suits(metafieldType, number.String()):
+			spelt = append(spelt, number.String())
+		default:
+			return nil, false
+		}
+	}
+	return spelt, true
 }
 
 func suits(metafieldType, text string) bool {
