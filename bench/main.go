@@ -61,6 +61,7 @@ func (r *rig) parts() []part {
 		{"sync", r.measureSync},
 		{"search", r.measureSearch},
 		{"scale", r.measureScale},
+		{"markets", r.measureMarkets},
 		{"churn", r.measureChurn},
 		{"mix", r.measureMix},
 		{"pins", r.measurePins},
@@ -77,7 +78,7 @@ func main() {
 	var chosen options
 	cli := kong.Parse(&chosen, kong.Name("bench"),
 		kong.Description("Needs Linux, wrk and Node 22 or later. See docs/performance.md."),
-		kong.Vars{"parts": "reads,build,sync,search,scale,churn,mix,pins", "cores": strconv.Itoa(runtime.NumCPU())})
+		kong.Vars{"parts": "reads,build,sync,search,scale,markets,churn,mix,pins", "cores": strconv.Itoa(runtime.NumCPU())})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, chosen)
 	stop()

@@ -25,6 +25,9 @@ const (
 type mirror struct {
 	products    int
 	databaseURL string
+	// suffix ends the database's name, and settings are further lines of the source.
+	suffix   string
+	settings []string
 	// shop is nil once it has been released; its source is then paused.
 	shop   *shopsim.Shop
 	domain string
@@ -99,7 +102,7 @@ func (m *mirror) note(data catalogue) {
 
 func (r *rig) firstSync(ctx context.Context, m *mirror) (err error) {
 	r.progress("syncing them")
-	if m.databaseURL, err = r.createDatabase(ctx, fmt.Sprintf("udl_%d", m.products)); err != nil {
+	if m.databaseURL, err = r.createDatabase(ctx, fmt.Sprintf("udl_%d%s", m.products, m.suffix)); err != nil {
 		return err
 	}
 	defer r.stopServers()
@@ -154,6 +157,9 @@ sources:
 		}
 		path := r.path("udl-" + port + ".yaml")
 		text := fmt.Sprintf(settings, port, m.databaseURL, caches, m.domain, m.apiURL, shopsim.AdminToken, shopsim.ClientSecret, m.shop == nil)
+		for _, line := range m.settings {
+			text += "    " + line + "\n"
+		}
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			return nil, err
 		}

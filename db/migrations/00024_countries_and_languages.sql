@@ -279,6 +279,9 @@ LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET plan_cache_mo
 BEGIN
     IF cardinality(ids) = 0 THEN
         RETURN;
+    ELSIF cardinality(ids) > 1000 THEN
+        PERFORM udl_index_overlays(ids[start:start + 999]) FROM generate_series(1, cardinality(ids), 1000) start;
+        RETURN;
     END IF;
     DELETE FROM product_exclusions
     WHERE product = ANY(ARRAY(SELECT udl_overlay_owner(id) FROM unnest(ids) id WHERE split_part(id, ':', 2) = 'ShopifyExclusion'));
@@ -342,12 +345,19 @@ $$;
 CREATE FUNCTION udl_index_editions(ids text[]) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET enable_seqscan TO 'off' SET plan_cache_mode TO 'force_custom_plan' AS $$
 DECLARE
-    editions jsonb[] := ARRAY(SELECT to_jsonb(e) FROM udl_editions_of(ids) e);
+    editions jsonb[];
+    outdated bigint[];
+BEGIN
+    -- A follower stores a whole shop in one statement, whose editions no array could hold.
+    IF cardinality(ids) NOT BETWEEN 1 AND 500 THEN
+        PERFORM udl_index_editions(ids[start:start + 499]) FROM generate_series(1, cardinality(ids), 500) start;
+        RETURN;
+    END IF;
+    editions := ARRAY(SELECT to_jsonb(e) FROM udl_editions_of(ids) e);
     -- The indexer never changes a row's scope, so an edition whose countries have changed starts afresh.
-    outdated bigint[] := ARRAY(SELECT num FROM (
+    outdated := ARRAY(SELECT num FROM (
         SELECT num, scope FROM product_editions WHERE id = ANY(ids)
         EXCEPT SELECT (e -> 'created_seq')::bigint, e ->> 'scope' FROM unnest(editions) e) gone);
-BEGIN
     IF cardinality(outdated) > 0 THEN
         DELETE FROM product_editions WHERE num = ANY(outdated);
         DELETE FROM edition_index WHERE num = ANY(outdated);

@@ -5,7 +5,7 @@
 -- +goose StatementBegin
 -- The values of a translation's patch by their dotted paths. An item of a list is named by what it is matched on.
 CREATE FUNCTION udl_patch_values(patch jsonb) RETURNS TABLE (key text, value text)
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+LANGUAGE sql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
     WITH RECURSIVE parts (path, part) AS (
         SELECT NULL::text, udl_json_object(patch)
         UNION ALL

@@ -42,7 +42,10 @@ SELECT r.value::text AS value, n.id FROM nodes n CROSS JOIN LATERAL unnest(n.ref
 WHERE n.type = @node_type::text AND (r.value IN (SELECT unnest(@keys::text[]))) IS TRUE;
 
 -- name: ProfileDocuments :many
-SELECT source, data FROM nodes WHERE type = 'UdlSource' ORDER BY source;
+-- Each source's profile, and the countries that hide some of its products.
+SELECT n.source, n.data,
+       ARRAY(SELECT DISTINCT x.country FROM product_exclusions x WHERE x.product > n.source || ':' AND x.product < n.source || ';')::text[] AS excluding
+FROM nodes n WHERE n.type = 'UdlSource' ORDER BY n.source;
 
 -- name: KeysOfType :many
 SELECT id, handle, sku FROM nodes WHERE type = @node_type LIMIT @row_limit;

@@ -1,6 +1,3 @@
--- name: ExcludingCountries :many
-SELECT DISTINCT split_part(product, ':', 1)::text AS source, country::text AS country FROM product_exclusions;
-
 -- name: LocalDocuments :many
 -- Some nodes of one shop, less those that the country hides, each with what its overlays say of the country and language.
 SELECT n.id, n.type, n.source, n.scope, n.digest, n.data, coalesce(product.id, '')::text AS product,

@@ -309,14 +309,18 @@ func (q *Queries) NodesBySKU(ctx context.Context, arg NodesBySKUParams) ([]Nodes
 }
 
 const profileDocuments = `-- name: ProfileDocuments :many
-SELECT source, data FROM nodes WHERE type = 'UdlSource' ORDER BY source
+SELECT n.source, n.data,
+       ARRAY(SELECT DISTINCT x.country FROM product_exclusions x WHERE x.product > n.source || ':' AND x.product < n.source || ';')::text[] AS excluding
+FROM nodes n WHERE n.type = 'UdlSource' ORDER BY n.source
 `
 
 type ProfileDocumentsRow struct {
-	Source string
-	Data   []byte
+	Source    string
+	Data      []byte
+	Excluding []string
 }
 
+// Each source's profile, and the countries that hide some of its products.
 func (q *Queries) ProfileDocuments(ctx context.Context) ([]ProfileDocumentsRow, error) {
 	rows, err := q.db.Query(ctx, profileDocuments)
 	if err != nil {
@@ -326,7 +330,7 @@ func (q *Queries) ProfileDocuments(ctx context.Context) ([]ProfileDocumentsRow, 
 	var items []ProfileDocumentsRow
 	for rows.Next() {
 		var i ProfileDocumentsRow
-		if err := rows.Scan(&i.Source, &i.Data); err != nil {
+		if err := rows.Scan(&i.Source, &i.Data, &i.Excluding); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

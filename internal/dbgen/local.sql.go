@@ -9,35 +9,6 @@ import (
 	"context"
 )
 
-const excludingCountries = `-- name: ExcludingCountries :many
-SELECT DISTINCT split_part(product, ':', 1)::text AS source, country::text AS country FROM product_exclusions
-`
-
-type ExcludingCountriesRow struct {
-	Source  string
-	Country string
-}
-
-func (q *Queries) ExcludingCountries(ctx context.Context) ([]ExcludingCountriesRow, error) {
-	rows, err := q.db.Query(ctx, excludingCountries)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ExcludingCountriesRow
-	for rows.Next() {
-		var i ExcludingCountriesRow
-		if err := rows.Scan(&i.Source, &i.Country); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const localDocuments = `-- name: LocalDocuments :many
 SELECT n.id, n.type, n.source, n.scope, n.digest, n.data, coalesce(product.id, '')::text AS product,
        (CASE WHEN $1::boolean THEN udl_is_hidden(n.id, $2::text) ELSE false END)::boolean AS hidden,

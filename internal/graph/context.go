@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/read/cache"
@@ -170,9 +168,7 @@ func (s *setup) newContext(asked place) *requestContext {
 		if shop.Priced || !locale.Default {
 			shop.Locale = locale.Code
 		}
-		shop.Hides = slices.ContainsFunc(s.excluding, func(x dbgen.ExcludingCountriesRow) bool {
-			return x.Source == shop.Source && (x.Country == shop.Country || shop.Country == "")
-		})
+		shop.Hides = slices.ContainsFunc(s.excluding[shop.Source], func(code string) bool { return code == shop.Country || shop.Country == "" })
 		c.shops = append(c.shops, shop)
 		applied = place{cmp.Or(applied.country, country.Code), cmp.Or(applied.language, locale.Code)}
 	}
@@ -212,14 +208,6 @@ func (p place) localeIn(shop model.Profile) model.Locale {
 		}
 	}
 	return model.Locale{}
-}
-
-func readExclusions(ctx context.Context, db dbgen.DBTX) ([]dbgen.ExcludingCountriesRow, error) {
-	rows, err := dbgen.New(db).ExcludingCountries(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("read which countries hide products: %w", err)
-	}
-	return rows, nil
 }
 
 // overlayTypes names the overlays that a selection in SQL reads in this context.

@@ -20,8 +20,8 @@ type setup struct {
 	leftOut []string
 	schema  *schema
 
-	// excluding has the countries in which a shop hides some product.
-	excluding      []dbgen.ExcludingCountriesRow
+	// excluding has, by source, the countries that hide some product.
+	excluding      map[string][]string
 	defaultContext *requestContext
 	// contexts has a *requestContext for each place that was asked for.
 	contexts sync.Map
@@ -40,23 +40,21 @@ func (e *Engine) readSetup(ctx context.Context, db dbgen.DBTX) (s *setup, size i
 	if err != nil {
 		return nil, 0, fmt.Errorf("read the sources: %w", err)
 	}
+	s = &setup{excluding: map[string][]string{}}
 	stored := make([]model.Profile, len(rows))
 	for i, row := range rows {
 		// A damaged profile cannot vouch for its source, and must not take the others down.
 		intact := json.Unmarshal(row.Data, &stored[i]) == nil
 		stored[i].Name, stored[i].Ready = row.Source, stored[i].Ready && intact
+		s.excluding[row.Source] = row.Excluding
 		size += len(row.Data)
 	}
-	s = &setup{}
 	for _, profile := range e.serving(stored) {
 		if profile.LeftOut {
 			s.leftOut = append(s.leftOut, profile.Name)
 		} else {
 			s.profiles = append(s.profiles, profile)
 		}
-	}
-	if s.excluding, err = readExclusions(ctx, db); err != nil {
-		return nil, 0, err
 	}
 	s.defaultContext = s.newContext(place{})
 	models, err := readModels(ctx, db, s.profiles)
