@@ -3,9 +3,10 @@ package contentdoc
 import (
 	"cmp"
 	"html"
-	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/udl-go/udl/internal/model"
 )
 
 // Target is a published entry or asset that a rich text names.
@@ -59,11 +60,11 @@ func (w *htmlWriter) node(value any) {
 		w.open("hr")
 	case elements[nodeType] != "":
 		w.element(elements[nodeType], node)
-	case nodeType == "hyperlink" && safeAddress(uri):
+	case nodeType == "hyperlink" && model.SafeAddress(uri):
 		w.element("a", node, "href", uri)
-	case nodeType == "asset-hyperlink" && safeAddress(target.URL):
+	case nodeType == "asset-hyperlink" && model.SafeAddress(target.URL):
 		w.element("a", node, "href", target.URL)
-	case nodeType == "embedded-asset-block" && safeAddress(target.URL):
+	case nodeType == "embedded-asset-block" && model.SafeAddress(target.URL):
 		w.asset(target)
 	case nodeType == "entry-hyperlink" && published:
 		w.element("a", node, entry...)
@@ -132,10 +133,4 @@ func (w *htmlWriter) asset(file Target) {
 		w.WriteString(html.EscapeString(cmp.Or(file.Title, file.URL)))
 		w.close("a")
 	}
-}
-
-// safeAddress refuses whatever it cannot parse, since a browser skips the spaces and control characters that would hide a scheme.
-func safeAddress(address string) bool {
-	parsed, err := url.Parse(strings.TrimSpace(address))
-	return err == nil && address != "" && slices.Contains([]string{"", "http", "https", "mailto", "tel", "sms"}, parsed.Scheme)
 }
