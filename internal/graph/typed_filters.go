@@ -8,50 +8,55 @@ import (
 	"slices"
 
 	"github.com/udl-go/udl/internal/model"
-	"github.com/udl-go/udl/internal/model/contentdoc"
 	"github.com/udl-go/udl/internal/read/query"
 	"github.com/udl-go/udl/internal/read/refusal"
 )
 
-// testedField is a field that a filter can test.
+// testedField is a field of a generated type that a filter can test.
 type testedField struct {
-	modelField
-	// path leads to it in the entry's document.
-	path []string
+	// sortName is the value in the type's SortField enum, and empty for a field that nothing can be sorted by.
+	name, sortName, description string
+	// filter is the input type that tests it.
+	filter string
+	// value is its text.
+	value query.Field
 }
 
-func (m *contentModel) testedFields() []testedField {
-	own := func(id, description, fieldType string) testedField {
-		return testedField{modelField{contentdoc.Field{Name: description, Type: fieldType}, id, upperSnakeCase(id)}, []string{id}}
+type testedFields []testedField
+
+func (m *contentModel) testedFields() testedFields {
+	own := func(id, description, filter string) testedField {
+		return testedField{id, upperSnakeCase(id), description, filter, query.Document(id)}
 	}
-	tested := []testedField{
-		own("contentfulId", "Its id in Contentful.", "Symbol"),
-		own("createdAt", "When it was first published.", "Date"),
-		own("updatedAt", "When it was last published.", "Date"),
-		{modelField{Field: contentdoc.Field{Name: "The ids of its tags.", Type: "Symbol", List: true}, name: "contentfulTags"}, []string{"tags"}},
+	tested := testedFields{
+		own("contentfulId", "Its id in Contentful.", "StringFilter"),
+		own("createdAt", "When it was first published.", "DateTimeFilter"),
+		own("updatedAt", "When it was last published.", "DateTimeFilter"),
+		{"contentfulTags", "", "The ids of its tags.", "StringFilter", query.DocumentItems("tags")},
 	}
 	for _, field := range m.fields {
+		path, value := []string{"data", field.ID}, query.Document
 		if field.Type == "Link" {
-			tested = append(tested, testedField{field, []string{"data", field.ID, "sys", "id"}})
-		} else if field.kind().filter != "" {
-			tested = append(tested, testedField{field, []string{"data", field.ID}})
+			path = append(path, "sys", "id")
+		}
+		if field.List {
+			value = query.DocumentItems
+		}
+		if filter := field.kind().filter; filter != "" {
+			tested = append(tested, testedField{field.name, field.sortName, field.Name, filter, value(path...)})
 		}
 	}
 	return tested
 }
 
 func (f testedField) column() query.Field {
-	column := query.Document(f.path...)
-	if f.List {
-		column = query.DocumentItems(f.path...)
-	}
-	switch f.kind().filter {
+	switch f.filter {
 	case "DecimalFilter":
-		return column.AsNumber()
+		return f.value.AsNumber()
 	case "DateTimeFilter":
-		return column.AsInstant()
+		return f.value.AsInstant()
 	default:
-		return column
+		return f.value
 	}
 }
 
@@ -59,7 +64,7 @@ func (f testedField) condition(encoded json.RawMessage) (query.Condition, error)
 	var filter interface {
 		On(query.Field) query.Condition
 	}
-	switch f.kind().filter {
+	switch f.filter {
 	case "DecimalFilter":
 		filter = new(decimalFilter)
 	case "DateTimeFilter":
@@ -73,13 +78,13 @@ func (f testedField) condition(encoded json.RawMessage) (query.Condition, error)
 	return filter.On(f.column()), err
 }
 
-// typedFilter is any content type's filter. Its values have been checked against that type's own input.
+// typedFilter is any generated type's filter. Its values have been checked against that type's own input.
 type typedFilter map[string]json.RawMessage
 
-func (m *contentModel) condition(filter typedFilter) (query.Condition, error) {
+func (tested testedFields) condition(filter typedFilter) (query.Condition, error) {
 	var own []query.Condition
 	var failure error
-	for _, field := range m.testedFields() {
+	for _, field := range tested {
 		if encoded, given := filter[field.name]; given {
 			condition, err := field.condition(encoded)
 			own, failure = append(own, condition), cmp.Or(failure, err)
@@ -93,17 +98,29 @@ func (m *contentModel) condition(filter typedFilter) (query.Condition, error) {
 		}
 	}
 	combined := query.Combine(own, and, or, not, func(nested *typedFilter) query.Condition {
-		condition, err := m.condition(*nested)
+		condition, err := tested.condition(*nested)
 		failure = cmp.Or(failure, err)
 		return condition
 	})
 	return combined, failure
 }
 
-func (m *contentModel) sortField(name string) query.Field {
-	tested := m.testedFields()
+// compile takes the filter argument of a generated list.
+func (tested testedFields) compile(argument *rawJSON) (query.Condition, error) {
+	var filter typedFilter
+	if err := json.Unmarshal(orDefault(argument, rawJSON("{}")), &filter); err != nil {
+		return query.Condition{}, err
+	}
+	condition, err := tested.condition(filter)
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		return condition, invalidArgumentError{refused}
+	}
+	return condition, err
+}
+
+func (tested testedFields) sortField(name string) query.Field {
 	field := tested[slices.IndexFunc(tested, func(field testedField) bool { return field.sortName == name })]
-	if field.kind().filter == "StringFilter" {
+	if field.filter == "StringFilter" {
 		return field.column().Folded()
 	}
 	return field.column()
@@ -118,15 +135,9 @@ func (*root) AllTypedEntries(ctx context.Context, args struct {
 },
 ) bool {
 	return answer(ctx, func(r *request) (any, error) {
-		m := r.schema.byContentType[contentTypeKey{args.Source, args.ContentType}]
-		var filter typedFilter
-		if err := json.Unmarshal(orDefault(args.Filter, rawJSON("{}")), &filter); err != nil {
-			return nil, err
-		}
-		condition, err := m.condition(filter)
-		if refused, ok := errors.AsType[*refusal.Error](err); ok {
-			return nil, invalidArgumentError{refused}
-		} else if err != nil {
+		tested := r.schema.byContentType[contentTypeKey{args.Source, args.ContentType}].testedFields()
+		condition, err := tested.compile(args.Filter)
+		if err != nil {
 			return nil, err
 		}
 		selected, err := r.contentfulList(model.ContentfulEntry, contentfulListArgs{
@@ -135,7 +146,7 @@ func (*root) AllTypedEntries(ctx context.Context, args struct {
 		if err != nil {
 			return nil, err
 		}
-		selected.Filter, selected.Sort = query.All(selected.Filter, condition), orders(args.Sort, m.sortField)
+		selected.Filter, selected.Sort = query.All(selected.Filter, condition), orders(args.Sort, tested.sortField)
 		return r.list(selected)
 	})
 }

@@ -15,10 +15,11 @@ import (
 	"github.com/udl-go/udl/internal/model/contentdoc"
 )
 
-// contentModels is the content types of every Contentful source, oldest first.
+// contentModels is the content types of every Contentful source and the metaobject definitions of every shop, oldest first.
 type contentModels struct {
-	types []*contentModel
-	// key is equal for models that give the same schema.
+	types       []*contentModel
+	metaobjects []*metaobjectModel
+	// key is equal for models that give the same schema, and empty if there are none.
 	key string
 }
 
@@ -40,7 +41,19 @@ type modelField struct {
 	sortName string
 }
 
-func readModels(ctx context.Context, db dbgen.DBTX, profiles []model.Profile) (contentModels, error) {
+func readModels(ctx context.Context, db dbgen.DBTX, profiles []model.Profile) (models contentModels, err error) {
+	if models.types, err = readContentTypes(ctx, db, profiles); err != nil {
+		return models, err
+	}
+	if models.metaobjects, err = readMetaobjectModels(ctx, db, profiles); err != nil || len(models.types)+len(models.metaobjects) == 0 {
+		return models, err
+	}
+	key, err := json.Marshal([]any{models.types, models.metaobjects})
+	models.key = string(key)
+	return models, err
+}
+
+func readContentTypes(ctx context.Context, db dbgen.DBTX, profiles []model.Profile) ([]*contentModel, error) {
 	spaces := map[string]model.Profile{}
 	for _, profile := range profiles {
 		if profile.Type == config.TypeContentful {
@@ -48,11 +61,11 @@ func readModels(ctx context.Context, db dbgen.DBTX, profiles []model.Profile) (c
 		}
 	}
 	if len(spaces) == 0 {
-		return contentModels{}, nil
+		return nil, nil
 	}
 	rows, err := dbgen.New(db).ContentModels(ctx)
 	if err != nil {
-		return contentModels{}, fmt.Errorf("read the content models: %w", err)
+		return nil, fmt.Errorf("read the content models: %w", err)
 	}
 	var types []*contentModel
 	for _, row := range rows {
@@ -65,8 +78,7 @@ func readModels(ctx context.Context, db dbgen.DBTX, profiles []model.Profile) (c
 	}
 	// Names are claimed in this order, so a new content type never renames an existing one.
 	slices.SortStableFunc(types, func(a, b *contentModel) int { return cmp.Compare(a.CreatedAt, b.CreatedAt) })
-	key, err := json.Marshal(types)
-	return contentModels{types: types, key: string(key)}, err
+	return types, nil
 }
 
 // names is a set of names that are taken.
@@ -88,28 +100,55 @@ func (taken names) claim(name, suffix string, derive ...func(string) []string) s
 	}
 }
 
+// takenNames returns the names of the schema's types and root fields.
+func (s *schema) takenNames() names {
+	taken := names{}
+	for _, definition := range s.document.Definitions {
+		taken[definition.Name] = true
+	}
+	for _, field := range rootFields(s.document) {
+		taken[field.Name] = true
+	}
+	return taken
+}
+
+// claimType also takes the names of a generated type's inputs and root fields.
+func (taken names) claimType(name string) string {
+	return taken.claim(name, "Model", func(name string) []string {
+		return []string{name + "Filter", name + "Sort", name + "SortField", lowerFirst(name), "all" + name}
+	})
+}
+
+// claimFieldNames returns a GraphQL name for each of a model's ids. One that is free keeps its own, wherever it stands in the model.
+func claimFieldNames(ids, reserved []string) []string {
+	taken := names{"and": true, "or": true, "not": true}
+	for _, name := range reserved {
+		taken[name] = true
+	}
+	claimed := make([]string, len(ids))
+	for _, keepsItsID := range []bool{true, false} {
+		for i, id := range ids {
+			if claimed[i] == "" && (!keepsItsID || graphName.MatchString(id) && !taken[id]) {
+				claimed[i] = taken.claim(fieldName(id), "Field")
+			}
+		}
+	}
+	return claimed
+}
+
 const typePrefix = "Contentful"
 
 func (m *contentModel) claimNames(taken names) {
-	m.name = taken.claim(typePrefix+pascalCase(m.ContentfulID), "Model", func(name string) []string {
-		return []string{name + "Filter", name + "Sort", name + "SortField", lowerFirst(name), "all" + name}
-	})
-
-	fieldNames := names{"and": true, "or": true, "not": true}
-	sortNames := names{"CONTENTFUL_ID": true, "CREATED_AT": true, "UPDATED_AT": true}
-	for _, name := range entryFields {
-		fieldNames[name] = true
+	m.name = taken.claimType(typePrefix + pascalCase(m.ContentfulID))
+	ids := make([]string, len(m.Fields))
+	for i, field := range m.Fields {
+		ids[i] = field.ID
 	}
+	sortNames := names{"CONTENTFUL_ID": true, "CREATED_AT": true, "UPDATED_AT": true}
 	m.fields = make([]modelField, len(m.Fields))
-	// A field whose own id is free keeps it, wherever it stands in the model.
-	for _, keepsItsID := range []bool{true, false} {
-		for i, field := range m.Fields {
-			if m.fields[i].name == "" && (!keepsItsID || graphName.MatchString(field.ID) && !fieldNames[field.ID]) {
-				m.fields[i] = modelField{Field: field, name: fieldNames.claim(fieldName(field.ID), "Field")}
-				if m.fields[i].sortable() {
-					m.fields[i].sortName = sortNames.claim(upperSnakeCase(m.fields[i].name), "_FIELD")
-				}
-			}
+	for i, name := range claimFieldNames(ids, entryFields) {
+		if m.fields[i] = (modelField{Field: m.Fields[i], name: name}); m.fields[i].sortable() {
+			m.fields[i].sortName = sortNames.claim(upperSnakeCase(name), "_FIELD")
 		}
 	}
 }

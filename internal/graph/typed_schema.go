@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -46,13 +47,8 @@ func (s *schema) addModels(resolvers resolverTable) error {
 		return err
 	}
 	maps.Copy(resolvers, richTextFields())
-	taken := names{anyEntry: true, anyReference: true}
-	for _, definition := range s.document.Definitions {
-		taken[definition.Name] = true
-	}
-	for _, field := range rootFields(s.document) {
-		taken[field.Name] = true
-	}
+	taken := s.takenNames()
+	taken[anyEntry], taken[anyReference] = true, true
 	s.byContentType = make(map[contentTypeKey]*contentModel)
 	var all []string
 	for _, m := range s.models.types {
@@ -65,7 +61,7 @@ func (s *schema) addModels(resolvers resolverTable) error {
 	g.describe("An entry or an asset.", "union %s = %s | %s", anyReference, strings.Join(all, " | "), model.ContentfulAsset)
 	for _, m := range s.models.types {
 		g.entryType(m)
-		g.inputs(m)
+		g.writeInputs(m.name, "contentfulId", m.testedFields())
 		g.roots(m)
 	}
 	g.linked()
@@ -82,13 +78,17 @@ func (s *schema) addModels(resolvers resolverTable) error {
 
 type contentTypeKey struct{ source, id string }
 
-// modelledType returns the type of an entry's content model, and "" for any other node.
+// modelledType returns the generated type of an entry or a metaobject, and "" for any other node.
 func (s *schema) modelledType(node project.Node) string {
-	if node.TypeName() != model.ContentfulEntry {
-		return ""
-	}
-	if m := s.byContentType[contentTypeKey{node.Origin().Source, node.Fields().Text("contentType")}]; m != nil {
-		return m.name
+	switch node.TypeName() {
+	case model.ContentfulEntry:
+		if m := s.byContentType[contentTypeKey{node.Origin().Source, node.Fields().Text("contentType")}]; m != nil {
+			return m.name
+		}
+	case model.ShopifyMetaobject:
+		if m := s.byMetaobjectType[contentTypeKey{node.Origin().Source, node.Fields().Text("type")}]; m != nil {
+			return m.name
+		}
 	}
 	return ""
 }
@@ -114,11 +114,7 @@ func (g *generator) entryType(m *contentModel) {
 			fieldTypes[i] = "[" + fieldTypes[i] + "!]"
 		}
 	}
-	description := m.Name
-	if m.Description != nil && *m.Description != "" {
-		description += ": " + *m.Description
-	}
-	g.describe(description, "type %s implements %s", m.name, entryInterface)
+	g.describe(withDescription(m.Name, m.Description), "type %s implements %s", m.name, entryInterface)
 	for name, resolver := range entryResolvers() {
 		g.resolvers[m.name+"."+name] = resolver
 	}
@@ -133,7 +129,13 @@ func (g *generator) entryType(m *contentModel) {
 	g.WriteString("}\n")
 }
 
-// itemType writes the union that a link needs. An underscore in its name keeps it apart from every content type's.
+func withDescription(name string, description *string) string {
+	if orDefault(description, "") == "" {
+		return name
+	}
+	return name + ": " + *description
+}
+
 func (g *generator) itemType(m *contentModel, field modelField) string {
 	if field.Type != "Link" {
 		return field.kind().output
@@ -147,35 +149,40 @@ func (g *generator) itemType(m *contentModel, field modelField) string {
 			allowed = append(allowed, target.name)
 		}
 	}
+	return g.oneOf(m.name, field.name, allowed, anyEntry)
+}
+
+// oneOf writes the union that a link needs. An underscore in its name keeps it apart from every generated type's.
+func (g *generator) oneOf(typeName, field string, allowed []string, unrestricted string) string {
 	switch len(allowed) {
 	case 0:
-		return anyEntry
+		return unrestricted
 	case 1:
 		return allowed[0]
 	}
-	union := m.name + "_" + field.name
-	g.describe("What "+m.name+"."+field.name+" may link to.", "union %s = %s", union, strings.Join(allowed, " | "))
+	union := typeName + "_" + field
+	g.describe("What "+typeName+"."+field+" may link to.", "union %s = %s", union, strings.Join(allowed, " | "))
 	return union
 }
 
-func (g *generator) inputs(m *contentModel) {
-	g.describe("Conditions on "+m.name+" that must all hold. A link is tested by its target's contentfulId.", "input %sFilter {", m.name)
-	for _, field := range m.testedFields() {
-		g.describe(field.Name, "%s: %s", field.name, field.kind().filter)
+func (g *generator) writeInputs(name, targetID string, tested testedFields) {
+	g.describe("Conditions on "+name+" that must all hold. A link is tested by its target's "+targetID+".", "input %sFilter {", name)
+	for _, field := range tested {
+		g.describe(field.description, "%s: %s", field.name, field.filter)
 	}
-	g.describe("All of these must hold.", "and: [%sFilter!]", m.name)
-	g.describe("One of these must hold.", "or: [%sFilter!]", m.name)
-	g.describe("This must not hold.", "not: %sFilter }", m.name)
+	g.describe("All of these must hold.", "and: [%sFilter!]", name)
+	g.describe("One of these must hold.", "or: [%sFilter!]", name)
+	g.describe("This must not hold.", "not: %sFilter }", name)
 
-	g.describe("What "+m.name+" can be sorted by.", "enum %sSortField {", m.name)
-	for _, field := range m.testedFields() {
+	g.describe("What "+name+" can be sorted by.", "enum %sSortField {", name)
+	for _, field := range tested {
 		if field.sortName != "" {
-			g.describe(field.Name, "%s", field.sortName)
+			g.describe(field.description, "%s", field.sortName)
 		}
 	}
 	g.WriteString("}\n")
-	g.describe("One key of a sort.", "input %sSort {", m.name)
-	g.describe("What to sort by.", "field: %sSortField!", m.name)
+	g.describe("One key of a sort.", "input %sSort {", name)
+	g.describe("What to sort by.", "field: %sSortField!", name)
 	g.describe("The direction.", "order: SortOrder }")
 }
 
@@ -225,12 +232,18 @@ func (g *generator) linked() {
 
 type linkedContent struct{ product project.Object }
 
-// withMissingModels says first that a space has not synced, when that may be why a type or a field is unknown.
+var unknownMetaobject = regexp.MustCompile(`^(Cannot query field|Unknown type) "(\w*hopify\w*Metaobject\w*|typed)"`)
+
+// withMissingModels says first that a source has not synced or lacks a scope, when that may be why a type or a field is unknown.
 func (r *request) withMissingModels(faults []*gqlerrors.QueryError) []*gqlerrors.QueryError {
 	namesAModel := slices.ContainsFunc(faults, func(fault *gqlerrors.QueryError) bool {
 		return strings.Contains(strings.ToLower(fault.Message), "contentful") || strings.Contains(fault.Message, `"linked"`)
 	})
+	namesAMetaobject := slices.ContainsFunc(faults, func(fault *gqlerrors.QueryError) bool { return unknownMetaobject.MatchString(fault.Message) })
 	for _, profile := range r.profiles {
+		if refused := shopEntries.lackedBy(&profile); refused != nil && namesAMetaobject && profile.Type == config.TypeShopify {
+			return slices.Insert(faults, 0, refused.QueryError())
+		}
 		if namesAModel && !profile.Ready && (profile.Type == config.TypeContentful || profile.Type == remoteType) {
 			return slices.Insert(faults, 0, notReady(profile).QueryError())
 		}

@@ -14,23 +14,49 @@ type showing struct {
 	shown, by string
 	// named is set when the shown node holds the reference. Otherwise the one that shows it does.
 	named bool
+	// repeated is set for a step that is followed until it finds nothing new.
+	repeated bool
 }
 
 // showings is followed once, in order, so each step builds on those before it.
-// A step from a type to itself goes one hop, or "related products" would reach the whole catalogue.
-var showings = []showing{
-	{shown: model.ShopifyFile, by: model.ShopifyVariant},
-	{shown: model.ShopifyFile, by: model.ShopifyProduct},
-	{shown: model.ShopifyVariant, by: model.ShopifyProduct, named: true},
-	{shown: model.ShopifyFile, by: model.ShopifyCollection},
-	{shown: model.ShopifyProduct, by: model.ShopifyCollection},
-	{shown: model.ShopifyProduct, by: model.ShopifyProduct},
-	{shown: model.CatalogProduct, by: model.CatalogProduct},
-	{shown: model.CatalogProduct, by: model.CatalogCategory, named: true},
-}
+// Unless it is repeated, a step from a type to itself goes one hop, or "related products" would reach the whole catalogue.
+var showings = slices.Concat(
+	// Menus come first. They are on every page, so only a change to what an item itself leads to may tag one.
+	shownBy(model.ShopifyMenu, model.ShopifyProduct, model.ShopifyCollection, model.ShopifyPage, model.ShopifyBlog, model.ShopifyArticle,
+		model.ShopifyShopPolicy, model.ShopifyMetaobject),
+	[]showing{
+		{shown: model.ShopifyFile, by: model.ShopifyVariant},
+		{shown: model.ShopifyFile, by: model.ShopifyProduct},
+		{shown: model.ShopifyVariant, by: model.ShopifyProduct, named: true},
+		{shown: model.ShopifyBlog, by: model.ShopifyArticle},
+		{shown: model.ShopifyArticle, by: model.ShopifyBlog, named: true},
+	},
+	shownBy(model.ShopifyMetaobject, model.ShopifyFile, model.ShopifyVariant, model.ShopifyProduct, model.ShopifyCollection,
+		model.ShopifyPage, model.ShopifyArticle, model.ShopifyMetaobjectDefinition),
+	[]showing{{shown: model.ShopifyMetaobject, by: model.ShopifyMetaobject, repeated: true}},
+	shownBy(model.ShopifyVariant, model.ShopifyMetaobject, model.ShopifyPage, model.ShopifyArticle),
+	shownBy(model.ShopifyProduct, model.ShopifyMetaobject, model.ShopifyPage, model.ShopifyArticle),
+	shownBy(model.ShopifyCollection, model.ShopifyMetaobject, model.ShopifyPage, model.ShopifyArticle),
+	[]showing{
+		{shown: model.ShopifyVariant, by: model.ShopifyProduct, named: true},
+		{shown: model.ShopifySellingPlanGroup, by: model.ShopifyProduct, named: true},
+		{shown: model.ShopifyFile, by: model.ShopifyCollection},
+		{shown: model.ShopifyProduct, by: model.ShopifyCollection},
+		{shown: model.ShopifyProduct, by: model.ShopifyProduct},
+		{shown: model.CatalogProduct, by: model.CatalogProduct},
+		{shown: model.CatalogProduct, by: model.CatalogCategory, named: true},
+		// An anchor category lists the products of all below it.
+		{shown: model.CatalogCategory, by: model.CatalogCategory, named: true, repeated: true},
+	},
+)
 
-// ancestry is followed to the root: an anchor category lists the products of all below it.
-var ancestry = showing{shown: model.CatalogCategory, by: model.CatalogCategory, named: true}
+func shownBy(by string, shown ...string) []showing {
+	steps := make([]showing, len(shown))
+	for i, each := range shown {
+		steps[i] = showing{shown: each, by: by}
+	}
+	return steps
+}
 
 // tagger collects the nodes whose pages a set of changes made stale.
 type tagger struct {
@@ -68,6 +94,10 @@ func (p *Payload) tag(ctx context.Context, queries *dbgen.Queries, after int64) 
 	for nodeType := range t.byType {
 		tags = append(tags, nodeType)
 	}
+	// A query reaches the policies through the shop, which holds no reference to them.
+	if t.byType[model.ShopifyShopPolicy] != nil && t.byType[model.ShopifyShop] == nil {
+		tags = append(tags, model.ShopifyShop)
+	}
 	slices.Sort(tags)
 	p.Tags = tags
 	if len(tags) > maxEntries {
@@ -103,14 +133,12 @@ func (t *tagger) spread(ctx context.Context) error {
 		t.add(product.Type, product.ID)
 	}
 	for _, step := range showings {
-		if err := t.follow(ctx, step); err != nil {
-			return err
-		}
-	}
-	for before := 0; before < len(t.ids); {
-		before = len(t.ids)
-		if err := t.follow(ctx, ancestry); err != nil {
-			return err
+		for again := true; again; {
+			before := len(t.ids)
+			if err := t.follow(ctx, step); err != nil {
+				return err
+			}
+			again = step.repeated && len(t.ids) > before
 		}
 	}
 	return nil

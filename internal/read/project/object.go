@@ -116,6 +116,12 @@ func (o Object) Texts(name string) []string {
 // Flag returns a stored boolean.
 func (o Object) Flag(name string) bool { return o.slot(name) == "true" }
 
+// Has reports whether a stored field is not null.
+func (o Object) Has(name string) bool { return o.slot(name) != "" }
+
+// Ref returns the id in a stored reference, and "" for null.
+func (o Object) Ref(name string) string { return string(o.slot(name)) }
+
 // Refs returns a stored list of references.
 func (o Object) Refs(name string) Refs {
 	return appendRefs(Refs{}, o.slot(name))

@@ -14,6 +14,7 @@ const (
 	ParseFailed     = "GRAPHQL_PARSE_FAILED"
 	Ambiguous       = "AMBIGUOUS"
 	NotReady        = "SOURCE_NOT_READY"
+	MissingScope    = "MISSING_SCOPE"
 	InvalidDocument = "INVALID_DOCUMENT"
 	Limit           = "LIMIT_EXCEEDED"
 	Unavailable     = "UNAVAILABLE"
