@@ -18,7 +18,9 @@ const pushedNodeType = "PushedNode"
 // sourceTypes gives the types of source that write the nodes of a GraphQL type, and nil for any other name.
 func sourceTypes(graphType string) []string {
 	switch graphType {
-	case model.ShopifyProduct, model.ShopifyVariant, model.ShopifyCollection, model.ShopifyFile, model.ShopifyLocation:
+	case model.ShopifyProduct, model.ShopifyVariant, model.ShopifyCollection, model.ShopifyFile, model.ShopifyLocation,
+		model.ShopifyShop, model.ShopifyShopPolicy, model.ShopifyMenu, model.ShopifyPage, model.ShopifyBlog, model.ShopifyArticle,
+		model.ShopifyRedirect, model.ShopifyMetaobject, model.ShopifyMetaobjectDefinition, model.ShopifySellingPlanGroup:
 		return []string{config.TypeShopify}
 	case model.CatalogProduct, model.CatalogCategory, model.CatalogAttribute:
 		return catalogFeeders()

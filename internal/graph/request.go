@@ -44,7 +44,7 @@ func resolvers() resolverTable {
 	for _, table := range []resolverTable{
 		nodeFields(), shopifyFields(), catalogProductFields(), catalogCategoryFields(), catalogAttributeFields(),
 		contentFields(), relatedFields(), searchFields(), catalogSearchFields(), introspectionFields(), subscriptionFields(),
-		contextFields(),
+		contextFields(), shopContentFields(), metaobjectFields(), sellingPlanFields(),
 	} {
 		maps.Copy(all, table)
 	}

@@ -3,6 +3,7 @@ package graph
 import (
 	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -29,6 +30,8 @@ type schema struct {
 	sdl           string
 	models        contentModels
 	byContentType map[contentTypeKey]*contentModel
+	// byMetaobjectType has each definition under its type.
+	byMetaobjectType map[contentTypeKey]*metaobjectModel
 }
 
 // SDL returns the schema of a store without content models.
@@ -54,7 +57,7 @@ func newSchema(models contentModels) (*schema, error) {
 		fields[parent+field.Name] = rootResolver(field, nil)
 	}
 	s := &schema{document: document, models: models}
-	if err := s.addModels(fields); err != nil {
+	if err := errors.Join(s.addModels(fields), s.addMetaobjectModels(fields)); err != nil {
 		return nil, err
 	}
 

@@ -27,7 +27,7 @@ type setup struct {
 	contexts sync.Map
 }
 
-var setupTags = typeTags(model.ProfileType, []string{model.ShopifyExclusion, model.ContentfulContentType})
+var setupTags = typeTags(model.ProfileType, []string{model.ShopifyExclusion, model.ContentfulContentType, model.ShopifyMetaobjectDefinition})
 
 // loadSetup reads through the view, so a changed source or content model shows at once, on every instance.
 func (r *request) loadSetup() (err error) {
@@ -66,7 +66,7 @@ func (e *Engine) readSetup(ctx context.Context, db dbgen.DBTX) (s *setup, size i
 }
 
 func (e *Engine) schemaFor(models contentModels) (s *schema, err error) {
-	if len(models.types) == 0 {
+	if models.key == "" {
 		return e.base, nil
 	}
 	s, known := e.schemas.Get(models.key)

@@ -131,7 +131,9 @@ func typedMetaobjectFields() resolverTable {
 	return resolverTable{
 		"ShopifyMetaobject.typed": derived(func(entry project.Object) project.Ref { return project.Ref(entry.Node.ID) }),
 		"ShopifyRichText.html":    on(func(_ *request, text shopRichText, _ noArgs) (any, error) { return richTextHTML(text.value) }),
-		"ShopifyRichText.json":    on(func(_ *request, text shopRichText, _ noArgs) (any, error) { return valueKind{output: "JSON"}.leaf(text.value) }),
+		"ShopifyRichText.json": on(func(_ *request, text shopRichText, _ noArgs) (any, error) {
+			return valueKind{output: "JSON"}.leaf(text.value)
+		}),
 	}
 }
 

@@ -23,7 +23,15 @@ type Profile struct {
 	Countries []Country `json:"countries,omitempty"`
 	// MissingScopes lists the optional access scopes that the source's credentials lack.
 	MissingScopes []string `json:"missingScopes,omitempty"`
+	// API is the one that a shop's last full sync read. It is empty if that sync was by a release that mirrored no content.
+	API string `json:"api,omitempty"`
 }
+
+// The values of Profile.API.
+const (
+	AdminAPI      = "admin"
+	StorefrontAPI = "storefront"
+)
 
 // ProfileID returns the id of the named source's Profile node.
 func ProfileID(name string) string { return NodeID(name, ProfileType, "", name) }
