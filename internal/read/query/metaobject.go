@@ -7,7 +7,7 @@ func MetaobjectField(key string) Field {
 		return `jsonb_array_elements(udl_json_list(t.data -> 'fields')) field
 			CROSS JOIN LATERAL jsonb_array_elements_text('[]' || CASE
 				WHEN field ->> 'type' LIKE 'list.%' OR field ->> 'type' = 'rating' THEN udl_metafield_items(field ->> 'type', field ->> 'value')
-				ELSE field -> 'value' END) item
+				ELSE field -> 'value' END) items (item)` + b.withoutHiddenItems() + `
 			WHERE item IS NOT NULL AND field ->> 'key' = ` + b.bind(key, "text")
 	}
 	field := column(`item COLLATE "C"`, "text")
