@@ -78,7 +78,7 @@ func (r *run) queueMerge(ctx context.Context, tx pgx.Tx, changes *source.Changes
 	if err != nil {
 		return err
 	}
-	changes.Locales, changes.Countries, changes.MissingScopes = nil, nil, nil
+	changes.Locales, changes.Countries, changes.MissingScopes, changes.API = nil, nil, nil, ""
 	changes.Marks = append(changes.Marks, sweeps(unstorable)...)
 	return r.src.lockRun(ctx, tx, r.stored)
 }

@@ -38,6 +38,7 @@ func (m *managed) profile(stored storedSource) (model.Profile, error) {
 		profile.Locales = append(profile.Locales, coverage.Locales...)
 		profile.Countries = append(profile.Countries, coverage.Countries...)
 		profile.MissingScopes = append(profile.MissingScopes, coverage.MissingScopes...)
+		profile.API = coverage.API
 	}
 	return profile, nil
 }

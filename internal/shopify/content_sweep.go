@@ -3,6 +3,7 @@ package shopify
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -37,11 +38,8 @@ func (s *contentSweep) kind(ctx context.Context, kind contentKind) error {
 		return err
 	}
 	stored, err := s.storedByList(ctx, kind.kind, lists)
-	// Taking turns keeps one long list from using up every poll's pages.
-	if len(lists) > 1 {
-		turn := int(s.shopTime.Unix() / 60 % int64(len(lists)))
-		lists = slices.Concat(lists[turn:], lists[:turn])
-	}
+	// A new order at each poll keeps one long list from always using up the pages.
+	rand.Shuffle(len(lists), func(i, j int) { lists[i], lists[j] = lists[j], lists[i] })
 	for i := 0; err == nil && i < len(lists); i++ {
 		err = s.list(ctx, lists[i], stored[lists[i].definition.ID])
 	}

@@ -13,13 +13,17 @@ import (
 // declare tells readers what a full sync has mirrored. The engine saves that with the merge's last slice.
 func (s shop) declare(changes *source.Changes) {
 	changes.Locales, changes.MissingScopes = s.Languages, append([]string{}, s.MissingScopes...)
+	if changes.API = model.StorefrontAPI; s.Content.Admin {
+		changes.API = model.AdminAPI
+	}
 	changes.Countries = make([]model.Country, len(s.Countries))
 	for i, each := range s.Countries {
 		changes.Countries[i] = each.Country
 	}
 }
 
-// withdraw takes from the profile, as a full sync begins, the countries and languages whose overlays are about to go.
+// withdraw takes from the profile, as a full sync begins, the countries and languages whose overlays are about to go,
+// and adds the scopes that were lost.
 func (s session) withdraw(ctx context.Context, mirror source.Mirror, changes *source.Changes) error {
 	id := model.ProfileID(s.config.Name)
 	stored, err := mirror.Documents(ctx, []string{id}, false)
@@ -41,6 +45,11 @@ func (s session) withdraw(ctx context.Context, mirror source.Mirror, changes *so
 	})
 	if len(languages) < len(profile.Locales) {
 		changes.Locales = languages
+	}
+	// The merge deletes first what a lost scope gave, and a list must not read as empty until its end.
+	lost := slices.DeleteFunc(slices.Clone(s.shop.MissingScopes), func(scope string) bool { return slices.Contains(profile.MissingScopes, scope) })
+	if len(lost) > 0 && profile.API != "" {
+		changes.MissingScopes = append(profile.MissingScopes, lost...)
 	}
 	return nil
 }

@@ -75,26 +75,28 @@ type Changes struct {
 	Warnings   []string
 	Locales    []model.Locale
 	StoreViews []model.StoreView
-	// Countries and MissingScopes go into the source's profile, as Locales do.
+	// Countries, MissingScopes and API go into the source's profile, as Locales do.
 	Countries     []model.Country
 	MissingScopes []string
+	API           string
 }
 
-// Coverage is the part of a profile that a source reports. A nil field leaves what was last reported.
+// Coverage is the part of a profile that a source reports. A zero field leaves what was last reported.
 type Coverage struct {
 	Locales       []model.Locale  `json:"locales,omitzero"`
 	Countries     []model.Country `json:"countries,omitzero"`
 	MissingScopes []string        `json:"missingScopes,omitzero"`
+	API           string          `json:"api,omitzero"`
 }
 
 // Coverage returns what the changes say about the source's profile.
 func (c Changes) Coverage() Coverage {
-	return Coverage{Locales: c.Locales, Countries: c.Countries, MissingScopes: c.MissingScopes}
+	return Coverage{Locales: c.Locales, Countries: c.Countries, MissingScopes: c.MissingScopes, API: c.API}
 }
 
 // IsZero reports that nothing is to be replaced.
 func (c Coverage) IsZero() bool {
-	return c.Locales == nil && c.Countries == nil && c.MissingScopes == nil
+	return c.Locales == nil && c.Countries == nil && c.MissingScopes == nil && c.API == ""
 }
 
 // Import is a list of import API messages of one kind: products, categories,
