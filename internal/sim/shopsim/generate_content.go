@@ -9,7 +9,6 @@ import (
 
 // GenerateContent adds the pages, blog, menus, size guide and subscription of an ordinary shop to the products
 // that it has, with a hidden one of each kind. It is dated in the past, and sends no webhooks.
-// In a shop that is published in German, it is translated.
 func (s *Shop) GenerateContent() {
 	e := s.beginEdit([]EditOption{Silent, Untraced})
 	defer e.end()
@@ -24,7 +23,6 @@ func (s *Shop) GenerateContent() {
 	e.save(&Redirect{Path: "/news", Target: "/blogs/journal"})
 	e.generateSizeGuide(pages[1])
 	e.generateSubscription()
-	e.translateContent()
 }
 
 func (e *edit) generatePages() []*Page {
