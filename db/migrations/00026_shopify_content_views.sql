@@ -9,8 +9,8 @@ SELECT shopify_id,
        data ->> 'title' AS title,
        data ->> 'body' AS body,
        udl_json_boolean(data -> 'published') AS published,
-       udl_json_timestamp(data -> 'publishedAt') AS published_at,
-       udl_json_timestamp(data -> 'updatedAt') AS updated_at
+       udl_time(data ->> 'publishedAt') AS published_at,
+       udl_time(data ->> 'updatedAt') AS updated_at
 FROM nodes
 WHERE type = 'ShopifyPage';
 
@@ -25,8 +25,8 @@ SELECT a.shopify_id,
        a.data #>> '{author,name}' AS author,
        ARRAY(SELECT jsonb_array_elements_text(udl_json_list(a.data -> 'tags')))::text[] AS tags,
        udl_json_boolean(a.data -> 'published') AS published,
-       udl_json_timestamp(a.data -> 'publishedAt') AS published_at,
-       udl_json_timestamp(a.data -> 'updatedAt') AS updated_at
+       udl_time(a.data ->> 'publishedAt') AS published_at,
+       udl_time(a.data ->> 'updatedAt') AS updated_at
 FROM nodes a
 LEFT JOIN nodes b ON b.type = 'ShopifyBlog' AND b.source = a.source AND b.shopify_id = a.data #>> '{blog,shopifyId}'
 WHERE a.type = 'ShopifyArticle';
@@ -49,7 +49,7 @@ SELECT shopify_id,
         FROM jsonb_array_elements(udl_json_list(data -> 'fields')) AS field
         WHERE field ->> 'key' IS NOT NULL)::jsonb AS fields,
        udl_json_boolean(data -> 'published') AS published,
-       udl_json_timestamp(data -> 'updatedAt') AS updated_at
+       udl_time(data ->> 'updatedAt') AS updated_at
 FROM nodes
 WHERE nodes.type = 'ShopifyMetaobject';
 
@@ -64,7 +64,7 @@ SELECT plan ->> 'shopifyId' AS shopify_id,
        plan #>> '{deliveryPolicy,interval}' AS delivery_interval,
        udl_json_integer(plan #> '{deliveryPolicy,intervalCount}') AS delivery_interval_count,
        plan #>> '{priceAdjustments,0,type}' AS adjustment_type,
-       coalesce(udl_json_decimal(plan #> '{priceAdjustments,0,percentage}'), udl_json_decimal(plan #> '{priceAdjustments,0,amount,amount}')) AS adjustment
+       coalesce(udl_number(plan #>> '{priceAdjustments,0,percentage}'), udl_number(plan #>> '{priceAdjustments,0,amount,amount}')) AS adjustment
 FROM nodes g
 CROSS JOIN LATERAL jsonb_array_elements(udl_json_list(g.data -> 'sellingPlans')) AS plan
 WHERE g.type = 'ShopifySellingPlanGroup';

@@ -42,7 +42,7 @@ func kindOfValue(itemType string) (kind valueKind, served bool) {
 	case "single_line_text_field", "multi_line_text_field", "color", "url", "id":
 		return valueKind{output: "String", filter: "StringFilter"}, true
 	case "money":
-		return valueKind{output: "Money"}, true
+		return valueKind{output: "ShopifyMoney"}, true
 	case shopdoc.RichTextType:
 		return valueKind{output: "ShopifyRichText"}, true
 	default:
@@ -64,7 +64,7 @@ func (f metaobjectModelField) resolver() project.Resolver {
 			return f.items(value)
 		case f.output == "ShopifyRichText":
 			return shopRichText{value}, nil
-		case f.output == "Money":
+		case f.output == "ShopifyMoney":
 			return moneyOf(value), nil
 		default:
 			return f.leaf(value)
@@ -94,7 +94,7 @@ func (k valueKind) leaf(text string) (packed.JSON, error) {
 // items takes numbers with or without quotes, since Shopify writes both. It has no lists of money or of rich texts.
 func (k valueKind) items(list string) (any, error) {
 	var given []json.RawMessage
-	if json.Unmarshal([]byte(list), &given) != nil || k.output == "Money" || k.output == "ShopifyRichText" {
+	if json.Unmarshal([]byte(list), &given) != nil || k.output == "ShopifyMoney" || k.output == "ShopifyRichText" {
 		return nil, refusal.New(refusal.InvalidDocument, "the value is not a list of %s; read it with field(key:) on ShopifyMetaobject", k.output)
 	}
 	var items []string

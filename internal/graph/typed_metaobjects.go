@@ -42,6 +42,14 @@ interface ShopifyTypedMetaobject {
   updatedAt: String!
 }
 
+"An amount that the merchant entered. It is the same in every country."
+type ShopifyMoney {
+  "A decimal number, such as 19.90."
+  amount: String!
+  "An ISO 4217 code, such as EUR."
+  currencyCode: String!
+}
+
 "A rich text."
 type ShopifyRichText {
   "The document as Shopify has it, for a renderer of your own."

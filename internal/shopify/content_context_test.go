@@ -21,7 +21,7 @@ func localizedContent(t *testing.T) *shopsim.Shop {
 func TestContentIsReadInTheLanguageOfTheRequest(t *testing.T) {
 	t.Parallel()
 	shop := localizedContent(t)
-	m := abroad(t, shop, "countries: all", "languages: all")
+	m := abroad(t, shop, "countries: all, languages: all")
 
 	m.answers(`query @inContext(country: DE, language: DE) {
 		shopifyMenu(handle: "footer") { items { title url } }
@@ -47,7 +47,7 @@ func TestContentDoesNotLeadToAProductThatTheCountryHides(t *testing.T) {
 	shop.Save(&shopsim.Menu{Title: "Main", Items: []shopsim.MenuItem{{Title: "Knife", Resource: product.GID()}}})
 	enter(shop, define(shop, "look", fieldDefinitions{{Key: "hero", Type: "product_reference"}}), "one", fieldValues{"hero": product.GID()})
 	group := shopsim.Saved(shop, &shopsim.SellingPlanGroup{Name: "Club", Variants: []shopsim.ID{product.Variants[0].ID}})
-	m := abroad(t, shop, "countries: all", "languages: all")
+	m := abroad(t, shop, "countries: all, languages: all")
 	query := `{ shopifyMenu(handle: "main") { items { title } } allShopifyMetaobjects { fields { value references { id } } }
 		shopifyMetaobjectLook(handle: "one") { hero { title } } allShopifyMetaobjectLook(filter: {hero: {eq: "` + product.GID() + `"}}) { handle }
 		node(id: "shop:ShopifySellingPlanGroup::SellingPlanGroup/` + group.ID.String() + `") { ... on ShopifySellingPlanGroup { variants { product { title } } } } }`
@@ -61,7 +61,7 @@ func TestExamplesInTheDocsFindSomething(t *testing.T) {
 	t.Parallel()
 	manual, err := os.ReadFile("../../docs/shopify-content.md")
 	require.NoError(t, err)
-	m := abroad(t, localizedContent(t), "countries: all", "languages: all")
+	m := abroad(t, localizedContent(t), "countries: all, languages: all")
 
 	examples := regexp.MustCompile("(?s)```graphql\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	require.NotEmpty(t, examples)

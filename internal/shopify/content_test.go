@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/udl-go/udl/internal/sim/shopsim"
-	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
 func pageTitled(title string) *shopsim.Page { return &shopsim.Page{Text: shopsim.Text{Title: title}} }
@@ -142,7 +141,12 @@ func TestLongListIsSweptInTurnsWhileRecentChangesShowAtOnce(t *testing.T) {
 	m.delta()
 	m.delta()
 	m.requireContent()
-	assert.Len(t, operations(shop, "PagesByID"), 3, "only what differed was looked up")
+	lookedUp := 0
+	for _, request := range operations(shop, "PagesByID") {
+		ids, _ := request.Variables["ids"].([]any)
+		lookedUp += len(ids)
+	}
+	assert.Equal(t, 5, lookedUp, "only what differed")
 }
 
 func TestPollOfUnchangedContentLooksNothingUp(t *testing.T) {
@@ -258,7 +262,7 @@ func TestUpgradedMirrorServesProductsAndFillsInItsContent(t *testing.T) {
 func TestPreviewHasDraftsButNoPrivateDefinition(t *testing.T) {
 	t.Parallel()
 	shop := shopWithContent(t)
-	m := startWith(t, shop, "read_token: "+apptest.ReadToken+"\n"+sourceYAML(shop, adminKeys, "include_unpublished: true")).ready()
+	m := startWith(t, shop, "read_token: a-token-for-readers\n"+sourceYAML(shop, adminKeys, "include_unpublished: true")).ready()
 
 	assert.Equal(t, []string{"next-season-s-colours", "trousers", "wholesale-terms"},
 		m.texts(`SELECT handle FROM nodes WHERE type ~ 'Page|Article|Metaobject' AND data @> '{"published": false}' ORDER BY 1`))
