@@ -37,6 +37,7 @@ func (st *stage) addShopify() error {
 	st.onClose(shop.Close)
 	if st.options.CSV == "" {
 		shop.Generate(shopsim.Catalog{Products: st.options.Products, Seed: 1})
+		shop.GenerateContent()
 		shop.Localize(countries, languages)
 		st.catalogue = fmt.Sprintf("shopify %d", st.options.Products)
 	} else if err := st.loadCSV(); err != nil {

@@ -33,7 +33,7 @@ func TestContentIsServed(t *testing.T) {
 	m := synced(t, shopWithContent(t))
 
 	m.answers(`{ shopifyShop { name primaryDomain { url } policies { handle title } } }`,
-		`{"shopifyShop":{"name":"Simulated Shop","primaryDomain":{"url":"https://simulated.myshopify.com"},
+		`{"shopifyShop":{"name":"Good Measure","primaryDomain":{"url":"https://simulated.myshopify.com"},
 		"policies":[{"handle":"privacy-policy","title":"Privacy policy"},{"handle":"refund-policy","title":"Refund policy"}]}}`)
 	m.answers(`{ shopifyMenu(handle: "footer") { items { url type resource { __typename } } } allShopifyMenus { handle } }`,
 		`{"shopifyMenu":{"items":[{"url":"/pages/shipping-and-returns","type":"PAGE","resource":{"__typename":"ShopifyPage"}},

@@ -13,7 +13,7 @@ func (s *Shop) GenerateContent() {
 	e := s.beginEdit([]EditOption{Silent, Untraced})
 	defer e.end()
 	e.at = time.Date(2026, time.January, 12, 9, 0, 0, 0, time.UTC)
-	e.save(&Details{Name: "Simulated Shop", Description: "Clothes and things for the home, made to last."})
+	e.save(&Details{Name: "Good Measure", Description: "Clothes and things for the home, made to last."})
 	for _, colour := range newVocabulary().colours {
 		e.save(&Swatch{Value: colour.name, Color: "#" + colour.hex})
 	}
@@ -59,7 +59,7 @@ func (e *edit) generateBlog() *Blog {
 }
 
 func (e *edit) generateMenus(pages []*Page, blog *Blog) {
-	shop := MenuItem{Title: "Shop", URL: "/"}
+	shop := MenuItem{Title: "Shop", URL: catalogPath}
 	for _, collection := range e.catalog.collections[:min(len(e.catalog.collections), 8)] {
 		shop.Items = append(shop.Items, MenuItem{Title: collection.Title, Resource: collection.GID()})
 	}

@@ -132,6 +132,9 @@ func scopeOfContent(typename string) string {
 	}[typename]
 }
 
+// catalogPath is where the online store lists every product.
+const catalogPath = "/collections/all"
+
 func (i MenuItem) kind() string {
 	typename, _ := ParseGID(i.Resource)
 	switch {
@@ -141,6 +144,8 @@ func (i MenuItem) kind() string {
 		return strings.ToUpper(typename)
 	case i.URL == "/":
 		return "FRONTPAGE"
+	case i.URL == catalogPath:
+		return "CATALOG"
 	}
 	return "HTTP"
 }
