@@ -7,12 +7,13 @@ import { h } from "./render.js";
 
 const shownChanges = 50;
 
-/** The charts and the list of a product's changes. @param {History | Refusal} history */
-export function historyCard(history) {
+/** The charts and the list of a product's changes. @param {History | Refusal} history @param {string} [caveat] */
+export function historyCard(history, caveat) {
   if (history instanceof Refusal) return card("History", null, empty(history.message));
   const latest = history.changes.filter((change) => change.field !== "updatedAt").reverse();
   if (latest.length === 0) return card("History", null, empty("No change is recorded."));
   return card("History", null,
+    caveat && h("small", {}, caveat),
     h("div.charts", {}, stepChart("Price", history.prices), stepChart("Stock", history.stock)),
     table(["When", "Cause", "Of", "Change*"], latest.slice(0, shownChanges).map((change) => ({
       key: `${change.changedAt} ${change.nodeId} ${change.field}`,

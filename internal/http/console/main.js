@@ -50,11 +50,21 @@ function draw() {
   render(document.body, [
     h("header", {}, h("strong.brand", {}, "UDL"), signedIn && navigation(page.tab)),
     signedIn
-      ? h("main", { key: address.page, class: live.stale && "stale", "aria-busy": live.behind }, loaded ? page.view(live.data, address.params) : empty("Loading…"))
+      ? h("main", { key: address.page, class: live.stale && "stale", "aria-busy": live.behind }, loaded ? viewOf(page) : empty("Loading…"))
       : signInForm(),
     h("p.outage", { role: "alert" }, signedIn && live.stale && outage(loaded)),
   ]);
   if (loaded && cameFrom !== undefined) arrive();
+}
+
+/** A view that fails must not leave its last drawing standing as if it were live. @param {Page<unknown>} page */
+function viewOf(page) {
+  try {
+    return page.view(live.data, address.params);
+  } catch (error) {
+    reportError(error);
+    return note("bad", `This page cannot be drawn. If the server was upgraded, reload it. ${error}`);
+  }
 }
 
 /** Going back returns to the link that was followed. Any other arrival starts at the heading. */
@@ -78,7 +88,7 @@ function navigation(current) {
 
 /** @param {boolean} loaded */
 const outage = (loaded) => [
-  h("b", {}, live.error?.message ?? "The server has not answered."),
+  h("b", {}, live.error?.message ?? "Waiting for the server."),
   loaded && ` This page shows what was true at ${clock(live.since)}.`,
   " It will update by itself.",
 ];

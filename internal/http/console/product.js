@@ -2,29 +2,32 @@ import { linkTo, searchOf } from "./address.js";
 import { Refusal, get, orRefusal } from "./api.js";
 import { historyCard } from "./history.js";
 import { badge, card, count, empty, facts, note, shownValue, table, title } from "./parts.js";
-import { picture, shelfChoice } from "./products.js";
+import { picture } from "./products.js";
 import { h } from "./render.js";
-import { findShelf } from "./shelves.js";
+import { findShelf, marketChoices, shelfChoice } from "./shelves.js";
 
 /** @import { Params } from "./address.js" */
+/** @import { Shelving } from "./shelves.js" */
 /** @import { History, Origin, Page, Product, Shelf, Variant } from "./types.js" */
 
 /** @typedef {Product & {history: History | Refusal, origins?: {origins: Origin[]} | Refusal}} Details */
 
-/** @type {Page<{shelves: Shelf[], shelf: Shelf | Refusal, details: Details | Refusal}>} */
+/** @type {Page<Shelving & {details: Details | Refusal}>} */
 export const product = {
   tab: "Products",
   async load(params, signal) {
-    const { shelves, shelf } = await findShelf(params, signal);
-    return { shelves, shelf, details: shelf instanceof Refusal ? shelf : await orRefusal(loadDetails(shelf, params, signal)) };
+    const shelving = await findShelf(params, signal);
+    const { shelf } = shelving;
+    return { ...shelving, details: shelf instanceof Refusal ? shelf : await orRefusal(loadDetails(shelf, params, signal)) };
   },
-  view({ shelves, shelf, details }, params) {
+  view({ shelves, shelf, markets, details }, params) {
     const list = { ...params, id: "", sku: "" };
     const views = shelves.filter((other) => other.storeView);
     return [
       h("div.toolbar", {},
         h("a.back.grow", { href: linkTo("products", list) }, params.q ? `Results for “${params.q}”` : "All products"),
         params.sku && views.length > 1 && !(shelf instanceof Refusal) && shelfChoice("Store view", views, params.shelf ?? shelf.id),
+        marketChoices(markets, params),
       ),
       details instanceof Refusal ? [title("No product to show"), note("busy", details.message)] : [
         h("div.card.summary", {}, picture(details), h("div.stack", {},
@@ -33,7 +36,7 @@ export const product = {
           facts(details.facts.filter(([, value]) => value)),
         )),
         card("Prices and stock", null, table(["Variant*", "SKU", "Price", "Stock"], details.variants.map((variant) => variantRow(variant, list)))),
-        historyCard(details.history),
+        historyCard(details.history, params.country && "Prices are those of the shop's own country."),
         details.origins && card("Which source set each field", null,
           details.origins instanceof Refusal ? empty(details.origins.message) : originTable(details.origins.origins, details.labels)),
       ],
@@ -44,7 +47,7 @@ export const product = {
 /** @param {Shelf} shelf @param {Params} params @param {AbortSignal} signal @returns {Promise<Details>} */
 async function loadDetails(shelf, params, signal) {
   const found = await shelf.product(params, signal);
-  if (!found) throw new Refusal("It has been deleted or unpublished, or was never here.", null);
+  if (!found) throw new Refusal(`It has been deleted, or is not published${params.country ? " in this country" : ""}.`, null);
   const [history, origins] = await Promise.all([
     orRefusal(get(`history?${searchOf(found.historySearch)}`, signal)),
     found.originsSearch && orRefusal(get(`origins?${searchOf(found.originsSearch)}`, signal)),

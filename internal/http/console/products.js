@@ -1,27 +1,29 @@
 import { amend, linkTo } from "./address.js";
 import { Refusal, orRefusal } from "./api.js";
-import { badge, choice, count, empty, note, title } from "./parts.js";
+import { badge, count, empty, note, title } from "./parts.js";
 import { h } from "./render.js";
-import { findShelf } from "./shelves.js";
+import { findShelf, marketChoices, shelfChoice } from "./shelves.js";
 
 /** @import { Params } from "./address.js" */
-/** @import { Found, Page, Shelf, Tile } from "./types.js" */
+/** @import { Shelving } from "./shelves.js" */
+/** @import { Found, Page, Tile } from "./types.js" */
 
 const pageSize = 24;
 
 /** @param {Params} params */
 const pageNumber = ({ page }) => Math.max(Math.floor(Number(page)) || 1, 1);
 
-/** @type {Page<{shelves: Shelf[], found: Found | Refusal, place: Params}>} */
+/** @type {Page<Shelving & {found: Found | Refusal, place: Params}>} */
 export const products = {
   tab: "Products",
   async load(params, signal) {
-    const { shelves, shelf } = await findShelf(params, signal);
-    if (shelf instanceof Refusal) return { shelves, found: shelf, place: params };
+    const shelving = await findShelf(params, signal);
+    const { shelf } = shelving;
+    if (shelf instanceof Refusal) return { ...shelving, found: shelf, place: params };
     const found = await orRefusal(shelf.search(params, { first: pageSize, offset: (pageNumber(params) - 1) * pageSize }, signal));
-    return { shelves, found, place: { ...params, shelf: shelf.id } };
+    return { ...shelving, found, place: { ...params, shelf: shelf.id } };
   },
-  view({ shelves, found, place }, params) {
+  view({ shelves, markets, found, place }, params) {
     /** @param {{target: HTMLInputElement}} event */
     const oninput = ({ target }) => amend({ q: target.value, page: "" });
     return [
@@ -29,15 +31,12 @@ export const products = {
       h("div.toolbar", {},
         h("label.field.grow", {}, h("span", {}, "Search products"), h("input", { type: "search", placeholder: "Title, SKU or vendor", value: params.q ?? "", oninput })),
         shelves.some((shelf) => shelf.id !== place.shelf) && shelfChoice("Catalogue", shelves, params.shelf ?? place.shelf ?? ""),
+        marketChoices(markets, params),
       ),
       found instanceof Refusal ? note("busy", found.message) : results(found, place),
     ];
   },
 };
-
-/** @param {string} label @param {Shelf[]} shelves @param {string} value */
-export const shelfChoice = (label, shelves, value) =>
-  choice({ label, param: "shelf", value, options: shelves.map(({ id, name }) => [id, name]), resets: ["page"] });
 
 /** @param {Found} found @param {Params} place The address that was searched, with its shelf named. */
 function results({ totalCount, exactCount, tiles }, place) {

@@ -6,6 +6,9 @@ import { money, moneyFields, moneyRange, reducedFrom } from "./prices.js";
 const tileFields = `id title handle availableForSale featuredImage { url }
   priceRange { min: minVariantPrice ${moneyFields} max: maxVariantPrice ${moneyFields} }`;
 
+/** @param {string} variables */
+const queryInContext = (variables) => `query (${variables}, $country: CountryCode, $language: LanguageCode) @inContext(country: $country, language: $language)`;
+
 /** @param {any} node @returns {Tile} */
 const tileOf = (node) => ({
   address: { id: node.id }, title: node.title, available: node.availableForSale, image: node.featuredImage?.url, price: moneyRange(node.priceRange),
@@ -15,18 +18,26 @@ const tileOf = (node) => ({
 export const shopifyShelf = (source) => ({
   id: source ?? "Shopify",
   name: source ?? "Shopify",
-  async search({ q }, page, signal) {
-    const { found } = await query(`query ($source: String, $q: String, $first: Int, $offset: Int) {
+  async markets(signal) {
+    const { markets } = await query(`query ($source: String) { markets: shopifyLocalization(source: $source) {
+      countries { isoCode name currencyCode default } languages { locale name primary }
+    } }`, { source }, signal);
+    return markets;
+  },
+  async search({ q, country, language }, page, signal) {
+    const { found } = await query(`${queryInContext("$source: String, $q: String, $first: Int, $offset: Int")} {
       found: searchShopifyProducts(source: $source, text: $q, first: $first, offset: $offset) { totalCount exactCount nodes { ${tileFields} } }
-    }`, { source, q, ...page }, signal);
+    }`, { source, q, country, language, ...page }, signal);
     return { ...found, tiles: found.nodes.map(tileOf) };
   },
-  async product({ id }, signal) {
-    const { node } = await query(`query ($id: String) { node: shopifyProduct(id: $id) { ${tileFields} vendor productType
+  async product({ id, country, language }, signal) {
+    const { node } = await query(`${queryInContext("$id: String")} { node: shopifyProduct(id: $id) { ${tileFields} vendor productType
       variants { id title sku availableForSale inventoryQuantity price ${moneyFields} compareAtPrice ${moneyFields} }
-    } }`, { id }, signal);
+    } }`, { id, country, language }, signal);
     if (!node) return null;
-    const shop = node.id.split(":")[0];
+    // History and origins know a product by its untranslated handle.
+    const original = language ? (await query("query ($id: String) { node: shopifyProduct(id: $id) { handle } }", { id }, signal)).node : null;
+    const { handle } = original ?? node;
     return {
       ...tileOf(node),
       facts: [["Handle", node.handle], ["Vendor", node.vendor], ["Type", node.productType]],
@@ -35,9 +46,9 @@ export const shopifyShelf = (source) => ({
         price: money(variant.price), reducedFrom: reducedFrom(variant.price, variant.compareAtPrice),
       })),
       labels: new Map(),
-      historySearch: { product: node.handle, source: shop },
+      historySearch: { product: handle, source: node.id.split(":")[0] },
       // A follower holds the result of overrides, and not who set them.
-      originsSearch: source ? { source, handle: node.handle } : undefined,
+      originsSearch: source ? { source, handle, storeView: language } : undefined,
     };
   },
 });

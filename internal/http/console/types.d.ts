@@ -13,8 +13,14 @@ export interface Shelf {
   id: string;
   name: string;
   storeView?: string;
+  markets?(signal: AbortSignal): Promise<Markets>;
   search(params: Params, page: { first: number; offset: number }, signal: AbortSignal): Promise<Found>;
   product(params: Params, signal: AbortSignal): Promise<Product | null>;
+}
+
+export interface Markets {
+  countries: { isoCode: string; name: string; currencyCode: string; default: boolean }[];
+  languages: { locale: string; name: string; primary: boolean }[];
 }
 
 export interface Found { totalCount: number; exactCount: number; tiles: Tile[] }
