@@ -17,8 +17,8 @@ export const product = {
   tab: "Products",
   async load(params, signal) {
     const shelving = await findShelf(params, signal);
-    const { shelf } = shelving;
-    return { ...shelving, details: shelf instanceof Refusal ? shelf : await orRefusal(loadDetails(shelf, params, signal)) };
+    const { shelf, following } = shelving;
+    return { ...shelving, details: shelf instanceof Refusal ? shelf : await orRefusal(loadDetails(shelf, following, params, signal)) };
   },
   view({ shelves, shelf, markets, details }, params) {
     const list = { ...params, id: "", sku: "" };
@@ -44,13 +44,14 @@ export const product = {
   },
 };
 
-/** @param {Shelf} shelf @param {Params} params @param {AbortSignal} signal @returns {Promise<Details>} */
-async function loadDetails(shelf, params, signal) {
+/** @param {Shelf} shelf @param {boolean} following @param {Params} params @param {AbortSignal} signal @returns {Promise<Details>} */
+async function loadDetails(shelf, following, params, signal) {
   const found = await shelf.product(params, signal);
   if (!found) throw new Refusal(`It has been deleted, or is not published${params.country ? " in this country" : ""}.`, null);
   const [history, origins] = await Promise.all([
     orRefusal(get(`history?${searchOf(found.historySearch)}`, signal)),
-    found.originsSearch && orRefusal(get(`origins?${searchOf(found.originsSearch)}`, signal)),
+    // A follower holds the result of overrides, and not who set them.
+    following ? undefined : orRefusal(get(`origins?${searchOf(found.originsSearch)}`, signal)),
   ]);
   return { ...found, history, origins };
 }

@@ -47,8 +47,7 @@ export const shopifyShelf = (source) => ({
       })),
       labels: new Map(),
       historySearch: { product: handle, source: node.id.split(":")[0] },
-      // A follower holds the result of overrides, and not who set them.
-      originsSearch: source ? { source, handle, storeView: language } : undefined,
+      originsSearch: { source, handle, storeView: language },
     };
   },
 });

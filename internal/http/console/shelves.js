@@ -7,7 +7,7 @@ import { shopifyShelf } from "./shelf-shopify.js";
 /** @import { Params } from "./address.js" */
 /** @import { Markets, Shelf, Source } from "./types.js" */
 
-/** @typedef {{shelves: Shelf[], shelf: Shelf | Refusal, markets?: Markets | Refusal}} Shelving */
+/** @typedef {{following: boolean, shelves: Shelf[], shelf: Shelf | Refusal, markets?: Markets | Refusal}} Shelving */
 
 /**
  * Lists the shelves, and finds the one that the address names, with its countries and languages.
@@ -26,9 +26,9 @@ export async function findShelf(params, signal) {
     ...(following ? [shopifyShelf()] : []),
   ];
   const shelf = params.shelf ? shelves.find((shelf) => shelf.id === params.shelf) : shelves[0];
-  if (shelf) return { shelves, shelf, markets: shelf.markets && await orRefusal(shelf.markets(signal)) };
+  if (shelf) return { following, shelves, shelf, markets: shelf.markets && await orRefusal(shelf.markets(signal)) };
   const missing = new Refusal(params.shelf ? `There is no shop or store view “${params.shelf}”.` : "No source has products yet.", null);
-  return { shelves, shelf: catalog instanceof Refusal ? catalog : missing };
+  return { following, shelves, shelf: catalog instanceof Refusal ? catalog : missing };
 }
 
 /** @param {string} label @param {Shelf[]} shelves @param {string} value */

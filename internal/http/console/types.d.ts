@@ -33,7 +33,7 @@ export interface Product extends Tile {
   /** Words for the fields whose values are ids, by the field's path. */
   labels: Map<string, string>;
   historySearch: Params;
-  originsSearch?: Params;
+  originsSearch: Params;
 }
 
 export interface Variant {
