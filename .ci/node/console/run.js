@@ -4,13 +4,14 @@ import { execSync } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { chromium } from "playwright-core";
 import * as catalog from "./catalog.js";
+import * as markets from "./markets.js";
 import * as outages from "./outages.js";
 import { openScreens } from "./screens.js";
 import { Udl, startTarget, stopAll } from "./servers.js";
 import * as shop from "./shop.js";
 
 const [work] = process.argv.slice(2);
-const [demo, own, magento] = [await Udl.prepare(work, "demo"), await Udl.prepare(work, "own"), await Udl.prepare(work, "magento")];
+const [demo, own, magento, abroad] = await Promise.all(["demo", "own", "magento", "abroad"].map((name) => Udl.prepare(work, name)));
 const target = await startTarget();
 await writeFile(`${demo.folder}/products.csv`, shop.products);
 
@@ -28,10 +29,11 @@ try {
     console.log(`ok ${steps.name} (${Math.round((Date.now() - began) / 1000)} s)`);
   }
 
-  await Promise.all([demo.startDemo("--csv", "products.csv", "--webhook", target.url), magento.startDemo("--magento")]);
+  await Promise.all([demo.startDemo("--csv", "products.csv", "--webhook", target.url), magento.startDemo("--magento"), abroad.startDemo("--products", "25")]);
   await check(catalog.configurableProduct, magento);
   await check(catalog.importedFile, magento);
-  await magento.stop();
+  await check(markets.countryAndLanguage, abroad);
+  await Promise.all([magento.stop(), abroad.stop()]);
 
   await check(shop.signingIn, demo);
   await check(shop.stateInTheAddress);
