@@ -77,6 +77,7 @@ func TestBundlesAndGroupsFollowTheirParts(t *testing.T) {
 			{"code":"empty","kind":"bundle"}]`,
 		`"id":11,"sku":"set","options":[{"code":"items","kind":"grouped","values":[`+choices+`]}]`,
 		`"id":12,"sku":"pick","options":[{"code":"any","kind":"bundle","values":[`+choices+`]}]`,
+		`"id":14,"sku":"from-free","price":{"final":0,"maxFinal":16},"options":[{"code":"any","kind":"bundle","values":[`+choices+`]}]`,
 		`"id":13,"sku":"fixed","price":{"regular":50,"final":40,"maxRegular":70,"maxFinal":56},"options":[{"code":"any","kind":"bundle","values":[`+choices+`]}]`)
 	assert.False(t, s.product("kit").AvailableForSale)
 	assert.Equal(t, "none", priceRange(s.product("kit")))
@@ -86,6 +87,8 @@ func TestBundlesAndGroupsFollowTheirParts(t *testing.T) {
 	assert.Equal(t, "8.00-20.00, regular 10.00-20.00", priceRange(s.product("set")))
 	assert.Equal(t, "8.00-40.00, regular 10.00-40.00", priceRange(s.product("pick")))
 	assert.Equal(t, "40.00-56.00, regular 50.00-70.00", priceRange(s.product("fixed")))
+	assert.Equal(t, "0.00-16.00, regular 0.00-16.00", priceRange(s.product("from-free")))
+	assert.True(t, s.product("from-free").AvailableForSale)
 	assert.Equal(t, map[string][]string{"items": {"Ball", "Mat"}}, optionLabels(s.product("set")))
 
 	s.send("pim", message.Products, `"id":1,"stock":{"inStock":false}`)

@@ -125,7 +125,8 @@ func (o offer) withSelections(selections []selection) offer {
 		grouped = grouped && s.Kind == catalogdoc.OptionGrouped
 	}
 	switch {
-	case !o.free():
+	// A lone 0 stands for no price, but a bundle whose range starts at 0 has a free choice.
+	case !o.free(), !grouped && o.high.final.IsPositive():
 	case grouped:
 		o = o.withVariants(choices)
 	default:
