@@ -21,9 +21,10 @@ import (
 
 // overridden is synced, with the source "copy" over the shop.
 func overridden(t *testing.T, shop *shopsim.Shop) mirror {
-	m := startWith(t, shop, quickDebounce+sourceYAML(shop, adminKeys)+
+	m := startWith(t, shop, quickDebounce+sourceYAML(shop, adminKeys, everywhere)+
 		"  copy: {type: catalog, target: shop, override: [name, description, tags, images, attributes]}\n")
-	return m.ready()
+	m.ready().wait(`SELECT settings ? 'languages' FROM catalog_sources WHERE name = 'copy'`)
+	return m
 }
 
 func overrideMessage(second int, fields string) string {
@@ -77,12 +78,37 @@ func TestAnOverrideReachesReadersAndIsNeverTakenForDrift(t *testing.T) {
 	m.requireFaithful()
 }
 
+func TestAnOverrideForOneLanguageIsReadInThatLanguageAlone(t *testing.T) {
+	t.Parallel()
+	shop := localizedShop(t, 3, 3, 2)
+	translated := shop.CreateProduct(shopsim.Product{Title: "Mug", Handle: "mug"})
+	shop.Translate(translated.GID(), shopsim.Translation{Locale: "de", Key: "title", Value: "Becher"})
+	shop.CreateProduct(shopsim.Product{Title: "Pot", Handle: "pot"})
+	m := overridden(t, shop)
+	m.override(
+		overrideMessage(1, `"id":1,"urlKey":"mug","storeView":"en","name":"Big mug"`),
+		overrideMessage(1, `"id":2,"urlKey":"pot","storeView":"de","name":"Zauberkanne","tags":["neu"],"attributes":{"custom.care":"Spülen"}`),
+	)
+	const fields = `{ mug: shopifyProduct(handle: "mug") { title } pot: shopifyProduct(handle: "pot") { title tags metafields { value } }
+		found: searchShopifyProducts(text: "zauberkanne") { totalCount } }`
+	assert.JSONEq(t, `{"mug":{"title":"Big mug"},"pot":{"title":"Pot","tags":[],"metafields":[]},"found":{"totalCount":0}}`, m.Query(fields))
+	assert.JSONEq(t, `{"mug":{"title":"Becher"},"pot":{"title":"Zauberkanne","tags":["neu"],"metafields":[{"value":"Spülen"}]},"found":{"totalCount":1}}`,
+		m.Query(`query @inContext(language: DE) `+fields))
+
+	settled := m.version()
+	shop.Advance(overlapAndMore)
+	m.delta()
+	m.reconcile()
+	assert.Equal(t, settled, m.version(), "a sync wrote a node")
+	require.NoError(t, app.Compare(t.Context(), m.Config, slog.New(slog.DiscardHandler), 5, func(f source.Finding) { assert.NoError(t, f.Err) }))
+}
+
 func TestOverridesInAnyOrderWithSyncsGiveOneMirror(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			shop := generatedShop(t, 8)
+			shop := localizedShop(t, 8, 3, 2)
 			s := &storm{mirror: overridden(t, shop).listening(), random: rand.New(rand.NewPCG(seed, 18))}
 			shop.CaptureWebhooks(true)
 			products, messages := shop.Products(), make([]string, 40)
@@ -90,7 +116,8 @@ func TestOverridesInAnyOrderWithSyncsGiveOneMirror(t *testing.T) {
 				product := products[s.random.IntN(len(products))]
 				key := []string{fmt.Sprintf(`"sku":null,"urlKey":%q`, product.Handle), fmt.Sprintf(`"sku":%q`, cmp.Or(product.Variants[0].SKU, "none"))}
 				values := []string{`"name":"N%d"`, `"tags":["t%d"],"name":null`, `"attributes":{"custom.care":%d}`, `"images":["%d.jpg"]`, `"deleted":true,"name":"%d"`}
-				messages[i] = overrideMessage(i, fmt.Sprintf(`"id":%d,%s,`+values[s.random.IntN(len(values))], s.random.IntN(10), key[s.random.IntN(2)], i))
+				language := []string{``, ``, `"storeView":"en",`, `"storeView":"de",`}[s.random.IntN(4)]
+				messages[i] = overrideMessage(i, fmt.Sprintf(`"id":%d,%s,%s`+values[s.random.IntN(len(values))], s.random.IntN(10), key[s.random.IntN(2)], language, i))
 			}
 
 			for _, i := range s.random.Perm(len(messages)) {
