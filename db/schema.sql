@@ -1093,7 +1093,7 @@ FROM history_entries
 WHERE event = 'updated' AND split_part(node_id, ':', 2) IN ('ShopifyProductVariant', 'CatalogProduct')
   AND (old_quantity, was_available) IS DISTINCT FROM (new_quantity, available);
 
--- The merged catalogue's products belong to all the sources that feed it.
+-- The merged catalogue's products belong to all the sources that feed it, which one with a target does not.
 CREATE VIEW sync_alerts AS
 SELECT s.name AS source, 'blocked'::text AS kind, b.message::text AS message
 FROM udl_blockers() b JOIN sources s ON b.source_key IS NULL OR b.source_key = hashtext(s.name)::bigint & 4294967295
@@ -1101,7 +1101,7 @@ WHERE s.enabled
 UNION ALL
 SELECT s.name, 'mass_change'::text, m.message::text
 FROM udl_mass_changes() m JOIN sources s ON s.name = m.owner OR (m.owner = 'catalog' AND s.type IN ('catalog', 'magento'))
-WHERE s.enabled;
+WHERE s.enabled AND NOT EXISTS (SELECT FROM catalog_sources c WHERE c.name = s.name AND c.settings ? 'target');
 
 CREATE VIEW sync_jobs AS
 SELECT r.id, r.source, r.mode,

@@ -41,3 +41,13 @@ LANGUAGE sql STABLE ROWS 1 AS $$
     WHERE starts_with(key, 'sku:') AND n.sku = substr(key, 5) COLLATE "C" AND n.type || '' IN ('ShopifyProductVariant', 'CatalogProduct')
 $$;
 -- +goose StatementEnd
+
+-- The merged catalogue's products belong to all the sources that feed it, which one with a target does not.
+CREATE OR REPLACE VIEW sync_alerts AS
+SELECT s.name AS source, 'blocked'::text AS kind, b.message::text AS message
+FROM udl_blockers() b JOIN sources s ON b.source_key IS NULL OR b.source_key = hashtext(s.name)::bigint & 4294967295
+WHERE s.enabled
+UNION ALL
+SELECT s.name, 'mass_change'::text, m.message::text
+FROM udl_mass_changes() m JOIN sources s ON s.name = m.owner OR (m.owner = 'catalog' AND s.type IN ('catalog', 'magento'))
+WHERE s.enabled AND NOT EXISTS (SELECT FROM catalog_sources c WHERE c.name = s.name AND c.settings ? 'target');

@@ -156,3 +156,15 @@ func TestAChangedOverrideAppliesAtTheNextStart(t *testing.T) {
 	s.RestartWith(strings.Replace(s.yaml, "type: contentful", "type: contentful, enabled: false", 1))
 	assert.Equal(t, own, s.shown("data::text"))
 }
+
+func TestMoreEntriesThanOneStepHoldsStillReachTheirProducts(t *testing.T) {
+	t.Parallel()
+	s := newStudio(t)
+	for i := range 510 {
+		s.space.PublishEntry(fmt.Sprint("e", i), "story", story(fmt.Sprint("m", i), map[string]any{"en-US": fmt.Sprint("Story ", i)}))
+	}
+	s.sync()
+	s.WaitSQL(`SELECT count(*) = 0 FROM catalog_owed`)
+	assert.Equal(t, []string{"Story 1", "Story 1", "Becher"}, s.names())
+	assert.EqualValues(t, 509, s.status().UnmatchedOverrides)
+}

@@ -103,6 +103,19 @@ func TestAnOverrideForOneLanguageIsReadInThatLanguageAlone(t *testing.T) {
 	require.NoError(t, app.Compare(t.Context(), m.Config, slog.New(slog.DiscardHandler), 5, func(f source.Finding) { assert.NoError(t, f.Err) }))
 }
 
+func TestAMetafieldAddedInOneLanguageShowsNothingThatACountryHides(t *testing.T) {
+	t.Parallel()
+	shop := localizedShop(t, 1, 3, 2)
+	abroad := shop.Markets().Markets[1]
+	hidden := shop.CreateProduct(shopsim.Product{Title: "Knife", NotSoldIn: []string{abroad.Handle}})
+	shop.CreateProduct(shopsim.Product{Title: "Pot", Handle: "pot", Metafields: []shopsim.Metafield{{Key: "pair", Type: "product_reference", Value: hidden.GID()}}})
+	m := overridden(t, shop)
+	m.override(overrideMessage(1, `"id":1,"urlKey":"pot","storeView":"de","attributes":{"custom.care":"Spülen"}`))
+	const fields = `{ shopifyProduct(handle: "pot") { metafields { key } } }`
+	assert.JSONEq(t, `{"shopifyProduct":{"metafields":[{"key":"care"},{"key":"pair"}]}}`, m.Query(`query @inContext(language: DE) `+fields))
+	assert.JSONEq(t, `{"shopifyProduct":{"metafields":[{"key":"care"}]}}`, m.Query(`query @inContext(language: DE, country: `+abroad.Countries[0]+`) `+fields))
+}
+
 func TestOverridesInAnyOrderWithSyncsGiveOneMirror(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
