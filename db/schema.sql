@@ -291,7 +291,7 @@ CREATE TABLE merge_queue (
     scope  text COLLATE "C",
     data   text,
     wants  text[] COLLATE "C"
-) WITH (toast_tuple_target=8160);
+) WITH (toast_tuple_target=8160, vacuum_index_cleanup=on);
 
 CREATE INDEX merge_queue_slice ON merge_queue (source, slice);
 

@@ -24,7 +24,8 @@ CREATE TABLE merge_queue (
     scope  text COLLATE "C",
     data   text,
     wants  text[] COLLATE "C"
-) WITH (toast_tuple_target = 8160);
+-- Vacuum may otherwise skip the index after the last slices, and then cannot shrink a file as large as the catalogue.
+) WITH (toast_tuple_target = 8160, vacuum_index_cleanup = on);
 
 CREATE INDEX merge_queue_slice ON merge_queue (source, slice);
 
