@@ -29,6 +29,13 @@ CROSS JOIN LATERAL (
       AND strpos(udl_stem(sqlc.arg(stemmer)::text::regdictionary, c.word), e.stem) > 1
     ORDER BY length(c.word), c.word LIMIT 200) k;
 
+-- name: WordsBeginningWith :many
+SELECT ARRAY(
+    SELECT k.word FROM search_words k
+    WHERE k.word > b.beginning AND k.word < b.beginning || chr(1114111)
+    ORDER BY k.word LIMIT @at_most::integer)::text[] AS words
+FROM unnest(@beginnings::text[]) WITH ORDINALITY b (beginning, position) ORDER BY b.position;
+
 -- name: KnownWords :many
 SELECT word FROM search_words WHERE word = ANY(@words::text[]);
 

@@ -223,6 +223,39 @@ func (q *Queries) WordForms(ctx context.Context, arg WordFormsParams) ([]WordFor
 	return items, nil
 }
 
+const wordsBeginningWith = `-- name: WordsBeginningWith :many
+SELECT ARRAY(
+    SELECT k.word FROM search_words k
+    WHERE k.word > b.beginning AND k.word < b.beginning || chr(1114111)
+    ORDER BY k.word LIMIT $1::integer)::text[] AS words
+FROM unnest($2::text[]) WITH ORDINALITY b (beginning, position) ORDER BY b.position
+`
+
+type WordsBeginningWithParams struct {
+	AtMost     int32
+	Beginnings []string
+}
+
+func (q *Queries) WordsBeginningWith(ctx context.Context, arg WordsBeginningWithParams) ([][]string, error) {
+	rows, err := q.db.Query(ctx, wordsBeginningWith, arg.AtMost, arg.Beginnings)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]string
+	for rows.Next() {
+		var words []string
+		if err := rows.Scan(&words); err != nil {
+			return nil, err
+		}
+		items = append(items, words)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const wordsEndingIn = `-- name: WordsEndingIn :many
 SELECT e.position::integer AS position, k.word::text AS word
 FROM (SELECT unnest($1::text[]) AS ending, unnest($2::text[]) AS stem, unnest($3::integer[]) AS position) e

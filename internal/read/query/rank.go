@@ -8,8 +8,11 @@ import (
 // query is a tsquery. Words hold no ASCII punctuation, so quoting them is enough.
 func (w *word) query() string {
 	spellings := []string{"'" + w.typed + "'"}
-	if w.prefix {
+	if w.prefix && !w.listed {
 		spellings[0] += ":*"
+	}
+	for _, longer := range w.longer {
+		spellings = append(spellings, "'"+longer+"'")
 	}
 	for _, others := range [][]string{w.forms, w.compounds} {
 		for _, other := range others {

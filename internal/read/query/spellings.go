@@ -76,10 +76,30 @@ func (r Reader) addSpellings(ctx context.Context, q *dbgen.Queries, words []*wor
 	if len(words) == 0 {
 		return nil
 	}
+	if err := listLongerWords(ctx, q, words); err != nil {
+		return err
+	}
 	if err := r.addCompounds(ctx, q, words); err != nil {
 		return err
 	}
 	return r.addSplits(ctx, q, words)
+}
+
+// listLongerWords spells out what a beginning stands for. For a beginning the index collects all
+// its products each time that a query names it. For whole words it reads only as far as it must.
+func listLongerWords(ctx context.Context, q *dbgen.Queries, words []*word) error {
+	const maxListed = 8
+	beginnings := make([]string, len(words))
+	for i, w := range words {
+		beginnings[i] = w.typed
+	}
+	found, err := q.WordsBeginningWith(ctx, dbgen.WordsBeginningWithParams{Beginnings: beginnings, AtMost: maxListed + 1})
+	for i, longer := range found {
+		if words[i].prefix && len(longer) <= maxListed {
+			words[i].longer, words[i].listed = longer, true
+		}
+	}
+	return err
 }
 
 // of returns the phrases that mean the same as one that includes words[at].

@@ -35,6 +35,9 @@ type word struct {
 	typed, stem string
 	// prefix lets it match longer words too.
 	prefix bool
+	// longer are all those words if listed is set, which it is when they are few.
+	longer []string
+	listed bool
 	// optional is set for a stop word, which only ranks.
 	optional bool
 	// forms are whole words that mean the same.
