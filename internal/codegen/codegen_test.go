@@ -148,3 +148,17 @@ func TestPushedTypesFitEveryStoredNode(t *testing.T) {
 	_, pushed := content.Types()
 	require.Equal(t, 2, pushed)
 }
+
+func TestSchemaFileHasATypeForEachMetaobjectDefinition(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, codegen.Write(dir, contentOf(t, map[string]string{
+		model.ProfileID("shop"): `{"name":"shop","type":"shopify","ready":true}`,
+		"shop:ShopifyMetaobjectDefinition::MetaobjectDefinition/1": `{"type":"size_guide","name":"Size guide","fieldDefinitions":[
+			{"key":"chest_cm","name":"Chest","type":"list.number_integer"}]}`,
+	})))
+
+	schema, err := os.ReadFile(filepath.Join(dir, codegen.SchemaFile))
+	require.NoError(t, err)
+	require.Regexp(t, `type ShopifyMetaobjectSizeGuide [^}]*chest_cm: \[Int!\]`, string(schema))
+}

@@ -153,18 +153,13 @@ func TestPollOfUnchangedContentLooksNothingUp(t *testing.T) {
 	t.Parallel()
 	shop := shopWithContent(t)
 	m := atRest(t, shop)
-	version, before := m.version(), len(shop.Requests())
+	lists := strings.Fields("SellingPlanProbe SellingPlanGroups ShopDetails ShopPolicies Pages Articles Blogs Metaobjects MetaobjectDefinitions Menus Redirects")
+	version, before := m.version(), len(operations(shop, lists...))
 
 	m.delta()
 
-	var content []shopsim.Request
-	for _, request := range shop.Requests()[before:] {
-		assert.NotRegexp(t, `^(Pages|Menus|Metaobjects|Articles|SellingPlanGroups|Products)ByID`, request.Operation)
-		if strings.Contains("SellingPlanProbe SellingPlanGroups ShopDetails ShopPolicies Pages Articles Blogs Metaobjects MetaobjectDefinitions Menus Redirects ",
-			request.Operation+" ") && request.Operation != "Definitions" {
-			content = append(content, request)
-		}
-	}
+	assert.Empty(t, operations(shop, "PagesByID", "MenusByID", "MetaobjectsByID", "ArticlesByID", "SellingPlanGroupsByID", "ProductsByID"))
+	content := operations(shop, lists...)[before:]
 	t.Logf("content took %d requests and %d points", len(content), points(content))
 	assert.Less(t, points(content), 150)
 	assert.Equal(t, version, m.version())

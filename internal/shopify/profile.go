@@ -49,7 +49,7 @@ func (s session) withdraw(ctx context.Context, mirror source.Mirror, changes *so
 	// The merge deletes first what a lost scope gave, and a list must not read as empty until its end.
 	lost := slices.DeleteFunc(slices.Clone(s.shop.MissingScopes), func(scope string) bool { return slices.Contains(profile.MissingScopes, scope) })
 	if len(lost) > 0 && profile.API != "" {
-		changes.MissingScopes = append(profile.MissingScopes, lost...)
+		changes.MissingScopes = slices.Concat(profile.MissingScopes, lost)
 	}
 	return nil
 }
