@@ -114,7 +114,8 @@ func (b *builder) applies(edition string) string {
 		if shop.Locale == "" {
 			return ""
 		}
-		return fmt.Sprintf("%[1]s.source = %[2]s AND %[1]s.locale = %[3]s AND udl_edition_applies(%[1]s.scope, %[4]s)",
+		// Most editions hold in every country. Testing for that first is quicker, and the planner has statistics for it.
+		return fmt.Sprintf("%[1]s.source = %[2]s AND %[1]s.locale = %[3]s AND (%[1]s.scope = %[3]s OR udl_edition_applies(%[1]s.scope, %[4]s))",
 			edition, b.bind(shop.Source, "text"), b.bind(shop.Locale, "text"), b.bind(shop.Country, "text"))
 	})
 }
