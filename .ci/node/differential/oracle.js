@@ -20,10 +20,12 @@ function objectsIn(value) {
   return [value, ...parts.flatMap(objectsIn)];
 }
 
-export function oracle(schema, stored) {
+/** Takes the nodes as a context has them, and its language. */
+export function oracle(schema, stored, language) {
   // A parent is { node, data }: the document, and the part of it that is being read.
   const nodes = stored.filter((node) => !node.type.startsWith("Udl")).sort(byID).map((node) => ({ ...node, node }));
   const profiles = stored.filter((node) => node.type === "UdlSource").map((node) => node.data);
+  const defaultLocale = ({ locales }) => (locales.find(({ code }) => code.split("-")[0] === language) ?? locales.find((locale) => locale.default)).code;
   const ofType = (type) => nodes.filter((node) => node.type === type);
   const find = (id) => nodes.find((node) => node.id === id);
   const isNode = (type) => type.name === "Node" || (isObjectType(type) && type.getInterfaces().some((each) => each.name === "Node"));
@@ -53,8 +55,8 @@ export function oracle(schema, stored) {
       .filter(({ kind }) => (args.type ?? kind) === kind);
     if (args.type && joins.length === 0) refuse();
     const found = joins.flatMap(({ profile, kind, link }) => {
-      const scope = profile.locales ? (args.locale ?? profile.locales.find((locale) => locale.default).code) : "";
-      const keys = link.to === "handle" ? [data.handle] : data.skus;
+      const scope = profile.locales ? (args.locale ?? defaultLocale(profile)) : "";
+      const keys = link.to === "handle" ? [data.originalHandle ?? data.handle] : data.skus;
       return nodes.filter((node) => node.source === profile.name && node.scope === scope && (node.data.contentType ?? node.type) === kind
         && [node.data.data[link.field]].flat().some((key) => keys.includes(key)));
     });
@@ -63,7 +65,11 @@ export function oracle(schema, stored) {
 
   const lookUp = (type) => (_, args) =>
     Object.keys(args).length === 0 ? refuse()
-    : ofType(type).find((node) => Object.entries(args).every(([key, value]) => (key === "id" ? node.id : node.data[key]) === value));
+    : ofType(type).find((node) => Object.entries(args).every(([key, value]) => (key === "id" ? node.id : node.data[key]) === value))
+      ?? ofType(type).find(({ data }) => args.handle && data.originalHandle === args.handle);
+  const names = (refs, gid) => refs.some((ref) => ref.shopifyId === gid);
+  const planGroups = (gid, forVariant = () => true) => ofType("ShopifySellingPlanGroup").filter(({ data }) =>
+    names(data.products, gid) || data.variants.some(({ product, variant }) => product.shopifyId === gid && forVariant(variant)));
   const listed = (type) => ofType(type).filter((node) => node.data.listed !== false);
 
   // These are named Type.field, or field alone for every type that has it.
@@ -72,15 +78,28 @@ export function oracle(schema, stored) {
     "Query.shopifyProduct": lookUp("ShopifyProduct"),
     "Query.shopifyProductVariant": lookUp("ShopifyProductVariant"),
     "Query.shopifyCollection": lookUp("ShopifyCollection"),
+    "Query.shopifyPage": lookUp("ShopifyPage"),
+    "Query.allShopifyMenus": (_, args) => window(listed("ShopifyMenu"), args),
+    "Query.allShopifyMetaobjects": (_, args) => window(listed("ShopifyMetaobject"), args),
     "Query.catalogProduct": lookUp("CatalogProduct"),
     "Query.catalogCategory": lookUp("CatalogCategory"),
     "Query.allShopifyProducts": (_, args) => window(listed("ShopifyProduct"), args),
     "Query.allShopifyFiles": (_, args) => window(listed("ShopifyFile"), args),
     "Query.allNodes": (_, args) => window(listed(args.type), args),
     "Query.allContentfulProductStory": (_, args) =>
-      window(ofType("ContentfulEntry").filter((node) => node.data.contentType === "productStory" && node.scope === (args.locale ?? "en-US")), args),
+      window(ofType("ContentfulEntry").filter((node) => node.data.contentType === "productStory" && node.scope === (args.locale ?? defaultLocale(profiles.find(({ name }) => name === node.source)))), args),
     "ShopifyProduct.collections": ({ data }) => ofType("ShopifyCollection").filter((each) => each.data.products.some((ref) => ref.shopifyId === data.shopifyId)),
     "ShopifyCollection.products": ({ node, data }, args) => window(targets(data.products, node), args),
+    "ShopifyProduct.requiresSellingPlan": ({ data }) => data.requiresSellingPlan ?? false,
+    "ShopifyProduct.sellingPlanGroups": ({ data }) => planGroups(data.shopifyId),
+    "ShopifyProductVariant.sellingPlanGroups": ({ data }) => planGroups(data.product.shopifyId, ({ shopifyId }) => shopifyId === data.shopifyId),
+    "ShopifySellingPlanGroup.products": ({ node, data }, args) => window(targets(data.products, node), args),
+    "ShopifyOption.optionValues": (parent) => parent.data.values.map((name, i) => {
+      const swatch = parent.data.swatches?.[i];
+      return inside(parent, { name, swatch: swatch?.color || swatch?.image ? swatch : null });
+    }),
+    "ShopifyShop.policies": () => ofType("ShopifyShopPolicy"),
+    "ShopifyMetaobjectField.reference": ({ node, data }) => targets(data.references, node)[0],
     "ShopifyMetafield.reference": ({ node, data }) => targets(data.references, node)[0],
     "CatalogProduct.image": (parent, { role }) => inside(parent, parent.data.images?.find((image) => image.roles?.includes(role ?? "image")) ?? parent.data.images?.[0]),
     "CatalogProduct.links": (parent, { type }) => (parent.data.links ?? []).filter((link) => (type ?? link.type) === link.type).map((link) => inside(parent, link)),

@@ -11,7 +11,7 @@ export function seeded(seed) {
  * `choices(parentType, field)` returns the arguments to pick from, as a list of objects, or nothing to leave the field out.
  * Fields that share a response key have the same arguments and type, so that every query is valid.
  */
-export function randomQuery(schema, choices, random) {
+export function randomQuery(schema, choices, random, directive) {
   const pick = (items) => items[Math.floor(random() * items.length)];
   const declared = [];
   const variables = {};
@@ -81,5 +81,5 @@ export function randomQuery(schema, choices, random) {
   }
 
   const body = selections(schema.getQueryType(), 4);
-  return { query: [`query${declared.length ? `(${declared.join(", ")})` : ""} ${body}`, ...fragments].join("\n"), variables };
+  return { query: [`query${declared.length ? `(${declared.join(", ")})` : ""} ${directive} ${body}`, ...fragments].join("\n"), variables };
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { buildClientSchema, getIntrospectionQuery } from "graphql";
 import { choicesFor } from "./choices.js";
+import { contextsOf, inContext } from "./context.js";
 import { oracle } from "./oracle.js";
 import { randomQuery, seeded } from "./queries.js";
 
@@ -15,14 +16,20 @@ async function ask(request) {
 const schema = buildClientSchema((await ask({ query: getIntrospectionQuery() })).data);
 const { updated } = await (await fetch(`${url}/_sync`)).json();
 const nodes = updated.map(({ internal: { id, owner, type, scope = "", contentDigest }, ...data }) => ({ contentDigest, id, source: owner, type, scope, data }));
-const expectedFor = oracle(schema, nodes);
+// The default context is asked for without the directive.
+const readings = contextsOf(nodes).map((context) => ({
+  directive: context.country.default && context.locale.default ? "" : `@inContext(country: ${context.country.code}, language: "${context.locale.code}")`,
+  expectedFor: oracle(schema, inContext(nodes, context), context.locale.code),
+}));
+if (readings.length === 0) readings.push({ directive: "", expectedFor: oracle(schema, nodes) });
 const choices = choicesFor(nodes);
 const failures = ({ errors = [] }) => errors.map(({ path, extensions }) => `${path?.join(".")} ${extensions?.code}`);
 
 let withErrors = 0;
 let bytes = 0;
 for (let seed = Number(firstSeed); seed < Number(firstSeed) + Number(count); seed++) {
-  const request = randomQuery(schema, choices, seeded(seed));
+  const { directive, expectedFor } = readings[seed % readings.length];
+  const request = randomQuery(schema, choices, seeded(seed), directive);
   const [got, expected] = [await ask(request), expectedFor(request)];
   try {
     // As text, so that the order of keys counts.
@@ -38,4 +45,4 @@ for (let seed = Number(firstSeed); seed < Number(firstSeed) + Number(count); see
   bytes += JSON.stringify(got).length;
 }
 assert(withErrors > 0 && withErrors < count / 2, `${withErrors} answers had errors, so the queries test too little`);
-console.log(`${count} random queries agree with graphql-js: ${withErrors} with errors, ${Math.round(bytes / 1024)} KB in all.`);
+console.log(`${count} random queries in ${readings.length} contexts agree with graphql-js: ${withErrors} with errors, ${Math.round(bytes / 1024)} KB in all.`);
