@@ -165,6 +165,8 @@ CREATE TABLE edition_text (
     PRIMARY KEY (num)
 ) WITH (fillfactor=85);
 
+-- A search in the primary language, which has few editions or none, need not visit the other languages' matches.
+CREATE INDEX edition_text_locale ON edition_text (locale);
 CREATE INDEX edition_text_words ON edition_text USING gin (words);
 
 -- Every facet value has a number, so that products are filtered and counted by numbers.
@@ -545,6 +547,7 @@ CREATE TABLE product_editions (
 );
 
 CREATE INDEX product_editions_id ON product_editions (id, locale);
+CREATE INDEX product_editions_locale ON product_editions (locale);
 
 -- The countries that hide a product.
 CREATE TABLE product_exclusions (

@@ -59,6 +59,7 @@ CREATE TABLE product_editions (
 );
 
 CREATE INDEX product_editions_id ON product_editions (id, locale);
+CREATE INDEX product_editions_locale ON product_editions (locale);
 
 -- These three are to editions what product_index, product_fields and product_text are to products.
 CREATE TABLE edition_index (
@@ -80,6 +81,8 @@ CREATE TABLE edition_text (
 ) WITH (fillfactor = 85);
 
 CREATE INDEX edition_text_words ON edition_text USING gin (words);
+-- A search in the primary language, which has few editions or none, need not visit the other languages' matches.
+CREATE INDEX edition_text_locale ON edition_text (locale);
 
 -- Whether a country reads the edition with this scope.
 CREATE FUNCTION udl_edition_applies(scope text, country text) RETURNS boolean

@@ -161,7 +161,7 @@ func TestAnOverlayIsNoNodeAndADamagedOneShowsNoWrongPrice(t *testing.T) {
 
 	for _, junk := range []string{`{}`, `{"countries": 7, "patch": [1], "markets": {}}`, `{"countries": [null, {}], "patch": {"options": [{"_match": 1}, 2]}, "markets": [1]}`} {
 		in.exec(`UPDATE nodes SET data = $1 WHERE id IN ('shop:ShopifyPrices::Product/1', 'shop:ShopifyTranslation:de:Product/1')`, junk)
-		in.expect(within("country: CH", `shopifyProduct(handle: "mug") { title } searchShopifyProducts { totalCount }`),
-			`{"shopifyProduct": null, "searchShopifyProducts": {"totalCount": 2}}`)
+		in.expect(within("country: CH", `shopifyProduct(handle: "mug") { title } allShopifyProducts { title } searchShopifyProducts { priceRange { min } }`),
+			`{"shopifyProduct": null, "allShopifyProducts": [{"title": "Teapot"}, {"title": "apron"}], "searchShopifyProducts": {"priceRange": {"min": "20.00"}}}`)
 	}
 }

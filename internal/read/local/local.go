@@ -25,7 +25,7 @@ type Shop struct {
 	Country string
 	// Locale is empty where the base nodes have the right words.
 	Locale string
-	// Priced means that the country is not the default one. It shows only the products that have a price there.
+	// Priced means that the country is not the default one.
 	Priced bool
 	// Hides means that the country excludes some of the shop's products.
 	Hides bool

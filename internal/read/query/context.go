@@ -71,18 +71,13 @@ func (b *builder) excludes() string {
 	})
 }
 
-// shown is the rule of publication: a country shows a product that it does not exclude and has a price for.
-func (b *builder) shown(product, source string) string {
-	sql := "NOT EXISTS (SELECT FROM product_exclusions x WHERE x.product = " + product + " AND " + b.excludes() + ")"
-	country, shops := b.priced()
-	if shops == nil {
-		return sql
+// shown is the rule of publication. Written as NOT EXISTS it would become a join, which compares
+// every match with every exclusion when the planner expects one match. This way it is an index probe or a hash.
+func (b *builder) shown(product string) string {
+	if !slices.ContainsFunc(b.context, func(shop local.Shop) bool { return shop.Hides }) {
+		return "true"
 	}
-	priced := "EXISTS (SELECT FROM product_prices x WHERE x.product = " + product + " AND x.country = " + b.bind(country, "text") + ")"
-	if len(shops) < len(b.context) {
-		priced = "(" + source + " <> ALL(" + b.bind(shops, "text[]") + ") OR " + priced + ")"
-	}
-	return sql + " AND " + priced
+	return "EXISTS (SELECT FROM product_exclusions x WHERE x.product = " + product + " AND " + b.excludes() + ") IS NOT TRUE"
 }
 
 // priced returns the country that was asked for, and the shops whose default it is not.
@@ -99,13 +94,21 @@ func (b *builder) priced() (country string, shops []string) {
 func (b *builder) joinPrices(product string) string {
 	country, shops := b.priced()
 	if shops == nil {
-		return "LEFT JOIN product_prices priced ON false"
+		return ""
 	}
 	return "LEFT JOIN product_prices priced ON priced.product = " + product + " AND priced.country = " + b.bind(country, "text")
 }
 
-func priceOr(stored, local string) string {
-	return "CASE WHEN priced.product IS NULL THEN " + stored + " ELSE " + local + " END"
+// price selects the country's amount, or in a shop's default country the stored one.
+func (b *builder) price(source, stored, abroad string) string {
+	switch _, shops := b.priced(); len(shops) {
+	case 0:
+		return stored
+	case len(b.context):
+		return abroad
+	default:
+		return "CASE WHEN " + source + " = ANY(" + b.bind(shops, "text[]") + ") THEN " + abroad + " ELSE " + stored + " END"
+	}
 }
 
 // applies tests the row of an edition, which has this alias.
@@ -130,26 +133,26 @@ func (b *builder) editions(table, joins string) string {
 	from, current := "product_"+table, "true"
 	if b.translates() {
 		from = fmt.Sprintf(`(SELECT *, NULL::text COLLATE "C" AS locale, true AS stored FROM product_%[1]s UNION ALL SELECT *, false FROM edition_%[1]s)`, table)
-		current = "(p.stored OR " + b.applies("p") + ") AND NOT EXISTS (SELECT FROM product_editions e WHERE p.stored AND e.id = p.id AND " + b.applies("e") + ")"
+		current = "(p.stored AND NOT EXISTS (SELECT FROM product_editions e WHERE e.id = p.id AND " + b.applies("e") + ") OR NOT p.stored AND " + b.applies("p") + ")"
 	}
-	return "FROM " + from + " p " + joins + " " + b.joinPrices("p.id") + " WHERE " + current + " AND " + b.shown("p.id", "p.source")
+	return "FROM " + from + " p " + joins + " " + b.joinPrices("p.id") + " WHERE " + current + " AND " + b.shown("p.id")
 }
 
 const commonColumns = `p.num, p.id, p.type, p.source, '' COLLATE "C" AS scope, p.available, p.facets, p.packed, p.sold_out, p.shape, `
 
-func priceColumns(stored string) string {
-	return priceOr(stored+".min_price", "priced.min_price") + " AS min_price, " + priceOr(stored+".max_price", "priced.max_price") + " AS max_price "
+func (b *builder) priceColumns(stored string) string {
+	return b.price("p.source", stored+".min_price", "priced.min_price") + " AS min_price, " + b.price("p.source", stored+".max_price", "priced.max_price") + " AS max_price "
 }
 
 func (b *builder) localProducts() string {
 	return "SELECT " + commonColumns + "p.created_at, p.updated_at, p.published_at, p.sort_title, p.title, p.handle, p.sku, " +
-		priceColumns("p") + b.editions("index", "")
+		b.priceColumns("p") + b.editions("index", "")
 }
 
 func (b *builder) localText() string {
 	return "SELECT " + commonColumns + `p.title_words, p.label_words, p.codes, p.words, own.created_at, own.updated_at, own.published_at, own.sku,
 		coalesce(worded.sort_title, own.sort_title) AS sort_title, coalesce(worded.title, own.title) AS title, coalesce(worded.handle, own.handle) AS handle, ` +
-		priceColumns("own") + b.editions("text", "LEFT JOIN product_index own ON own.id = p.id LEFT JOIN edition_index worded ON worded.num = p.num")
+		b.priceColumns("own") + b.editions("text", "LEFT JOIN product_index own ON own.id = p.id LEFT JOIN edition_index worded ON worded.num = p.num")
 }
 
 func (*builder) localFields() string { return "TABLE product_fields UNION ALL TABLE edition_fields" }
@@ -166,11 +169,11 @@ func (b *builder) localVariants() string {
 	const amounts = "priced.variants -> split_part(v.id, '/', 2)"
 	shown := "true"
 	if b.listsVariants {
-		shown = b.shown("v.product", "v.source")
+		shown = b.shown("v.product")
 	}
 	return fmt.Sprintf(`SELECT v.num, v.available, v.product, v.quantity, v.position, v.type, v.source, v.scope, v.id, v.sku, v.barcode,
 		%s AS options, %s AS title, %s AS labels, %s AS price, %s AS compare_at_price FROM variant_index v %s WHERE %s`,
-		options, title, labels, priceOr("v.price", "("+amounts+" ->> 0)::numeric"), priceOr("v.compare_at_price", "("+amounts+" ->> 1)::numeric"),
+		options, title, labels, b.price("v.source", "v.price", "("+amounts+" ->> 0)::numeric"), b.price("v.source", "v.compare_at_price", "("+amounts+" ->> 1)::numeric"),
 		b.joinPrices("v.product"), shown)
 }
 
@@ -188,9 +191,9 @@ func (b *builder) localNodes() string {
 	shown := "true"
 	switch b.nodeType {
 	case model.ShopifyProduct:
-		shown = b.shown("n.id", "n.source")
+		shown = b.shown("n.id")
 	case model.ShopifyVariant:
-		shown = b.shown("udl_variant_product(n.source, n.data)", "n.source")
+		shown = b.shown("udl_variant_product(n.source, n.data)")
 	case model.ShopifyFile:
 		// Only a file that an excluded product or its variant names can be hidden, and the function is slow.
 		shown = `CASE WHEN n.id IN (SELECT unnest(referrer.refs) FROM product_exclusions x JOIN nodes product ON product.id = x.product
