@@ -36,9 +36,9 @@ export const product = {
           facts(details.facts.filter(([, value]) => value)),
         )),
         card("Prices and stock", null, table(["Variant*", "SKU", "Price", "Stock"], details.variants.map((variant) => variantRow(variant, list)))),
-        historyCard(details.history, params.country && "Prices are those of the shop's own country."),
         details.origins && card("Which source set each field", null,
           details.origins instanceof Refusal ? empty(details.origins.message) : originTable(details.origins.origins, details.labels)),
+        historyCard(details.history, params.country && "The chart has the prices of the shop's own country."),
       ],
     ];
   },

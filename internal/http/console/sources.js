@@ -7,13 +7,13 @@ import { h } from "./render.js";
 /** @import { Remote, Source } from "./types.js" */
 
 const syncPollPause = 500;
+const unfoldedTypes = 4;
 
 /** @param {Source} source */
 export const isPulled = (source) => !["push", "catalog"].includes(source.type);
 
 /** @param {Source} source */
 export function sourceCard(source) {
-  const nodes = Object.entries(source.nodes);
   return card(source.name, [h("span.muted", {}, source.type), badge(source.state)],
     isPulled(source) && !["paused", "disabled"].includes(source.state) && syncButtons(source),
     source.phase && progress(source),
@@ -31,10 +31,19 @@ export function sourceCard(source) {
     source.failing.length > 0 && table(["Failing key", "Error*", "Retry"], source.failing.map(({ kind, key, lastError, retryAt }) => ({
       key: `${kind} ${key}`, cells: [`${kind} ${key}`, lastError, when(retryAt)],
     }))),
-    nodes.length > 0
-      ? h("ul.counts", {}, nodes.map(([type, total]) => h("li", { key: type }, h("span", {}, type), h("b", {}, count(total)))))
-      : h("small", {}, "No nodes yet."),
+    nodeCounts(source),
   );
+}
+
+/** @param {Source} source */
+function nodeCounts({ type, nodes }) {
+  const counts = Object.entries(nodes);
+  // A source that overrides a shop has no nodes of its own.
+  if (counts.length === 0) return h("small", {}, type === "catalog" ? "Takes imports." : "No nodes yet.");
+  const list = h("ul", {}, counts.map(([name, total]) => h("li", { key: name }, h("span", {}, name), h("b", {}, count(total)))));
+  if (counts.length <= unfoldedTypes) return h("div.counts", {}, list);
+  const inAll = counts.reduce((sum, [, total]) => sum + total, 0);
+  return h("details.counts", {}, h("summary", {}, `${count(inAll)} nodes of ${counts.length} types`), list);
 }
 
 /** @param {Source} source */

@@ -48,6 +48,6 @@ function timingChart(caption, kind, measured) {
 function summarize(timings) {
   const total = timings.reduce((sum, timing) => sum + timing.count, 0);
   const mean = timings.reduce((sum, timing) => sum + timing.meanSeconds * timing.count, 0) / total;
-  if (total === 1) return `${took(mean)}, once`;
-  return `mean ${took(mean)}, slowest ${took(Math.max(...timings.map((timing) => timing.slowestSeconds)))} of ${count(total)}`;
+  if (total === 1) return `once: ${took(mean)}`;
+  return `${count(total)} times: mean ${took(mean)}, slowest ${took(Math.max(...timings.map((timing) => timing.slowestSeconds)))}`;
 }

@@ -81,6 +81,7 @@ export interface History {
   }[];
   prices: Step[];
   stock: Step[];
+  truncated: boolean;
 }
 
 export interface Step { changedAt: string; nodeId: string; sku: string; unit: string; old: number | null; new: number | null }
