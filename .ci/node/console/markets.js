@@ -40,5 +40,6 @@ export async function countryAndLanguage({ both }, demo) {
     await page.getByText("not published in this country").waitFor();
     await page.getByLabel("Country").selectOption("United States (USD)");
     await region(page, "Prices and stock").getByText("7.00 USD", { exact: true }).waitFor();
+    await region(page, "History").getByRole("row", { name: /webhook .* price: .* → 7.00 USD/ }).waitFor();
   });
 }

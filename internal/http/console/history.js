@@ -12,7 +12,8 @@ export function historyCard(history, caveat) {
   if (history instanceof Refusal) return card("History", null, empty(history.message));
   const changes = history.changes.filter((change) => change.field !== "updatedAt").reverse();
   // One edit often changes every variant alike, and is then one row.
-  const edits = [...Map.groupBy(changes, ({ changedAt, cause, field, oldValue, newValue }) => JSON.stringify([changedAt.slice(0, 19), cause, field, oldValue, newValue]))];
+  const edits = [...Map.groupBy(changes, ({ changedAt, cause, nodeType, summary, oldValue, newValue }) =>
+    JSON.stringify([changedAt.slice(0, 19), cause, nodeType, summary, oldValue, newValue]))];
   if (edits.length === 0) return card("History", null, empty("No change is recorded."));
   const nodes = [...new Set([...history.prices, ...history.stock].map((step) => step.nodeId))];
   return card("History", null,

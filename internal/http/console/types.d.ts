@@ -76,7 +76,7 @@ export interface Delivery {
 
 export interface History {
   changes: {
-    changedAt: string; nodeId: string; handle: string; sku: string; cause: string;
+    changedAt: string; nodeType: string; handle: string; sku: string; cause: string;
     field: string; oldValue: unknown; newValue: unknown; summary: string;
   }[];
   prices: Step[];
