@@ -143,10 +143,12 @@ export async function failingTargetAndReplay({ both, inTurn, desktop, phone }, d
   // The retries add rows, and the one under the pointer must stay there.
   const newest = desktop.getByRole("link", { name: /^Call/ }).first();
   await newest.hover();
-  const aimedAt = await newest.innerText();
-  const id = Number(aimedAt.replace("Call ", ""));
-  await phone.getByRole("link", { name: `Call ${id + 1}`, exact: true }).waitFor();
+  // A row may have come while the pointer was on its way, so the one under it need not be the newest.
+  const aimedAt = await desktop.locator("tbody a:hover").innerText();
+  const [id, newestId] = [aimedAt, await newest.innerText()].map((text) => Number(text.replace("Call ", "")));
+  await phone.getByRole("link", { name: `Call ${newestId + 1}`, exact: true }).waitFor();
   await nextRefresh(desktop, "/admin/outbound");
+  assert.equal(await newest.innerText(), `Call ${newestId}`);
   await desktop.mouse.down();
   await desktop.mouse.up();
   await phone.getByRole("link", { name: aimedAt, exact: true }).tap();
