@@ -42,6 +42,9 @@ func (l *lookup) lookUpStock(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := l.forgetUnpriced(ctx, ids, stored); err != nil {
+		return err
+	}
 	for _, id := range ids {
 		if err := l.restock(decodeProduct(stored, id), byProduct[id]); err != nil {
 			return err

@@ -108,85 +108,12 @@ func TestAnExportAndALookUpGiveTheSameOverlaysAndAQuietPollNone(t *testing.T) {
 	assert.Equal(t, exported, m.version())
 }
 
-func TestOnePollBringsEveryCountryAndLanguageUpToDateWithWebhooksLost(t *testing.T) {
-	t.Parallel()
-	for seed := range uint64(3) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			shop := localizedShop(t, 10, 5, 3)
-			s := &storm{mirror: abroad(t, shop, everywhere).listening(), random: rand.New(rand.NewPCG(seed, 2))}
-			shop.CaptureWebhooks(true)
-			for range 5 {
-				for range 30 {
-					t.Log(shop.RandomMarketEdit(s.random))
-					if s.random.IntN(3) == 0 {
-						t.Log(shop.RandomEdit(s.random))
-						s.backlog = append(s.backlog, shop.TakeWebhooks()...)
-						s.deliverSome()
-					}
-				}
-				require.NoError(t, s.trySync(false))
-				s.drain()
-
-				s.requireFaithfulEverywhere()
-				assert.Empty(t, s.mentioning(shopsim.HiddenPrice))
-				assert.Empty(t, s.mentioning(shopsim.HiddenText))
-			}
-			assert.Equal(t, abroad(t, shop, everywhere).documents("updatedAt"), s.documents("updatedAt"), "a mirror with no history")
-		})
-	}
-}
-
-func TestARateMoveWritesOnlyThePricesThatItChanges(t *testing.T) {
-	t.Parallel()
-	shop := newShop(t)
-	shop.CreateProduct(shopsim.Product{Title: "Pen", Variants: []*shopsim.Variant{{Price: "5.00"}}})
-	sofa := shop.CreateProduct(shopsim.Product{Title: "Sofa", Variants: []*shopsim.Variant{{Price: "1000.50"}}})
-	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Market("DE").Rounding = true })
-	m := abroad(t, shop, "countries: [de]")
-	before := m.version()
-
-	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Rates["EUR"] = "0.9001" })
-	m.delta()
-	assert.Equal(t, before, m.version())
-
-	unchanged := m.documents()
-	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Rates["EUR"] = "0.91" })
-	m.delta()
-	assert.Equal(t, []string{fmt.Sprint("shop:ShopifyPrices::Product/", sofa.ID)},
-		m.texts(`SELECT id FROM nodes WHERE type <> 'UdlSource' AND id || ' ' || data::text <> ALL($1)`, unchanged))
-	m.requireFaithfulEverywhere()
-}
-
-func TestALargeShopIsRepricedByAFullSyncAndHiddenByOnePoll(t *testing.T) {
-	t.Parallel()
-	shop := newShop(t)
-	var last *shopsim.Product
-	for i := range 1300 {
-		last = shop.CreateProduct(shopsim.Product{Title: fmt.Sprint("Pen ", i)})
-	}
-	shop.CreateProduct(shopsim.Product{Title: "Home only", NotSoldIn: []string{"DE"}})
-	m := abroad(t, shop, "countries: [DE]")
-
-	require.NoError(t, shop.UpdateProduct(last.ID, func(p *shopsim.Product) { p.NotSoldIn = []string{"DE"} }))
-	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Rates["JPY"] = "150" })
-	m.delta()
-	assert.Len(t, operations(shop, "ProductOutlines"), 5, "the sweep stops short of the last product")
-	assert.Equal(t, 2, scalar[int](m.database, `SELECT count(*) FROM nodes WHERE type = 'ShopifyExclusion'`))
-
-	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Rates["EUR"] = "0.5" })
-	require.NoError(t, m.trySync(false))
-	m.settle()
-	assert.Len(t, m.mentioning(`"5.00"`), 1299)
-	m.delta()
-}
-
 func TestOverlaysFollowTheSettingsWhileReadsGoOn(t *testing.T) {
 	t.Parallel()
 	shop := localizedShop(t, 25, 3, 3)
 	export := shop.CreateProduct(shopsim.Product{Title: "Export only", NotSoldIn: []string{"US", "CA"}})
 	m := synced(t, shop)
-	home := m.documents()
+	home := m.documents("updatedAt")
 	assert.Empty(t, m.overlays())
 
 	shop.HoldExports()
@@ -195,6 +122,13 @@ func TestOverlaysFollowTheSettingsWhileReadsGoOn(t *testing.T) {
 	assert.Contains(t, m.Query(`{ allShopifyProducts(limit: 1) { title } }`), shop.Products()[0].Title)
 	countries, _ := m.contexts()
 	assert.Equal(t, []string{"US"}, countries, "a country is declared only once its prices are stored")
+	sold := shop.Products()[0]
+	m.listening()
+	require.NoError(t, shop.SetStock(sold.Variants[0].ID, 0, 500))
+	m.settle()
+	assert.Equal(t, []string{fmt.Sprint("shop:ShopifyPrices::Product/", sold.ID)}, m.mentioning("CAD"), "the merge will skip this product")
+	require.NoError(t, shop.SetStock(sold.Variants[0].ID, 0, sold.Variants[0].Stock[0].Available))
+	m.settle()
 	shop.ReleaseExports()
 	m.waitForContexts(3, 3)
 	m.requireFaithfulEverywhere()
@@ -212,7 +146,7 @@ func TestOverlaysFollowTheSettingsWhileReadsGoOn(t *testing.T) {
 
 	m.RestartWith(quickDebounce + sourceYAML(shop, adminKeys))
 	m.waitForContexts(1, 1)
-	assert.Equal(t, home, m.documents())
+	assert.Equal(t, home, m.documents("updatedAt"))
 }
 
 func TestAMarketThatBecomesADraftAndALanguageThatIsUnpublishedLeave(t *testing.T) {

@@ -129,6 +129,28 @@ func (l *lookup) addOverlays(ctx context.Context) error {
 	return l.translator.translate(ctx, read)
 }
 
+// forgetUnpriced drops from stored the products that say nothing of a country that has just been added, so that they are read whole.
+// A running full sync skips what a look-up has written, and would declare the country without them.
+func (l *lookup) forgetUnpriced(ctx context.Context, products []string, stored documents) error {
+	if len(l.queries.Abroad) == 0 || len(products) == 0 {
+		return nil
+	}
+	var ids []string
+	for _, gid := range products {
+		ids = append(ids, model.OverlayID(l.nodeID(gid), model.ShopifyPrices, ""), model.OverlayID(l.nodeID(gid), model.ShopifyExclusion, ""))
+	}
+	overlays, err := l.mirror.Documents(ctx, ids, true)
+	for i, gid := range products {
+		priced, hidden := gjson.GetBytes(overlays[ids[2*i]], "countries"), gjson.GetBytes(overlays[ids[2*i+1]], "countries").Array()
+		for _, code := range l.queries.Abroad {
+			if !priced.Get(code).Exists() && !slices.ContainsFunc(hidden, func(listed gjson.Result) bool { return listed.Str == code }) {
+				delete(stored, gid)
+			}
+		}
+	}
+	return err
+}
+
 // trimTranslations takes out of translations whatever has left their owners, such as a metafield that is now private.
 func trimTranslations(owners, overlays []source.Node) ([]source.Node, error) {
 	var trimmed []source.Node

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
 // matchKey holds the members by which an item of a patch finds its item in the document's list.
@@ -64,13 +66,16 @@ func merge(document, changes object) json.RawMessage {
 
 // Diff returns the patch that turns one document into another with the same keys, or nil if they are equal.
 func Diff(from, to json.RawMessage) json.RawMessage {
-	if equal(from, to) {
+	if bytes.Equal(from, to) {
 		return nil
 	}
 	if before, after := members(from), members(to); before != nil && after != nil {
 		if changes := diffMembers(before, after); len(changes) > 0 {
 			return Encode(changes)
 		}
+		return nil
+	}
+	if equal(from, to) {
 		return nil
 	}
 	before, after := objects(from), objects(to)
@@ -143,6 +148,10 @@ func has(item, wanted object) bool {
 func equal(a, b json.RawMessage) bool {
 	if bytes.Equal(a, b) {
 		return true
+	}
+	if len(a) > 0 && a[0] == '"' && len(b) > 0 && b[0] == '"' {
+		// Most of a translation's bytes are in strings, which this reads several times faster.
+		return gjson.ParseBytes(a).Str == gjson.ParseBytes(b).Str
 	}
 	var left, right any
 	return json.Unmarshal(a, &left) == nil && json.Unmarshal(b, &right) == nil && reflect.DeepEqual(left, right)
