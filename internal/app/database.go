@@ -131,10 +131,20 @@ func (d *Database) poolSettings(name string, size int32) (*pgxpool.Config, error
 	connection.ConnectTimeout = cmp.Or(connection.ConnectTimeout, connectTimeout)
 	connection.RuntimeParams["application_name"] = cmp.Or(connection.RuntimeParams["application_name"], name)
 	connection.DialFunc = d.connections.track(connection.DialFunc)
+	if !d.Pooled {
+		settings.AfterConnect = turnOffJIT
+	}
 	settings.PingTimeout = connection.ConnectTimeout
 	settings.MaxConnIdleTime = 5 * time.Minute
 	settings.MaxConnLifetimeJitter = 10 * time.Minute
 	return settings, nil
+}
+
+// turnOffJIT spares searches a compilation. Postgres prices a subquery as if it ran for each row even where it
+// hashes it, so a search of a large catalogue passes jit_above_cost, and is planned anew each time.
+func turnOffJIT(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SET jit = off")
+	return err
 }
 
 // Pool opens a pool of up to size connections, which shows in pg_stat_activity under name.

@@ -26,11 +26,12 @@ func (v *View) Peek(id string) (packed string, known bool) {
 		v.peekedSlots = append(v.peekedSlots, slotOf(hash))
 		packed, known = v.keptNode(id, hash)
 	}
-	if known {
+	switch {
+	case known:
 		v.hits++
-	} else if unstorable(id) {
+	case unstorable(id):
 		return "", true
-	} else {
+	default:
 		v.startHolding()
 		v.missedNodes = append(v.missedNodes, id)
 	}
