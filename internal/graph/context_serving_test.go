@@ -124,3 +124,14 @@ func TestAReadInContextNeverMixesTwoVersions(t *testing.T) {
 	}
 	require.NoError(t, writer.Wait())
 }
+
+func TestOverlaysThatArriveInOneLargeStatementAreAllIndexed(t *testing.T) {
+	t.Parallel()
+	in := start(t).save(newShop("shop").abroad())
+	in.exec(`INSERT INTO nodes (id, type, source, scope, data)
+		SELECT concat('shop:', type, ':', scope, ':Product/', n), type, 'shop', scope, data::jsonb FROM generate_series(1, 1001) n, (VALUES
+			('ShopifyProduct', '', '{"title": "Mug"}'), ('ShopifyTranslation', 'de', '{"patch": {"title": "Becher"}}'),
+			('ShopifyPrices', '', '{"countries": {"CH": {"variants": {"1": {"price": "9.00"}}}}}')) kinds (type, scope, data)`)
+	in.expect(within("country: CH, language: DE", `searchShopifyProducts(text: "becher", filter: {maxPrice: {eq: 9}}) { totalCount }`),
+		`{"searchShopifyProducts": {"totalCount": 1001}}`)
+}
