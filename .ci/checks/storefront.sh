@@ -44,6 +44,15 @@ node .ci/node/storefront/awkward-shop.js >"$work/products.csv"
 start_demo --csv products.csv
 shop awkward
 
+# A second server mirrors the same simulated shop with a Storefront token.
+demo_pid=$udl_pid
+trap '{ kill "$demo_pid" && wait "$demo_pid"; } || true; stop_udl' EXIT
+mkdir "$work/limited"
+sed -E '/^    (client_secret|publication|stock_quantities|countries|languages):/d; s/client_id:.*/storefront_access_token: 51a0c0ffee51a0c0ffee51a0c0ffee00/' \
+  "$work/.udl-demo/udl-demo/udl.yaml" >"$work/limited/udl.yaml"
+start_udl serve --config limited/udl.yaml
+UDL_URL=$udl_url shop limited
+
 "$work/udl" schema | sed 's/^  compareAtPrice: Money/  formerPrice: Money/' >"$site/schema.graphql"
 if errors=$(cd "$site" && node_modules/.bin/gql-tada check 2>&1) || ! grep -q compareAtPrice <<<"$errors"; then
   echo "the storefront's queries passed against a schema that lacks one of their fields: $errors" >&2

@@ -16,7 +16,7 @@ const shades = Array.from({ length: 193 }, (_, n) => ({ Handle: "scarf", "Option
 const rows = [
   product("markup", "<script>window.ran = true</script><img src=x onerror=window.ran=true>", {
     Vendor: "<b>A & B</b>",
-    "Body (HTML)": "<p onclick=window.ran=true>Safe <b>words</b></p><script>window.ran = true</script><img src=x onerror=window.ran=true>",
+    "Body (HTML)": "<p onclick=window.ran=true>Safe <b>words</b> <a href=javascript:window.ran=true>here</a> <a href=/products>there</a></p><script>window.ran = true</script><img src=x onerror=window.ran=true>",
   }),
   product("control", `]]>&amp;\u000b ${"🧶".repeat(160)}`),
   product("湯呑み", "湯呑み", { Type: "食器", "Variant SKU": "CUP", "Image Src": "" }),

@@ -74,7 +74,8 @@ export async function textStaysText(page) {
   await hydrated(page);
   await heading(page, title).waitFor();
   assert.equal(await page.evaluate(() => window.ran), undefined);
-  assert.equal(await page.locator(".description").innerHTML(), "<p>Safe <b>words</b></p>");
+  const markup = (await page.locator(".description").innerHTML()).replaceAll("<!-- -->", "");
+  assert.equal(markup, "<p>Safe <b>words</b> here <a href=\"/products\">there</a></p>");
   assert.equal(await page.getByRole("main").getByRole("group").count(), 0, "a product with one variant has no picker");
   await looksRight(page, "plain-product");
 }

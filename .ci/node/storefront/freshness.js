@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { createHmac, randomBytes } from "node:crypto";
+import { heading, titles } from "./pages.js";
 import { ask, eventually, send, setPrice, siteUrl } from "./servers.js";
-import { holdAnswer, queriesFor } from "./site.js";
+import { duringOutage, holdAnswer, queriesFor } from "./site.js";
 
 const pathOf = (product) => `/products/${encodeURIComponent(product.handle)}`;
 
@@ -11,6 +12,18 @@ const cached = (path) => eventually(`${path} to be cached`, () => isCached(path)
 async function shows(page, path, price) {
   await page.goto(path);
   return (await page.locator(`data[value="${price}"]`).count()) > 0;
+}
+
+/** The first outage finds nothing cached and stops the layout. The second stops only the page. */
+export async function outageIsNotKept(page) {
+  for (const path of ["/products", "/products?q=peg"]) {
+    await duringOutage(async () => {
+      await page.goto(path);
+      await heading(page, "The shop is not answering").waitFor();
+    });
+    await page.getByRole("button", { name: "Try again" }).click();
+    await titles(page).first().waitFor();
+  }
 }
 
 export async function priceEditArrives(page) {

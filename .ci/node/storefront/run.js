@@ -1,10 +1,12 @@
-// Usage: run.js SITE_FOLDER generated|awkward [STEP...], with SITE_URL, UDL_URL, UDL_ADMIN_TOKEN and UDL_WEBHOOK_SECRET set.
+// Usage: run.js SITE_FOLDER generated|awkward|limited [STEP...], with SITE_URL, UDL_URL, UDL_ADMIN_TOKEN and UDL_WEBHOOK_SECRET set.
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { chromium } from "playwright-core";
 import * as browsing from "./browsing.js";
+import * as content from "./content.js";
 import * as feeds from "./feeds.js";
 import * as freshness from "./freshness.js";
+import * as markets from "./markets.js";
 import * as searching from "./searching.js";
 import { patience, siteUrl, webhooksDelivered } from "./servers.js";
 import { startSite } from "./site.js";
@@ -15,19 +17,25 @@ const screens = { desktop: { width: 1320, height: 900 }, phone: { width: 375, he
 // Steps that watch the cache come first, while no result is old enough to refresh by itself.
 const scenarios = {
   generated: {
-    once: [freshness.onlySignedCallsCount, freshness.priceEditArrives, freshness.editDuringRenderArrives, browsing.awkwardAddresses, feeds.merchantFeed],
+    once: [
+      freshness.onlySignedCallsCount, freshness.priceEditArrives, freshness.editDuringRenderArrives, markets.translatedPageRefreshes,
+      browsing.awkwardAddresses, markets.localizedAddresses, content.redirects, feeds.merchantFeed, markets.feedForEachCountry, markets.sitemapWithAlternates,
+    ],
     onEachScreen: [
       browsing.browse, browsing.backAfterTheRating, variants.pickVariant,
       searching.filter, searching.quickChoicesAddUp, searching.escapeCloses, searching.filterWithoutScripts, searching.search,
+      markets.switchMarket, markets.staysInItsMarket, content.menusAndPages, content.sizeGuide, content.subscription,
     ],
   },
   awkward: {
-    once: [freshness.awkwardHandlesRefresh, feeds.merchantFeed, feeds.feedTextStaysText],
+    once: [freshness.awkwardHandlesRefresh, feeds.merchantFeed, feeds.feedTextStaysText, markets.oneMarketShop],
     onEachScreen: [
       browsing.textStaysText, variants.theServerRendersTheVariant, variants.choicesAreMarkedNotChanged,
       searching.partialMatchesStandApart, searching.oneVariantMustMatch, searching.longFacets,
     ],
   },
+  // The awkward shop again, mirrored with a Storefront token, which has none of the optional scopes.
+  limited: { once: [freshness.outageIsNotKept, markets.oneMarketShop, variants.choicesAreMarkedNotChanged], onEachScreen: [] },
 };
 
 const [folder, scenario, ...only] = process.argv.slice(2);

@@ -7,9 +7,11 @@ import { eventually, send, siteUrl, udlUrl } from "./servers.js";
 
 const queries = [];
 let trap;
+let down = false;
 
 async function relay(request, response) {
   const body = await text(request);
+  if (down) return response.writeHead(503, { Connection: "close" }).end("an outage that the check made");
   queries.push(body);
   const answer = await send(udlUrl + request.url, { method: "POST", headers: { "Content-Type": "application/json" }, body });
   const reply = await answer.text();
@@ -24,6 +26,12 @@ async function relay(request, response) {
 /** Holds back UDL's next answer to a query with these words. Resolves, once it has, to the function that lets it through. */
 export function holdAnswer(words) {
   return new Promise((caught) => (trap = { words, caught }));
+}
+
+export async function duringOutage(use) {
+  down = true;
+  await use();
+  down = false;
 }
 
 /** The queries that the site sends to UDL for one visit. */

@@ -4,17 +4,18 @@ import { useSearchParams } from "next/navigation";
 import { useState, type ReactNode } from "react";
 import type { Image } from "@/lib/fragments";
 import type { Product } from "@/lib/product";
+import type { Swatch } from "@/lib/product-extras";
 import { paramsFor, selectionIn, valueIn, variantOf, withValue, type Selection } from "@/lib/variants";
 import { useMarket, useWords } from "./market-context";
 import { Picture } from "./picture";
-import { Price } from "./price";
-import { Purchase } from "./purchase";
+import { Price, UnitPrice } from "./price";
+import { Purchase, type Checkout } from "./purchase";
 
-type Choices = Pick<Product, "images" | "options" | "variants">;
-type Props = { product: Choices; heading: ReactNode; storeUrl: string | undefined; children: ReactNode };
+type Choices = Pick<Product, "images" | "options" | "variants"> & { swatches: Swatch[] };
+type Props = { product: Choices; heading: ReactNode; checkout: Checkout; children: ReactNode };
 
 /** The gallery and the variant picker. The address alone holds the selection, so the server renders the same variant. */
-export function ProductView({ product, heading, storeUrl, children }: Props) {
+export function ProductView({ product, heading, checkout, children }: Props) {
   const { images, variants } = product;
   const market = useMarket();
   const words = useWords();
@@ -34,9 +35,10 @@ export function ProductView({ product, heading, storeUrl, children }: Props) {
         {heading}
         <div aria-live="polite">
           {variant ? <Price market={market} offer={variant} /> : <p className="price">{words.notMade}</p>}
+          {variant && <UnitPrice market={market} variant={variant} />}
         </div>
         <OptionPicker product={product} selection={selection} onChoose={choose} />
-        <Purchase variant={variant} selection={selection} storeUrl={storeUrl} />
+        <Purchase variant={variant} selection={selection} checkout={checkout} />
         {children}
       </div>
     </div>
@@ -76,8 +78,10 @@ function OptionPicker({ product, selection, onChoose }: PickerProps) {
       {values.map((value) => {
         const target = variantOf(product.variants, withValue(selection, name, value));
         const mark = !target ? "notMade" : target.availableForSale ? undefined : "soldOut";
+        const swatch = product.swatches.find((each) => each.option === name && each.value === value);
         return (
           <button key={value} type="button" className="pill" data-mark={mark} aria-label={mark && `${value}, ${words[mark]}`} aria-pressed={value === valueIn(selection, name)} onClick={() => onChoose(name, value)}>
+            {swatch && <i className="swatch" style={{ backgroundColor: swatch.color }} />}
             {value}
           </button>
         );

@@ -1,5 +1,4 @@
 import type { ResultOf } from "gql.tada";
-import { notFound } from "next/navigation";
 import { ImageFields } from "./fragments";
 import { graphql } from "./graphql";
 import type { Market } from "./paths";
@@ -30,6 +29,7 @@ export async function getCollections(market: Market, limit?: number) {
 const Collection = graphql(`
   query Collection($handle: String!) {
     shopifyCollection(handle: $handle) {
+      __typename handle alternates { locale handle }
       title
       description
       seo { title description }
@@ -39,5 +39,5 @@ const Collection = graphql(`
 
 export async function getCollection(market: Market, handle: string) {
   const data = await query(market, Collection, { handle }, [`ShopifyCollection:${handle}`]);
-  return data.shopifyCollection ?? notFound();
+  return data.shopifyCollection;
 }

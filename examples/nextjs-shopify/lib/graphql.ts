@@ -4,5 +4,5 @@ import type { introspection } from "../udl-env";
 export const graphql = initGraphQLTada<{
   introspection: introspection;
   disableMasking: true;
-  scalars: { Decimal: string; DateTime: string; JSON: unknown };
+  scalars: { CountryCode: string; LanguageCode: string; Decimal: string; DateTime: string; JSON: unknown };
 }>();

@@ -3,7 +3,6 @@ import { formerPrice } from "./format";
 import { MoneyFields, type Money } from "./fragments";
 import { graphql } from "./graphql";
 import { numberOf, pathIn, productPath, type Market } from "./paths";
-import { shopName } from "./shop";
 import { queryUncached } from "./udl";
 import { elements } from "./xml";
 
@@ -44,7 +43,7 @@ type Product = Page["nodes"][number];
 const optionNames = { color: /^(colou?r|farbe|couleur)$/i, size: /^(size|größe|taille)$/i, material: /^(material|matière)$/i };
 
 /** One market's variants as RSS 2.0, by Google's product data specification: https://support.google.com/merchants/answer/7052112 */
-export async function* merchantFeed(market: Market, origin: string) {
+export async function* merchantFeed(market: Market, origin: string, shopName: string) {
   yield '<rss version="2.0" xmlns:g="http://base.google.com/ns/1.0"><channel>';
   yield elements({ title: shopName, link: origin + pathIn(market, "/"), description: `${shopName} (${market.locale})` });
   let page: Page | undefined;

@@ -1,5 +1,4 @@
 import type { ResultOf } from "gql.tada";
-import { notFound } from "next/navigation";
 import { ImageFields, MoneyFields, ProductCardFields } from "./fragments";
 import { graphql } from "./graphql";
 import type { Market } from "./paths";
@@ -10,6 +9,8 @@ const ProductPage = graphql(
   `
     query ProductPage($handle: String!) {
       shopifyProduct(handle: $handle) {
+        __typename handle alternates { locale handle }
+        id
         title
         vendor
         productType
@@ -25,6 +26,8 @@ const ProductPage = graphql(
           availableForSale
           price { ...MoneyFields }
           compareAtPrice { ...MoneyFields }
+          unitPrice { ...MoneyFields }
+          unitPriceMeasurement { referenceValue referenceUnit }
           selectedOptions { name value }
           image { ...ImageFields }
         }
@@ -55,7 +58,7 @@ export type Product = NonNullable<ResultOf<typeof ProductPage>["shopifyProduct"]
 export type Variant = Product["variants"][number];
 export type Review = Extract<Product["reviews"][number], { __typename: "PushedNode" }>;
 
-export async function getProduct(market: Market, handle: string): Promise<Product> {
+export async function getProduct(market: Market, handle: string): Promise<Product | null> {
   const data = await query(market, ProductPage, { handle }, [`ShopifyProduct:${handle}`]);
-  return data.shopifyProduct ?? notFound();
+  return data.shopifyProduct;
 }

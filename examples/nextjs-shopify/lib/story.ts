@@ -26,6 +26,8 @@ export type StoryEntry = NonNullable<ResultOf<typeof ProductStory>["shopifyProdu
 /** A change to a story, or to a picture in it, sends its product's tag. */
 export async function getStory(market: Market, handle: string): Promise<StoryEntry | undefined> {
   if (!served.stories) return undefined;
-  const data = await query(market, ProductStory, { handle, locale: process.env.CONTENT_LOCALE || null }, [`ShopifyProduct:${handle}`]);
+  // Without a locale, UDL takes the market's language if the space has it.
+  const locale = (market.language?.primary !== false && process.env.CONTENT_LOCALE) || null;
+  const data = await query(market, ProductStory, { handle, locale }, [`ShopifyProduct:${handle}`]);
   return data.shopifyProduct?.linked.productStory[0];
 }

@@ -16,7 +16,7 @@ export function elements(texts: Record<string, string | null | undefined>): stri
  * Sends a document while it is being made, so that a large shop's need not fit in memory. If a part fails, the
  * connection is cut, and the reader cannot take the rest for the whole.
  */
-export function xmlResponse(parts: AsyncIterator<string>): Response {
+export function xmlResponse(parts: Iterator<string> | AsyncIterator<string>): Response {
   const body = new ReadableStream<string>({
     start: (stream) => stream.enqueue('<?xml version="1.0" encoding="UTF-8"?>\n'),
     async pull(stream) {

@@ -1,13 +1,19 @@
+import type { Metadata } from "next";
 import { CollectionGrid } from "@/components/collection-grid";
 import { Link } from "@/components/market-context";
 import { Picture } from "@/components/picture";
 import { ProductGrid } from "@/components/product-grid";
+import { alternatesOf } from "@/lib/addresses";
 import { getCollections } from "@/lib/collections";
 import { marketIn } from "@/lib/market";
 import { productPath, type RouteProps } from "@/lib/paths";
 import { searchProducts } from "@/lib/search";
 import { parseSearch } from "@/lib/search-state";
 import { wordsFor } from "@/lib/words";
+
+export async function generateMetadata({ params }: RouteProps): Promise<Metadata> {
+  return { alternates: await alternatesOf(await marketIn(params), "/") };
+}
 
 export default async function Home({ params }: RouteProps) {
   const market = await marketIn(params);

@@ -1,5 +1,5 @@
-import { notFound } from "next/navigation";
+import { missing } from "@/lib/market";
 
 export default function Elsewhere() {
-  notFound();
+  return missing();
 }

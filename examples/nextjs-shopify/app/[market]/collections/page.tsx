@@ -1,12 +1,14 @@
 import type { Metadata } from "next";
 import { CollectionGrid } from "@/components/collection-grid";
+import { alternatesOf } from "@/lib/addresses";
 import { getCollections } from "@/lib/collections";
 import { marketIn } from "@/lib/market";
 import type { RouteProps } from "@/lib/paths";
 import { wordsFor } from "@/lib/words";
 
 export async function generateMetadata({ params }: RouteProps): Promise<Metadata> {
-  return { title: wordsFor(await marketIn(params)).collections };
+  const market = await marketIn(params);
+  return { title: wordsFor(market).collections, alternates: await alternatesOf(market, "/collections") };
 }
 
 export default async function Collections({ params }: RouteProps) {

@@ -1,12 +1,14 @@
 import type { Metadata } from "next";
 import { Listing } from "@/components/listing";
+import { alternatesOf } from "@/lib/addresses";
 import { currentAddress, marketIn } from "@/lib/market";
 import type { RouteProps } from "@/lib/paths";
 import { parseSearch } from "@/lib/search-state";
 import { wordsFor } from "@/lib/words";
 
 export async function generateMetadata({ params }: RouteProps): Promise<Metadata> {
-  return { title: wordsFor(await marketIn(params)).shopAll };
+  const market = await marketIn(params);
+  return { title: wordsFor(market).shopAll, alternates: await alternatesOf(market, "/products") };
 }
 
 export default async function Products({ params }: RouteProps) {

@@ -1,20 +1,23 @@
 import type { Metadata } from "next";
 import { Listing } from "@/components/listing";
 import { Link } from "@/components/market-context";
+import { alternatesOf, found } from "@/lib/addresses";
 import { getCollection } from "@/lib/collections";
 import { marketIn } from "@/lib/market";
 import { collectionPath, handleIn, type RouteProps } from "@/lib/paths";
 import { wordsFor } from "@/lib/words";
 
 export async function generateMetadata({ params }: RouteProps<"handle">): Promise<Metadata> {
-  const { seo, title, description } = await getCollection(await marketIn(params), await handleIn(params));
-  return { title: seo.title || title, description: seo.description || description };
+  const market = await marketIn(params);
+  const collection = await found(market, getCollection(market, await handleIn(params)));
+  const { seo, title, description } = collection;
+  return { title: seo.title || title, description: seo.description || description, alternates: await alternatesOf(market, collection) };
 }
 
 export default async function Collection({ params }: RouteProps<"handle">) {
   const market = await marketIn(params);
   const handle = await handleIn(params);
-  const collection = await getCollection(market, handle);
+  const collection = await found(market, getCollection(market, handle));
   return (
     <>
       <header className="page-title">

@@ -1,26 +1,43 @@
 import type { Metadata } from "next";
-import { Description } from "@/components/description";
 import { Link } from "@/components/market-context";
+import { MerchantHtml } from "@/components/merchant-html";
 import { ProductGrid } from "@/components/product-grid";
 import { ProductView } from "@/components/product-view";
 import { RatingSummary, Reviews } from "@/components/reviews";
+import { SizeGuide } from "@/components/size-guide";
 import { Story } from "@/components/story";
+import { alternatesOf, found, marketsSelling } from "@/lib/addresses";
 import { marketIn } from "@/lib/market";
 import { handleIn, type RouteProps } from "@/lib/paths";
 import { getProduct } from "@/lib/product";
+import { getAdminFields, getPlans, getSizeGuide } from "@/lib/product-extras";
 import { getStory } from "@/lib/story";
 import { wordsFor } from "@/lib/words";
 
 export async function generateMetadata({ params }: RouteProps<"handle">): Promise<Metadata> {
-  const { seo, title, description, status } = await getProduct(await marketIn(params), await handleIn(params));
-  return { title: seo.title || title, description: seo.description || description, robots: { index: status === "ACTIVE" } };
+  const market = await marketIn(params);
+  const product = await found(market, getProduct(market, await handleIn(params)));
+  const selling = await marketsSelling([product.id], [`ShopifyProduct:${product.handle}`]);
+  return {
+    title: product.seo.title || product.title,
+    description: product.seo.description || product.description,
+    robots: { index: product.status === "ACTIVE" },
+    alternates: await alternatesOf(market, product, selling(product.id)),
+  };
 }
 
 export default async function ProductPage({ params }: RouteProps<"handle">) {
   const market = await marketIn(params);
   const words = wordsFor(market);
   const handle = await handleIn(params);
-  const [product, story] = await Promise.all([getProduct(market, handle), getStory(market, handle)]);
+  const [product, story, sizeGuide, plans, { requiresPlan, swatches }] = await Promise.all([
+    found(market, getProduct(market, handle)),
+    getStory(market, handle),
+    getSizeGuide(market, handle),
+    getPlans(market, handle),
+    getAdminFields(market, handle),
+  ]);
+  const checkout = { storeUrl: process.env.SHOPIFY_STORE_URL, plans, requiresPlan };
   const { images, options, variants, productType } = product;
   const reviews = product.reviews.filter((node) => node.__typename === "PushedNode").filter((node) => node.nodeType === "Review");
   const companions = (product.pairsWith?.references ?? [])
@@ -40,8 +57,9 @@ export default async function ProductPage({ params }: RouteProps<"handle">) {
         <Link href="/products">{words.shopAll}</Link>
         {productType && <Link href={`/products?${new URLSearchParams({ productType })}`}>{productType}</Link>}
       </nav>
-      <ProductView product={{ images, options, variants }} heading={heading} storeUrl={process.env.SHOPIFY_STORE_URL}>
-        <Description html={product.descriptionHtml} />
+      <ProductView product={{ images, options, variants, swatches }} heading={heading} checkout={checkout}>
+        {sizeGuide && <SizeGuide market={market} guide={sizeGuide} />}
+        <MerchantHtml html={product.descriptionHtml} />
       </ProductView>
       {story && <Story market={market} story={story} />}
       {reviews.length > 0 && <Reviews market={market} reviews={reviews} />}
