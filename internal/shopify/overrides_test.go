@@ -124,7 +124,12 @@ func TestOverridesInAnyOrderWithSyncsGiveOneMirror(t *testing.T) {
 			shop := localizedShop(t, 8, 3, 2)
 			s := &storm{mirror: overridden(t, shop).listening(), random: rand.New(rand.NewPCG(seed, 18))}
 			shop.CaptureWebhooks(true)
-			products, messages := shop.Products(), make([]string, 40)
+			// The storm may hide or delete every product that it meets, so some come only after their overrides.
+			var late []*shopsim.Product
+			for _, name := range []string{"cup", "jug", "pan", "tin"} {
+				late = append(late, &shopsim.Product{Title: name, Handle: name, Variants: []*shopsim.Variant{{SKU: name}}})
+			}
+			products, messages := append(shop.Products(), late...), make([]string, 40)
 			for i := range messages {
 				product := products[s.random.IntN(len(products))]
 				key := []string{fmt.Sprintf(`"sku":null,"urlKey":%q`, product.Handle), fmt.Sprintf(`"sku":%q`, cmp.Or(product.Variants[0].SKU, "none"))}
@@ -141,6 +146,9 @@ func TestOverridesInAnyOrderWithSyncsGiveOneMirror(t *testing.T) {
 			}
 
 			shop.ClearFaults()
+			for _, product := range late {
+				shop.CreateProduct(*product)
+			}
 			s.hurry(`SELECT state = 'idle' AND failing_keys = 0 FROM sync_status WHERE source = 'shop'`)
 			s.reconcile()
 			calm := overridden(t, shop)
