@@ -1320,6 +1320,14 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- The raw documents that want one of some nodes. Without the index, Postgres compares each stored want with each id.
+-- The planner counts that as one cheap test a row, but for a slice of a large sync it takes seconds.
+CREATE FUNCTION udl_documents_wanting(ids text[]) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET enable_seqscan TO 'off' SET jit TO 'off' AS $$
+BEGIN
+    RETURN ARRAY(SELECT id FROM raw_documents WHERE wants && (SELECT ids));
+END $$;
+
 -- A foreign key would check each of a million rows.
 CREATE FUNCTION udl_drop_merge_queue() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$

@@ -50,7 +50,7 @@ ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, w
 WHERE (r.entity, r.data, r.wants) <> (excluded.entity, excluded.data, excluded.wants);
 
 -- name: RawDocumentsWanting :many
-SELECT * FROM raw_documents WHERE wants && @ids::text[] AND source = @source;
+SELECT * FROM raw_documents WHERE id = ANY((SELECT udl_documents_wanting(@ids::text[]))::text[]) AND source = @source;
 
 -- name: DeleteSourceRawDocuments :exec
 DELETE FROM raw_documents WHERE source = @source;

@@ -50,7 +50,7 @@ WHERE split_part(ref, ':', 2) = @node_type::text;
 -- name: TagReferrers :many
 -- The nodes of a type that name these, or did since a number. A catalogue's unlisted product has no page.
 SELECT n.id FROM nodes n
-WHERE n.refs && @ids::text[] AND n.type = @node_type AND (n.listed OR n.type <> 'CatalogProduct')
+WHERE n.refs && (SELECT @ids::text[]) AND n.type = @node_type AND (n.listed OR n.type <> 'CatalogProduct')
 UNION
 SELECT f.node_id FROM former_keys f WHERE f.seq > @after AND f.refs && @ids::text[] AND f.node_type = @node_type;
 

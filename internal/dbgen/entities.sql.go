@@ -137,7 +137,7 @@ func (q *Queries) NodePresence(ctx context.Context, ids []string) ([]NodePresenc
 }
 
 const rawDocumentsWanting = `-- name: RawDocumentsWanting :many
-SELECT id, type, source, scope, entity, data, wants FROM raw_documents WHERE wants && $1::text[] AND source = $2
+SELECT id, type, source, scope, entity, data, wants FROM raw_documents WHERE id = ANY((SELECT udl_documents_wanting($1::text[]))::text[]) AND source = $2
 `
 
 type RawDocumentsWantingParams struct {

@@ -217,7 +217,7 @@ func (q *Queries) TagReferenced(ctx context.Context, arg TagReferencedParams) ([
 
 const tagReferrers = `-- name: TagReferrers :many
 SELECT n.id FROM nodes n
-WHERE n.refs && $1::text[] AND n.type = $2 AND (n.listed OR n.type <> 'CatalogProduct')
+WHERE n.refs && (SELECT $1::text[]) AND n.type = $2 AND (n.listed OR n.type <> 'CatalogProduct')
 UNION
 SELECT f.node_id FROM former_keys f WHERE f.seq > $3 AND f.refs && $1::text[] AND f.node_type = $2
 `
