@@ -21,9 +21,10 @@ import (
 )
 
 type options struct {
-	Parts         []string      `default:"${parts}" enum:"${parts}" help:"What to measure: ${parts}."`
+	Parts         []string      `default:"${parts}" enum:"${parts},million" help:"What to measure: ${parts}, and million, which is not run unless it is named."`
 	Products      int           `default:"10000" help:"Size of the catalogue that the peers get too."`
 	Large         int           `default:"100000" help:"Size of the large catalogue; 0 leaves it out."`
+	Million       int           `default:"1000000" help:"Size of the catalogue of the part million."`
 	Duration      time.Duration `default:"3s" help:"Length of one run."`
 	Rounds        int           `default:"3" help:"Runs of each server; the median is reported."`
 	Connections   int           `default:"16" help:"Concurrent connections."`
@@ -41,6 +42,8 @@ func (o *options) Validate() error {
 		return fmt.Errorf("--products must be at least %d", fewestProducts)
 	case o.Large != 0 && o.Large <= o.Products:
 		return errors.New("--large must be 0 or more than --products")
+	case o.Million < millionRatio*fewestProducts:
+		return fmt.Errorf("--million must be at least %d", millionRatio*fewestProducts)
 	case o.Duration <= 0 || min(o.Rounds, o.Connections, o.PeerProcesses) < 1:
 		return errors.New("--duration, --rounds, --connections and --peer-processes must be positive")
 	}
@@ -61,6 +64,7 @@ func (r *rig) parts() []part {
 		{"sync", r.measureSync},
 		{"search", r.measureSearch},
 		{"scale", r.measureScale},
+		{"million", r.measureMillion},
 		{"markets", r.measureMarkets},
 		{"churn", r.measureChurn},
 		{"mix", r.measureMix},

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"runtime/debug"
 	"time"
@@ -28,6 +27,8 @@ type mirror struct {
 	// suffix ends the database's name, and settings are further lines of the source.
 	suffix   string
 	settings []string
+	// otherSources are further entries of the setting `sources`.
+	otherSources string
 	// shop is nil once it has been released; its source is then paused.
 	shop   *shopsim.Shop
 	domain string
@@ -136,41 +137,48 @@ func parseSyncLine(line string) (result syncResult, err error) {
 
 // udl returns the starter of the real binary on a mirror, with the given setting `cache`.
 func (r *rig) udl(m *mirror, name, caches string) starter {
+	return func(ctx context.Context) (*server, error) {
+		s, err := r.launchUDL(ctx, m, name, caches)
+		if err != nil {
+			return nil, err
+		}
+		return s, s.awaitOK(ctx, "/ready")
+	}
+}
+
+func (r *rig) launchUDL(ctx context.Context, m *mirror, name, caches string) (*server, error) {
 	const settings = `listen: 127.0.0.1:%s
 database_url: %q
 log: {format: json}
 cache: %s
 sources:
-  shop:
+%s%s    paused: %t
+`
+	s, port, err := newServer(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	path := r.path("udl-" + port + ".yaml")
+	text := fmt.Sprintf(settings, port, m.databaseURL, caches, m.otherSources, shopSource("shop", m.domain, m.apiURL), m.shop == nil)
+	for _, line := range m.settings {
+		text += "    " + line + "\n"
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		return nil, err
+	}
+	return s, r.launch(ctx, s, nil, r.path("udl"), "serve", "--config", path)
+}
+
+// shopSource is the entry of a simulated shop in the setting `sources`.
+func shopSource(name, domain, apiURL string) string {
+	return fmt.Sprintf(`  %s:
     type: shopify
     store_domain: %s
     api_url: %s
     admin_access_token: %s
     webhook_secret: %s
     publication: Headless
-    paused: %t
-`
-	return func(ctx context.Context) (*server, error) {
-		s, port, err := newServer(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		path := r.path("udl-" + port + ".yaml")
-		text := fmt.Sprintf(settings, port, m.databaseURL, caches, m.domain, m.apiURL, shopsim.AdminToken, shopsim.ClientSecret, m.shop == nil)
-		for _, line := range m.settings {
-			text += "    " + line + "\n"
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			return nil, err
-		}
-		if err := r.launch(ctx, s, nil, r.path("udl"), "serve", "--config", path); err != nil {
-			return nil, err
-		}
-		return s, s.await("being ready", func() bool {
-			_, err := s.call(ctx, http.MethodGet, "/ready", nil)
-			return err == nil
-		})
-	}
+`, name, domain, apiURL, shopsim.AdminToken, shopsim.ClientSecret)
 }
 
 func startAll(ctx context.Context, starters []starter) ([]*server, error) {

@@ -15,7 +15,7 @@ import (
 )
 
 // startPatience covers the first sync of a large catalogue.
-const startPatience = 30 * time.Minute
+const startPatience = time.Hour
 
 // server is UDL or a peer, in a process of its own.
 type server struct {
@@ -79,6 +79,14 @@ func (s *server) await(what string, done func() bool) error {
 		return fmt.Errorf("%s never got as far as %s; its log ends:\n%s", s.name, what, s.logTail())
 	}
 	return nil
+}
+
+// awaitOK polls a path until it answers 200.
+func (s *server) awaitOK(ctx context.Context, path string) error {
+	return s.await("answering "+path, func() bool {
+		_, err := s.call(ctx, http.MethodGet, path, nil)
+		return err == nil
+	})
 }
 
 // awaitLog returns the first whole line of the log that holds the text.

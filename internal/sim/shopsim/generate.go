@@ -71,25 +71,29 @@ func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(
 
 func (g *generator) oneIn(n int) bool { return g.random.IntN(n) == 0 }
 
-// product builds the i-th product. The numbers of kinds, materials and names
-// share no factor, so no title repeats before a series number is added.
+// product builds the i-th product.
 func (g *generator) product(i int) *Product {
-	kind := g.kinds[i%len(g.kinds)]
-	material := kind.materials[i%len(kind.materials)]
+	product, material, kind := g.ownFields(i)
+	product.Metafields = g.metafields(material, kind)
+	g.addImages(product, kind, g.addVariants(product, kind, i))
+	return product
+}
+
+// ownFields begins the i-th product. The numbers of kinds, materials and names
+// share no factor, so no title repeats before a series number is added.
+func (g *generator) ownFields(i int) (product *Product, material string, kind productKind) {
+	kind = g.kinds[i%len(g.kinds)]
+	material = kind.materials[i%len(kind.materials)]
 	title := g.names[(i+int(g.Seed%1000))%len(g.names)] + " " + material + " " + kind.name
 	if series := i / (len(g.kinds) * len(kind.materials) * len(g.names)); series > 0 {
 		title += " No. " + strconv.Itoa(series+1)
 	}
-	product := &Product{
+	return &Product{
 		Title: title, Vendor: pick(g.random, g.vendors), ProductType: kind.plural, Category: kind.category,
 		Tags:            []string{strings.ToLower(kind.department), strings.ToLower(material), pick(g.random, g.tags)},
 		DescriptionHTML: g.description(title, material, kind),
 		SEO:             SEO{Title: title, Description: fmt.Sprintf("%s, %s.", title, kind.pitch)},
-		Metafields:      g.metafields(material, kind),
-	}
-	colours := g.addVariants(product, kind, i)
-	g.addImages(product, kind, colours)
-	return product
+	}, material, kind
 }
 
 func (g *generator) description(title, material string, kind productKind) string {

@@ -60,6 +60,8 @@ type Options struct {
 	StorefrontChannel Channel
 	// StorefrontPageLimit is how deep the Storefront API pages. The default is 25,000.
 	StorefrontPageLimit int
+	// Unheld, if set, makes the shop's products that many small ones, which take no memory. See UnheldProduct.
+	Unheld int
 }
 
 func (o Options) withDefaults() Options {
@@ -83,6 +85,7 @@ type Shop struct {
 	url               string
 	server            *http.Server
 	admin, storefront *executor.Schema
+	unheld            unheld
 	// lifetime ends at Close, which then waits for the workers.
 	lifetime context.Context
 	stop     context.CancelFunc
@@ -115,6 +118,7 @@ func Start(options Options) (*Shop, error) {
 		return nil, err
 	}
 	s.openLocations()
+	s.openUnheld()
 
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	listener, err := new(net.ListenConfig).Listen(s.lifetime, "tcp", s.options.Addr)

@@ -38,6 +38,9 @@ func (s *Shop) loadSchemas() (err error) {
 	} {
 		maps.Copy(all, part)
 	}
+	if s.options.Unheld > 0 {
+		maps.Copy(all, unheldResolvers())
+	}
 	if s.admin, err = executor.NewSchema(commonSDL+adminSDL+contentSDL, all); err != nil {
 		return fmt.Errorf("simulated Admin API: %w", err)
 	}
