@@ -139,7 +139,7 @@ func (l *lookup) readPrices(ctx context.Context, f *families) error {
 			asked[r.SKU] = r.placing(id, v)
 		}
 		for id, p := range f.shown(i) {
-			asked[string(p.SKU)] = placing{id: id, visibility: p.Visibility, inStock: f.stock[i].levels[id].inStock}
+			asked[string(p.SKU)] = placing{id: id, visibility: p.Visibility, inStock: f.stock[i].levels[id].inStock, hasVariants: len(p.children()) > 0}
 		}
 		f.quotes[i] = l.client.readQuotes(ctx, v, asked)
 		if trouble := f.quotes[i].trouble; trouble == nil || isDetour(trouble) {

@@ -98,7 +98,7 @@ type storeRows struct{ views, groups, websites, configs []storeRow }
 
 // revision rises whenever the same shop would give other messages or records. A
 // layout saved under another revision then differs, which starts a full sync.
-const revision = 2
+const revision = 3
 
 func (s *Source) layoutConfig() string {
 	return fmt.Sprint(s.config.BaseURL, s.config.StoreViews, revision)

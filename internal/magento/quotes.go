@@ -75,8 +75,9 @@ func digest(values ...any) string {
 type placing struct {
 	id int
 	// visibility is zero for a product that we believe the view does not show.
-	visibility integer
-	inStock    bool
+	visibility  integer
+	inStock     bool
+	hasVariants bool
 }
 
 // quotes is GraphQL's answer. It leaves out a sold-out variant and an invisible
@@ -118,7 +119,7 @@ func (q *quotes) add(item *quote) {
 	if item == nil {
 		return
 	}
-	if item.Range.Min.Regular.Value.Valid && item.Range.Min.Final.Value.Valid {
+	if item.Range.Min.Regular.Value.Valid && item.Range.Min.Final.Value.Valid || q.asked[foldSKU(item.SKU)].hasVariants {
 		q.found[foldSKU(item.SKU)] = item
 	}
 	for _, variant := range item.Variants {

@@ -19,9 +19,16 @@ const quoteFragments = `
 fragment Quote on ProductInterface {
   ...Price
   price_range { maximum_price { regular_price { value } final_price { value } } }
-  ... on ConfigurableProduct { variants { product { ...Price } } }
   ... on GroupedProduct { members: items { product { ...Price } } }
   ... on BundleProduct { slots: items { options { product { ...Price } } } }
+}` + priceFragment
+
+// A configurable is never asked for its own price. Magento takes that from a cached copy of its variants, which
+// outlives the midnight that starts or ends a rule, and then quotes the variants from that copy for the rest of the request.
+const variantFragments = `
+fragment Quote on ProductInterface {
+  sku
+  ... on ConfigurableProduct { variants { product { ...Price } } }
 }` + priceFragment
 
 const priceFragment = `
@@ -66,8 +73,8 @@ func (c *client) readQuotes(ctx context.Context, v view, products map[string]pla
 	}
 	unanswered := func(sku string) bool { return q.found[foldSKU(sku)] == nil && q.failed[foldSKU(sku)] == nil }
 
-	err := q.gather(inLists, min(skusPerQuery, c.pageCap()), func(skus []string) ([]*quote, error) {
-		return bySKU[quote](ctx, c, v, skus, "Quote", quoteFragments)
+	err := q.gather(inLists, min(skusPerQuery, c.pageCap()), func(skus []string, fragments string) ([]*quote, error) {
+		return bySKU[quote](ctx, c, v, skus, "Quote", fragments)
 	})
 	q.listed = len(q.found) > 0
 	// A search engine that is down looks like a list without hits.
@@ -78,20 +85,36 @@ func (c *client) readQuotes(ctx context.Context, v view, products map[string]pla
 		withPages := slices.DeleteFunc(slices.Sorted(maps.Keys(q.asked)), func(sku string) bool {
 			return q.asked[sku].visibility <= invisible || !unanswered(sku)
 		})
-		err := q.gather(withPages, pagesPerQuery, func(skus []string) ([]*quote, error) {
+		err := q.gather(withPages, pagesPerQuery, func(skus []string, fragments string) ([]*quote, error) {
 			ids := make([]int, len(skus))
 			for i, sku := range skus {
 				ids[i] = q.asked[sku].id
 			}
-			return byAddress[quote](ctx, c, v, ids, "Quote", quoteFragments)
+			return byAddress[quote](ctx, c, v, ids, "Quote", fragments)
 		})
 		q.trouble = cmp.Or(err, q.trouble)
 	}
 	return q
 }
 
-// gather reads in batches, and blames a product for a failure if the same query works for none.
-func (q *quotes) gather(skus []string, size int, read func(skus []string) ([]*quote, error)) error {
+// gather asks for configurables apart from other products, since each kind has its own fragments.
+func (q *quotes) gather(skus []string, size int, read func(skus []string, fragments string) ([]*quote, error)) error {
+	var configurables, others []string
+	for _, sku := range skus {
+		if q.asked[foldSKU(sku)].hasVariants {
+			configurables = append(configurables, sku)
+		} else {
+			others = append(others, sku)
+		}
+	}
+	if err := q.gatherBatches(others, size, func(batch []string) ([]*quote, error) { return read(batch, quoteFragments) }); err != nil {
+		return err
+	}
+	return q.gatherBatches(configurables, size, func(batch []string) ([]*quote, error) { return read(batch, variantFragments) })
+}
+
+// gatherBatches blames a product for a failure if the same query works for none.
+func (q *quotes) gatherBatches(skus []string, size int, read func(skus []string) ([]*quote, error)) error {
 	faults := map[string]error{}
 	err := isolation[string]{
 		read: func(batch []string) error {

@@ -2,6 +2,7 @@ package magento_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -66,4 +67,25 @@ func TestASoldOutProductIsQuotedOrHasNoPrice(t *testing.T) {
 	b.poll()
 	assert.Equal(t, "18.00", b.finalPrice("tee-s"))
 	assert.Equal(t, "40.50", b.finalPrice("mug"))
+}
+
+func TestVariantsFollowARulesDaysThoughTheShopCachesThem(t *testing.T) {
+	t.Parallel()
+	for name, searchDown := range map[string]bool{"from lists": false, "from pages": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			now := time.Now()
+			day := func(after int) string { return now.AddDate(0, 0, after).Format(time.DateOnly) }
+			catalogue := stocking(tee()...)
+			catalogue.Rules = []sim.Rule{{ID: 1, Percent: 10, Products: []int{1}, To: day(2)}, {ID: 2, Percent: 50, Products: []int{2}, From: day(3)}}
+			b := startBroker(t, serveShop(t, catalogue))
+			b.shop.Configure(func(s *sim.Settings) { s.SearchDown = searchDown })
+			prices := func() []string { return []string{b.finalPrice("tee-s"), b.finalPrice("tee-m"), b.finalPrice("tee")} }
+			assert.Equal(t, []string{"18.00", "30.00", "18.00"}, prices())
+
+			b.shop.SetClock(now.AddDate(0, 0, 5))
+			b.poll()
+			assert.Equal(t, []string{"20.00", "15.00", "15.00"}, prices())
+		})
+	}
 }

@@ -35,7 +35,8 @@ type sighting struct {
 
 func (r record) placing(id int, v view) placing {
 	seen := r.Views[v.Code]
-	return placing{id: id, visibility: seen.Visibility, inStock: strings.HasPrefix(seen.Stock, level{inStock: true}.fingerprint())}
+	inStock := strings.HasPrefix(seen.Stock, level{inStock: true}.fingerprint())
+	return placing{id: id, visibility: seen.Visibility, inStock: inStock, hasVariants: len(r.Children) > 0}
 }
 
 // loadHolders returns, for each of the products, the configurables, bundles and groups that contain it.

@@ -69,6 +69,30 @@ func TestSurchargesAndTiersHaveTheTaxThatThePriceHas(t *testing.T) {
 	}
 }
 
+func TestAPercentageOfABundleIsTheAmountThatTheCartAdds(t *testing.T) {
+	t.Parallel()
+	for name, route := range map[string]struct {
+		serve     func(*testing.T, sim.Catalogue) upstream
+		underRule []string
+	}{
+		"stock API":     {serveShop, []string{"7.62", "none", "none"}},
+		"export module": {exporting, []string{"7.62", "8.71", "3.48"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			catalogue := withChoices()
+			catalogue.Products[2].CustomOptions = []sim.CustomOption{{ID: 4, Type: "field", Price: 10, Percent: true}}
+			b := startBroker(t, route.serve(t, catalogue))
+			assert.Equal(t, []string{"7.62", "10.89", "4.36"}, b.surcharges("kit"))
+
+			b.shop.SaveRule(sim.Rule{ID: 1, Percent: 20, Products: []int{3}})
+			b.shop.Scan()
+			b.poll()
+			assert.Equal(t, route.underRule, b.surcharges("kit"))
+		})
+	}
+}
+
 func TestTierPricesAreConvertedAndTaxed(t *testing.T) {
 	t.Parallel()
 	products := tee()

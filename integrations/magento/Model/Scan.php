@@ -60,6 +60,7 @@ class Scan
 
     /**
      * A product that cannot be exported counts as changed, so that UDL reads it, reports it and retries.
+     * Both of its digests are replaced, or a price that later went back to the last exported one would not be announced.
      *
      * @param array<int, Due> $due
      */
@@ -70,7 +71,7 @@ class Scan
         } catch (\Throwable $failure) {
             if (count($due) === 1) {
                 $this->logger->error('UDL export cannot read product ' . key($due), ['exception' => $failure]);
-                return [key($due) => ['content' => Digest::of(microtime())]];
+                return [key($due) => array_fill_keys(['content', 'offer'], Digest::of(microtime()))];
             }
             return array_replace(...array_map($this->digestsDespiteFailures(...), array_chunk($due, intdiv(count($due), 2), true)));
         }

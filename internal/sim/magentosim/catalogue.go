@@ -88,6 +88,8 @@ type Rule struct {
 	Products   []int
 	Categories []int
 	Inactive   bool
+	// From and To are its first and last days, if it has any, in each view's time zone.
+	From, To string
 }
 
 // Visibility values, as Magento numbers them.

@@ -117,20 +117,25 @@ func (f storefront) offer(p *Product) object {
 	return offer
 }
 
-// surcharges lists what each choice adds, except custom options that are percentages.
+// surcharges lists what each choice adds, except the custom options that are percentages of a product other than a bundle.
 func (f storefront) surcharges(p *Product) []object {
 	choices := []object{}
 	add := func(kind string, id int, amount float64) {
 		choices = append(choices, object{"choice": fmt.Sprint(kind, "/", id), "price": fmt.Sprintf("%.2f", f.money(f.withRate(p, amount))["value"])})
 	}
+	addCustom := func(kind string, choice CustomOption) {
+		if !choice.Percent {
+			add(kind, choice.ID, choice.Price)
+		} else if p.Type == "bundle" {
+			add(kind, choice.ID, f.bundleBase(p)*choice.Price/100)
+		}
+	}
 	for _, option := range p.CustomOptions {
-		if len(option.Values) == 0 && !option.Percent {
-			add("option", option.ID, option.Price)
+		if len(option.Values) == 0 {
+			addCustom("option", option)
 		}
 		for _, value := range option.Values {
-			if !value.Percent {
-				add("value", value.ID, value.Price)
-			}
+			addCustom("value", value)
 		}
 	}
 	for _, link := range p.Downloads {

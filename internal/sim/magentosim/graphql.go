@@ -92,6 +92,9 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 		if !isField || recode(field.ArgumentMap(variables), &asked) != nil {
 			return graphQLError("Expected products or route")
 		}
+		if pricesConfigurables(field) {
+			front.variantDay = front.cachedDay
+		}
 		var value object
 		switch {
 		case field.Name == "route":
@@ -112,6 +115,17 @@ func (s *Shop) execute(store, query string, variables map[string]any) object {
 	}
 	reply["data"] = data
 	return reply
+}
+
+// pricesConfigurables reports whether a field asks for a configurable's own price. Magento then loads the cached
+// copy of its variants, with the rules of the day on which it was made, and quotes the variants from it too.
+func pricesConfigurables(field *ast.Field) bool {
+	configurable := object{"__typename": "ConfigurableProduct", "price_range": true}
+	if field.Name == "route" {
+		return chooseFields(configurable, field.SelectionSet)["price_range"] != nil
+	}
+	item, _ := chooseFields(object{"items": configurable}, field.SelectionSet)["items"].(object)
+	return item["price_range"] != nil
 }
 
 type arguments struct {

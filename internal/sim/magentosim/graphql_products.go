@@ -36,6 +36,9 @@ func (f storefront) page(address string) *Product {
 // render adds tax to the prices, but not to those of tiers.
 func (f storefront) render(p *Product) object {
 	f.work["price"]++
+	if p.Type == "configurable" {
+		f.ruleDay = f.variantDay
+	}
 	from, to := f.priceAt(cheapest, p), f.priceAt(dearest, p)
 	tiers := slices.DeleteFunc(f.guestTiers(p), func(t Tier) bool { return t.unitPrice(p) >= from.final })
 	rendered := object{

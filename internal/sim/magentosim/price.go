@@ -12,9 +12,12 @@ import (
 // storefront is the catalogue as a guest sees it in one store view.
 type storefront struct {
 	priceData
-	view     View
-	today    string
-	settings Settings
+	view View
+	// today is the admin's day, which special prices follow. Rules follow ruleDay, which is the view's.
+	today, ruleDay string
+	// cachedDay is the ruleDay on which configurables' variants were cached, and variantDay the one that they are quoted for.
+	cachedDay, variantDay string
+	settings              Settings
 	// work is the shop's count of requests.
 	work map[string]int
 }
@@ -27,12 +30,18 @@ func (s *Shop) storefront(view View) storefront {
 	if s.settings.LagPrices {
 		front.priceData = s.indexed
 	}
-	zone, err := time.LoadLocation(cmp.Or(s.settings.AdminTimezone, s.views[0].Timezone))
+	front.today = dayIn(cmp.Or(s.settings.AdminTimezone, s.views[0].Timezone), s.now())
+	front.ruleDay, front.cachedDay = dayIn(view.Timezone, s.now()), dayIn(view.Timezone, s.indexedAt)
+	front.variantDay = front.ruleDay
+	return front
+}
+
+func dayIn(timezone string, moment time.Time) string {
+	zone, err := time.LoadLocation(timezone)
 	if err != nil {
 		zone = time.UTC
 	}
-	front.today = s.now().In(zone).Format(time.DateOnly)
-	return front
+	return moment.In(zone).Format(time.DateOnly)
 }
 
 func (f storefront) inStock(p *Product) bool { return f.salable(p, !f.settings.NoMSI) }
@@ -84,14 +93,9 @@ func (end rangeEnd) of(prices []price) price {
 }
 
 func (f storefront) ownPrice(p *Product) price {
-	final := p.Price
+	final := f.underRules(p)
 	if special, ok := f.special(p); ok {
 		final = min(final, special)
-	}
-	for _, rule := range f.rules {
-		if rule.covers(p) {
-			final = min(final, p.Price*(1-rule.Percent/100))
-		}
 	}
 	for _, tier := range f.guestTiers(p) {
 		if tier.Quantity <= 1 {
@@ -101,13 +105,20 @@ func (f storefront) ownPrice(p *Product) price {
 	return price{p.Price, final}
 }
 
+func (f storefront) underRules(p *Product) float64 {
+	lowest := p.Price
+	for _, rule := range f.rules {
+		if rule.covers(p) && rule.From <= f.ruleDay && f.ruleDay <= cmp.Or(rule.To, f.ruleDay) {
+			lowest = min(lowest, p.Price*(1-rule.Percent/100))
+		}
+	}
+	return lowest
+}
+
 // bundlePrice takes one selection of each option that counts. A bundle's
 // special price is the percentage left to pay.
 func (f storefront) bundlePrice(end rangeEnd, p *Product) price {
 	var total price
-	if p.hasFixedPrice() {
-		total = price{p.Price, p.Price}
-	}
 	for _, option := range p.BundleOptions {
 		var prices []price
 		for _, selection := range option.Selections {
@@ -122,7 +133,18 @@ func (f storefront) bundlePrice(end rangeEnd, p *Product) price {
 	if percent, ok := f.special(p); ok {
 		total.final *= percent / 100
 	}
+	if p.hasFixedPrice() {
+		total = price{total.regular + p.Price, total.final + f.bundleBase(p)}
+	}
 	return total
+}
+
+// bundleBase is what a bundle with a fixed price costs without its parts.
+func (f storefront) bundleBase(p *Product) float64 {
+	if percent, ok := f.special(p); ok {
+		return min(f.underRules(p), p.Price*percent/100)
+	}
+	return f.underRules(p)
 }
 
 func (f storefront) selectionPrice(bundle *Product, selection Selection, part *Product) price {
@@ -130,7 +152,7 @@ func (f storefront) selectionPrice(bundle *Product, selection Selection, part *P
 		return f.ownPrice(part)
 	}
 	if selection.Percent {
-		selection.Price *= bundle.Price / 100
+		return price{bundle.Price * selection.Price / 100, f.underRules(bundle) * selection.Price / 100}
 	}
 	return price{selection.Price, selection.Price}
 }

@@ -65,6 +65,7 @@ type Shop struct {
 	categories map[int]*Category
 	live       priceData
 	indexed    priceData
+	indexedAt  time.Time
 	clockShift time.Duration
 	stoppedAt  time.Time
 	nonces     map[string]bool
@@ -128,7 +129,7 @@ func (s *Shop) Configure(change func(*Settings)) {
 	change(&s.settings)
 }
 
-// Reindex lets a lagging price index catch up.
+// Reindex lets a lagging price index catch up, and renews the cached copy of each configurable's variants.
 func (s *Shop) Reindex() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -136,6 +137,7 @@ func (s *Shop) Reindex() {
 }
 
 func (s *Shop) reindex() {
+	s.indexedAt = s.now()
 	s.indexed = priceData{products: maps.Clone(s.live.products), rules: maps.Clone(s.live.rules)}
 }
 

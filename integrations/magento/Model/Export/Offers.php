@@ -7,6 +7,7 @@ namespace Udl\Export\Model\Export;
 use Magento\Catalog\Model\Product;
 use Magento\Catalog\Model\Product\Attribute\Source\Status;
 use Magento\Catalog\Model\ResourceModel\Product\CollectionFactory;
+use Magento\Customer\Api\Data\GroupInterface;
 use Magento\Framework\ObjectManager\ResetAfterRequestInterface;
 use Magento\Framework\Pricing\Amount\AmountInterface;
 use Magento\Store\Model\StoreManagerInterface;
@@ -53,6 +54,8 @@ class Offers
         $offers = [];
         foreach ($products as $product) {
             $id = (int) $product->getId();
+            // In cron, the cart's price model applies rules only to a product that names a customer group.
+            $product->setCustomerGroupId(GroupInterface::NOT_LOGGED_IN_ID);
             try {
                 $offers[$id] = ['id' => $id, 'price' => $this->price($product), 'surcharges' => $this->choices($product)]
                     + $this->stock->of($product, $store->getWebsite());

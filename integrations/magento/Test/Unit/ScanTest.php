@@ -23,7 +23,7 @@ class ScanTest extends TestCase
         $entries = $this->createMock(Entries::class);
         $entries->method('due')->willReturn([1 => Due::Everything, 2 => Due::Everything, 3 => Due::Rescan], []);
         $entries->expects($this->once())->method('settle')->willReturnCallback(function (string $kind, array $digests): void {
-            $this->assertSame([1 => ['content', 'offer'], 2 => ['content'], 3 => ['offer']], array_map('array_keys', $digests));
+            $this->assertSame([1 => ['content', 'offer'], 2 => ['content', 'offer'], 3 => ['offer']], array_map('array_keys', $digests));
         });
         $logger = $this->createMock(\Psr\Log\LoggerInterface::class);
         $logger->expects($this->once())->method('error')->with($this->stringContains('product 2'));
