@@ -282,7 +282,7 @@ CREATE TABLE looked_up (
 );
 
 -- The nodes of the entities that differ, as their source wrote them. Never served.
-CREATE TABLE merge_queue (
+CREATE UNLOGGED TABLE merge_queue (
     source text COLLATE "C" NOT NULL,
     -- NULL for a stored entity that the sync did not mention, which is kept and looked up.
     slice  integer,
@@ -663,7 +663,7 @@ CREATE TABLE raw_documents (
 );
 
 CREATE INDEX raw_documents_entity ON raw_documents (source, entity);
-CREATE INDEX raw_documents_wants ON raw_documents USING gin (wants) WITH (gin_pending_list_limit='256');
+CREATE INDEX raw_documents_wants ON raw_documents USING gin (wants) WITH (fastupdate=off);
 
 -- The words that a typo may have meant. One that no product has any more matches nothing.
 CREATE TABLE search_words (

@@ -21,7 +21,9 @@ CREATE TEMP TABLE staged_nodes (
     version bigint NOT NULL,
     -- Parsed only where there is a stored document to compare it with.
     data    text NOT NULL,
-    wants   text[] COLLATE "C"
+    wants   text[] COLLATE "C",
+    -- The on-demand nodes that it may refer to.
+    demands text[] COLLATE "C"
 ) WITH (toast_tuple_target = 8160) ON COMMIT DROP;
 
 CREATE TEMP TABLE staged_differences (

@@ -54,12 +54,10 @@ INSERT INTO merge_queue (source, entity) SELECT @source, entity FROM kept;
 -- name: StageDemands :exec
 -- An on-demand node is stored only beside a referrer, so it travels in the slice of each one, changed or not.
 WITH named AS MATERIALIZED (
-    SELECT s.entity, unnest(udl_refs(@source::text, s.data::jsonb) || s.wants) COLLATE "C" AS id
-    FROM staged_nodes s JOIN staged_differences d ON d.entity = s.entity
-    WHERE s.type <> ALL(@on_demand::text[]) AND EXISTS (SELECT FROM staged_nodes o WHERE o.type = ANY(@on_demand::text[]))
+    SELECT s.entity, unnest(s.demands) AS id FROM staged_nodes s JOIN staged_differences d ON d.entity = s.entity
 ), demands AS (
     INSERT INTO staged_demands (entity, demanded)
-    SELECT DISTINCT named.entity, o.entity FROM named JOIN staged_nodes o ON o.id = named.id WHERE o.type = ANY(@on_demand::text[])
+    SELECT DISTINCT named.entity, o.entity FROM named JOIN staged_nodes o ON o.id = named.id
     RETURNING demanded
 )
 DELETE FROM staged_differences d USING demands WHERE d.entity = demands.demanded;
@@ -97,11 +95,13 @@ SELECT @source, p.slice, p.entity, s.id, s.type, s.scope, s.data, s.wants
 FROM staged_slices p LEFT JOIN staged_nodes s ON s.entity = p.entity;
 
 -- name: BeginMerge :exec
+-- The row in slice -1 is never taken. If it is gone, a crash or a failover has emptied the queue.
+WITH witness AS (INSERT INTO merge_queue (source, slice, entity) VALUES (@source, -1, ''))
 INSERT INTO merges (source, run_started_at, slices, coverage) VALUES (@source, @run_started_at, @slices, @coverage);
 
 -- name: GetMerge :one
 SELECT m.slices, m.written, m.coverage FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
-WHERE m.source = @source;
+WHERE m.source = @source AND EXISTS (SELECT FROM merge_queue q WHERE q.source = m.source AND q.slice = -1);
 
 -- name: TakeSlice :many
 -- What was looked up since the sync began is newer than the export: a whole entity, or a node that has moved to one.

@@ -20,6 +20,7 @@ func (q *Queries) AnalyzeGrown(ctx context.Context, factor float64) error {
 }
 
 const beginMerge = `-- name: BeginMerge :exec
+WITH witness AS (INSERT INTO merge_queue (source, slice, entity) VALUES ($1, -1, ''))
 INSERT INTO merges (source, run_started_at, slices, coverage) VALUES ($1, $2, $3, $4)
 `
 
@@ -30,6 +31,7 @@ type BeginMergeParams struct {
 	Coverage     []byte
 }
 
+// The row in slice -1 is never taken. If it is gone, a crash or a failover has emptied the queue.
 func (q *Queries) BeginMerge(ctx context.Context, arg BeginMergeParams) error {
 	_, err := q.db.Exec(ctx, beginMerge,
 		arg.Source,
@@ -90,7 +92,7 @@ func (q *Queries) FirstSyncIsLanding(ctx context.Context) (bool, error) {
 
 const getMerge = `-- name: GetMerge :one
 SELECT m.slices, m.written, m.coverage FROM merges m JOIN sources s ON s.name = m.source AND s.run_started_at = m.run_started_at
-WHERE m.source = $1
+WHERE m.source = $1 AND EXISTS (SELECT FROM merge_queue q WHERE q.source = m.source AND q.slice = -1)
 `
 
 type GetMergeRow struct {
@@ -168,25 +170,18 @@ func (q *Queries) QueueUnmentioned(ctx context.Context, source string) error {
 
 const stageDemands = `-- name: StageDemands :exec
 WITH named AS MATERIALIZED (
-    SELECT s.entity, unnest(udl_refs($1::text, s.data::jsonb) || s.wants) COLLATE "C" AS id
-    FROM staged_nodes s JOIN staged_differences d ON d.entity = s.entity
-    WHERE s.type <> ALL($2::text[]) AND EXISTS (SELECT FROM staged_nodes o WHERE o.type = ANY($2::text[]))
+    SELECT s.entity, unnest(s.demands) AS id FROM staged_nodes s JOIN staged_differences d ON d.entity = s.entity
 ), demands AS (
     INSERT INTO staged_demands (entity, demanded)
-    SELECT DISTINCT named.entity, o.entity FROM named JOIN staged_nodes o ON o.id = named.id WHERE o.type = ANY($2::text[])
+    SELECT DISTINCT named.entity, o.entity FROM named JOIN staged_nodes o ON o.id = named.id
     RETURNING demanded
 )
 DELETE FROM staged_differences d USING demands WHERE d.entity = demands.demanded
 `
 
-type StageDemandsParams struct {
-	Source   string
-	OnDemand []string
-}
-
 // An on-demand node is stored only beside a referrer, so it travels in the slice of each one, changed or not.
-func (q *Queries) StageDemands(ctx context.Context, arg StageDemandsParams) error {
-	_, err := q.db.Exec(ctx, stageDemands, arg.Source, arg.OnDemand)
+func (q *Queries) StageDemands(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, stageDemands)
 	return err
 }
 

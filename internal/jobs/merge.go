@@ -15,13 +15,19 @@ import (
 
 // A table's statistics are renewed when it has grown by these factors: between two slices, and before the source is served.
 const (
-	growthWhileMerging = 2
-	growthWhenMerged   = 1.2
+	growthWhileMerging = 3
+	growthWhenMerged   = 1
 )
+
+// The statistics taken between slices only have to plan the next ones, so a small sample will do.
+const smallSamples = "SET LOCAL default_statistics_target = 5"
 
 // mergeStep writes one slice. Look-ups and other writers take their turn between two.
 func (e *Engine) mergeStep(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource, merge store.Merge) (stepResult, error) {
 	queries := dbgen.New(tx)
+	if _, err := tx.Exec(ctx, smallSamples); err != nil {
+		return stepResult{}, err
+	}
 	if err := queries.AnalyzeGrown(ctx, growthWhileMerging); err != nil {
 		return stepResult{}, fmt.Errorf("renew the statistics: %w", err)
 	}

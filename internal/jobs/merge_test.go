@@ -71,6 +71,19 @@ func TestAFirstSyncThatIsKilledResumesAtItsSlice(t *testing.T) {
 	assert.Zero(t, value[int](server, `SELECT (SELECT count(*) FROM merges) + (SELECT count(*) FROM merge_queue)`))
 }
 
+func TestASyncWhoseQueueIsLostQueuesWhatStillDiffers(t *testing.T) {
+	t.Parallel()
+	want := manyTitles(4500, "mug")
+	server := register(t, pgtest.New(t), only(newUpstream(maps.Clone(want))))
+	// A crash of Postgres empties the unlogged queue. Here that happens as the second of five slices commits.
+	server.exec(`CREATE FUNCTION lose() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN DELETE FROM merge_queue; RETURN NULL; END $$;
+		CREATE TRIGGER lose AFTER UPDATE ON sources FOR EACH ROW
+		WHEN (NEW.progress_done = 2 AND NEW.progress_total = 5 AND OLD.progress_done = 1) EXECUTE FUNCTION lose()`)
+
+	assert.Equal(t, want, server.run().await().titles())
+	assert.Zero(t, value[int](server, `SELECT count(*) FROM nodes WHERE seq <> created_seq AND type = 'Thing'`))
+}
+
 func TestAnEditGoesBetweenTheSlicesOfALargeReconcile(t *testing.T) {
 	t.Parallel()
 	shop := newUpstream(manyTitles(4500, "old"))

@@ -117,7 +117,7 @@ func (s *Staging) queue(ctx context.Context, options MergeOptions) (err error) {
 			return err
 		}
 	}
-	if err := s.queries.StageDemands(ctx, dbgen.StageDemandsParams{Source: s.name, OnDemand: s.onDemand}); err != nil {
+	if err := s.queries.StageDemands(ctx); err != nil {
 		return err
 	}
 	merge := dbgen.BeginMergeParams{Source: s.name, RunStartedAt: options.RunStartedAt}

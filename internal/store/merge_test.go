@@ -71,7 +71,7 @@ func TestALargeMergeCommitsWholeEntitiesAThousandNodesAtATime(t *testing.T) {
 		assert.Greater(t, commits, 2)
 		require.Equal(t, expected(upstream), stored(t, pool))
 	}
-	assert.Empty(t, column[string](t, pool, `SELECT entity FROM merge_queue WHERE slice IS NOT NULL`))
+	assert.Empty(t, column[string](t, pool, `SELECT entity FROM merge_queue WHERE slice >= 0`))
 }
 
 func TestASmallDifferenceInALargeShopIsOneTransaction(t *testing.T) {

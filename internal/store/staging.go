@@ -147,7 +147,7 @@ func (s *Staging) Put(ctx context.Context, entity source.Entity) error {
 	s.entities = append(s.entities, []any{entity.Key.String(), s.version})
 	s.buffered += 128
 	for _, row := range rows {
-		s.nodes = append(s.nodes, []any{row.ID, row.Type, row.Scope, row.Entity, s.version, row.Data, row.wants})
+		s.nodes = append(s.nodes, []any{row.ID, row.Type, row.Scope, row.Entity, s.version, row.Data, row.wants, s.demandsOf(row)})
 		s.buffered += len(row.Data)
 	}
 	if s.buffered < flushBytes {
@@ -167,7 +167,7 @@ func (s *Staging) flush(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("stage entities: %w", err)
 	}
-	columns := []string{"id", "type", "scope", "entity", "version", "data", "wants"}
+	columns := []string{"id", "type", "scope", "entity", "version", "data", "wants", "demands"}
 	if _, err := s.tx.CopyFrom(ctx, pgx.Identifier{"staged_nodes"}, columns, pgx.CopyFromRows(s.nodes)); err != nil {
 		return fmt.Errorf("stage nodes: %w", err)
 	}
