@@ -32,12 +32,12 @@ func (c Change) summarize() string {
 	}
 }
 
-// differences descends into two objects, so that a long one shows only the members that changed.
+// differences descends into two objects or lists of metafields, so that a long one shows only the members that changed.
 func differences(path string, was, now any) []string {
-	before, wasObject := was.(map[string]any)
-	after, isObject := now.(map[string]any)
-	if !wasObject || !isObject || member(now, "amount") != nil {
-		return []string{fmt.Sprintf("%s: %s → %s", path, describe(was), describe(now))}
+	before, after := members(was), members(now)
+	if before == nil || after == nil || reflect.DeepEqual(before, after) {
+		from, to := shorten(describe(was), describe(now))
+		return []string{fmt.Sprintf("%s: %s → %s", path, from, to)}
 	}
 	both := maps.Clone(before)
 	maps.Copy(both, after)
@@ -48,6 +48,27 @@ func differences(path string, was, now any) []string {
 		}
 	}
 	return found
+}
+
+// members gives the parts of an object, or of a list of metafields by their names. It is nil for any other value, and for money.
+func members(value any) map[string]any {
+	if object, isObject := value.(map[string]any); isObject && object["amount"] == nil {
+		return object
+	}
+	list, _ := value.([]any)
+	if len(list) == 0 {
+		return nil
+	}
+	named := map[string]any{}
+	for _, item := range list {
+		namespace, _ := member(item, "namespace").(string)
+		key, _ := member(item, "key").(string)
+		if namespace == "" || key == "" {
+			return nil
+		}
+		named[namespace+"."+key] = member(item, "value")
+	}
+	return named
 }
 
 func describe(value any) string {
@@ -63,10 +84,27 @@ func describe(value any) string {
 		encoded, _ := json.Marshal(value)
 		text = string(encoded)
 	}
-	if letters := []rune(text); len(letters) > longestValue {
-		text = string(letters[:longestValue]) + "…"
-	}
 	return text
+}
+
+// shorten cuts two long values so that the first place where they differ stays in view.
+func shorten(was, now string) (from, to string) {
+	before, after := []rune(was), []rune(now)
+	common := 0
+	for common < min(len(before), len(after)) && before[common] == after[common] {
+		common++
+	}
+	cut := func(letters []rune) string {
+		var prefix, suffix string
+		if common >= longestValue {
+			prefix, letters = "…", letters[common-longestValue/2:]
+		}
+		if len(letters) > longestValue {
+			suffix, letters = "…", letters[:longestValue]
+		}
+		return prefix + string(letters) + suffix
+	}
+	return cut(before), cut(after)
 }
 
 // Subject names the node for a person: by its SKU if it has one, and with its store view or locale.
