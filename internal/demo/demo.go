@@ -67,6 +67,11 @@ func Run(ctx context.Context, options Options, out io.Writer, display *progress.
 	if st.cfg, err = folder.writeConfig(st); err != nil {
 		return err
 	}
+	if st.shop != nil {
+		if err := folder.writeShopCredentials(st.shop); err != nil {
+			return err
+		}
+	}
 
 	log := app.NewLogger(st.cfg.Log, display)
 	database, err := app.OpenDatabase(ctx, st.cfg, log)

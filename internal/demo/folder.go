@@ -15,6 +15,7 @@ import (
 
 	"github.com/udl-go/udl/internal/app"
 	"github.com/udl-go/udl/internal/config"
+	"github.com/udl-go/udl/internal/sim/shopsim"
 )
 
 // folder holds all that the demo writes. It lies below the one that the user
@@ -85,6 +86,14 @@ func (f *folder) writeConfig(st *stage) (*config.Config, error) {
 		return nil, err
 	}
 	return config.Load(f.configPath())
+}
+
+// writeShopCredentials saves what another server needs to connect to the simulated shop, as the guides do.
+// The names are those of the variables in deploy/udl.yaml.
+func (f *folder) writeShopCredentials(shop *shopsim.Shop) error {
+	text := fmt.Sprintf("SHOPIFY_STORE_DOMAIN=%s\nSHOPIFY_CLIENT_ID=%s\nSHOPIFY_CLIENT_SECRET=%s\nSHOPIFY_API_URL=%s\n",
+		shop.Domain(), shopsim.ClientID, shopsim.ClientSecret, shop.URL())
+	return os.WriteFile(filepath.Join(f.path, "shop.env"), []byte(text), 0o600)
 }
 
 // token is generated once, so that scripts and open pages survive a restart.

@@ -29,7 +29,8 @@ func (st *stage) addShopify() error {
 	if err != nil {
 		return fmt.Errorf("--currency: %q is not a currency's code, such as EUR or KWD", st.options.Currency)
 	}
-	shop, err := shopsim.Start(shopsim.Options{ImageBaseURL: st.url + picturePrefix, Currency: unit.String()})
+	// With LoopbackWebhooks, a user's own server on this machine can subscribe to the shop's webhooks.
+	shop, err := shopsim.Start(shopsim.Options{ImageBaseURL: st.url + picturePrefix, Currency: unit.String(), LoopbackWebhooks: true})
 	if err != nil {
 		return fmt.Errorf("start the simulated shop: %w", err)
 	}
