@@ -14,7 +14,7 @@ builds:
 archives:
   - formats: [tar.gz]
     name_template: "udl_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSE, README.md, CHANGELOG.md, docs/*, deploy/*]
+    files: [LICENSE, README.md, CHANGELOG.md, docs/*, docs/guides/*, deploy/*]
 
 checksum:
   name_template: checksums.txt

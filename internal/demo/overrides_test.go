@@ -28,7 +28,7 @@ func TestTheGuideToOverridesWorksOnTheDemo(t *testing.T) {
 	require.Equal(t, http.StatusNoContent, send(http.MethodDelete, "/demo/copy?handle=harbour-cotton-tee", form, "").Status)
 	d.WaitQuery(title, `{"shopifyProduct":{"title":"Harbour Cotton Tee"}}`)
 
-	guide, err := os.ReadFile("../../docs/overrides.md")
+	guide, err := os.ReadFile("../../docs/guides/override-and-import.md")
 	require.NoError(t, err)
 	sheet := regexp.MustCompile(`(?s)<<'CSV'\n(.*?)CSV\n`).FindSubmatch(guide)[1]
 	assert.JSONEq(t, `{"applied":2,"ignored":0,"rejected":[],"unmatched":1,"ignoredColumns":["Carton"],"ignoredFields":["price.regular"]}`,

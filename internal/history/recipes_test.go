@@ -19,9 +19,12 @@ import (
 // The recipes run as the reporting role, so they also show that it can read all that they need.
 func TestTheManualsRecipesGiveTheRightAnswers(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/history.md")
+	manual, err := os.ReadFile("../../docs/sql.md")
 	require.NoError(t, err)
-	recipes := regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(string(manual), -1)
+	_, section, _ := strings.Cut(string(manual), "\n### History recipes\n")
+	guide, err := os.ReadFile("../../docs/guides/recover-from-a-bad-edit.md")
+	require.NoError(t, err)
+	recipes := regexp.MustCompile("(?s)(?:```sql|<<'SQL')\n(.*?);\n(?:```|SQL)").FindAllStringSubmatch(section+string(guide), -1)
 	require.Len(t, recipes, 5)
 
 	m := start(t, "")

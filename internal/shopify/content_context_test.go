@@ -59,11 +59,12 @@ func TestContentDoesNotLeadToAProductThatTheCountryHides(t *testing.T) {
 
 func TestExamplesInTheDocsFindSomething(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/shopify-content.md")
+	manual, err := os.ReadFile("../../docs/queries.md")
 	require.NoError(t, err)
 	m := abroad(t, localizedContent(t), "countries: all, languages: all")
 
-	examples := regexp.MustCompile("(?s)```graphql\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	aboutShopify, _, _ := strings.Cut(string(manual), "\n## The catalogue\n")
+	examples := regexp.MustCompile("(?s)```graphql\n(.*?)```").FindAllStringSubmatch(aboutShopify, -1)
 	require.NotEmpty(t, examples)
 	for _, example := range examples {
 		var data map[string]any

@@ -54,7 +54,8 @@ func TestEveryRecipeInTheManualGivesRows(t *testing.T) {
 	t.Parallel()
 	manual, err := os.ReadFile("../../docs/sql.md")
 	require.NoError(t, err)
-	recipes := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	section := regexp.MustCompile(`(?s)\n## Recipes\n.*?\n## `).FindString(string(manual))
+	recipes := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(section, -1)
 	require.NotEmpty(t, recipes)
 	shop := generatedShop(t, 80)
 	for range 2 {
