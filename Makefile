@@ -18,8 +18,8 @@ test: ## Run the tests, on a Postgres that they start themselves
 	go test ./...
 
 SEED ?= 1
-chaos: ## Run the long fault test; SEED picks the faults
-	go test ./internal/testkit/chaos -count 1 -timeout 30m -v -long -seed $(SEED)
+chaos: ## Run the long fault test; SEED picks the faults, and docs/reliability.md has ARGS
+	go test ./internal/testkit/chaos -count 1 -timeout 2h -v -long -seed $(SEED) $(ARGS)
 
 FUZZTIME ?= 20s
 # By default Go may spend a minute shrinking one new input, which is the whole of a short run.

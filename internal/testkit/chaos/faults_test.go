@@ -3,7 +3,10 @@ package chaos_test
 import (
 	"math/rand/v2"
 	"net/http"
+	"slices"
+	"strconv"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -18,9 +21,26 @@ const shopifyPatience = 5 * time.Second
 // fault breaks something and puts it back. The victim has just acknowledged a webhook.
 type fault func(w *world, victim *instance)
 
-func (w *world) killServer(victim *instance) { w.kill("servers", victim) }
+func (w *world) killServer(victim *instance) {
+	const writing = "SELECT count(DISTINCT application_name) FROM pg_stat_activity WHERE application_name = $1 AND backend_xid IS NOT NULL"
+	var count int
+	if w.mirror.QueryRow(w.t.Context(), writing, strconv.Itoa(slices.Index(w.servers, victim))).Scan(&count) == nil {
+		w.tally.add("fault: single kills of a server that had uncommitted writes just before", count)
+	}
+	w.kill("a server", victim)
+}
 
-func (w *world) killBothServers(victim *instance) { w.kill("servers", victim, w.other(victim)) }
+func (w *world) killBothServers(victim *instance) { w.kill("a server", victim, w.other(victim)) }
+
+// freezeServer stops a server wherever it is, until the other has written and has applied the webhook that it took in.
+func (w *world) freezeServer(victim *instance) {
+	victim.process.Signal(syscall.SIGSTOP)
+	defer victim.process.Signal(syscall.SIGCONT)
+	started := time.Now()
+	w.requireWritesRecover("a frozen server", w.other(victim))
+	w.await("the webhooks are applied", "SELECT NOT EXISTS (SELECT FROM pending_keys WHERE source = 'witness' AND cause IS NOT NULL)")
+	w.tally.time("return of look-ups after a frozen server", started)
+}
 
 func (w *world) killFollower(*instance) { w.kill("the follower", w.follower) }
 
@@ -28,6 +48,7 @@ func (w *world) kill(role string, victims ...*instance) {
 	for _, victim := range victims {
 		victim.process.Kill()
 		require.Equal(w.t, -1, victim.process.Wait(), "it had exited by itself:\n%s", victim.process.Stderr)
+		require.NotContains(w.t, victim.process.Stderr.String(), "panic")
 		w.tally.add("fault: kill -9 of "+role, 1)
 	}
 	for _, victim := range victims {
@@ -44,10 +65,10 @@ func (w *world) restartPostgres(*instance) {
 }
 
 func (w *world) crashPostgres(*instance) {
-	before := w.postgres.recoveries()
+	recoveries := w.postgres.countInLog("automatic recovery in progress")
 	w.postgres.crash()
 	w.sitOutOutage()
-	require.Greater(w.t, w.postgres.recoveries(), before, "Postgres did not crash")
+	require.Positive(w.t, recoveries(), "Postgres did not crash")
 	w.tally.add("fault: crashes of Postgres", 1)
 }
 

@@ -51,7 +51,8 @@ func (w *world) killInMidMerge(*instance) {
 		// Its session notices the kill, and lets go of its locks, only once it is past the gate.
 		merger.process.Kill()
 		openGate()
-		w.kill("a server in mid-merge", merger)
+		w.kill("a server", merger)
+		w.tally.add("fault: kills of a server in mid-merge", 1)
 	})
 }
 
@@ -59,21 +60,22 @@ func (w *world) freezeInMidMerge(*instance) {
 	w.inMidMerge(func(merger *instance, openGate func()) {
 		merger.process.Signal(syscall.SIGSTOP)
 		defer merger.process.Signal(syscall.SIGCONT)
-		w.requireWritesRecover("a frozen server", w.other(merger), openGate)
+		openGate()
+		w.requireWritesRecover("a server frozen in mid-merge", w.other(merger))
 	})
 }
 
 func (w *world) silenceInMidMerge(*instance) {
 	w.inMidMerge(func(merger *instance, openGate func()) {
 		merger.proxy.Silence()
-		w.requireWritesRecover("connections gone silent", merger, openGate)
+		openGate()
+		w.requireWritesRecover("connections gone silent in mid-merge", merger)
 	})
 }
 
 // requireWritesRecover waits until a server accepts a push, which needs the numbering lock.
-func (w *world) requireWritesRecover(fault string, server *instance, openGate func()) {
+func (w *world) requireWritesRecover(fault string, server *instance) {
 	started := time.Now()
-	openGate()
 	apptest.Eventually(w.t, func() error {
 		const note = `{"operation": "upsert", "nodeType": "Probe", "nodeId": "probe", "data": {}}`
 		reply, err := server.Try(http.MethodPost, server.URL+"/_webhooks/notes/sync", note, apptest.Bearer(server.AdminToken)...)
@@ -84,5 +86,5 @@ func (w *world) requireWritesRecover(fault string, server *instance, openGate fu
 	})
 	assert.Less(w.t, time.Since(started), recoveryLimit, fault)
 	w.tally.time("return of writes after "+fault, started)
-	w.tally.add("fault: "+fault+" in mid-merge", 1)
+	w.tally.add("fault: "+fault, 1)
 }

@@ -43,7 +43,7 @@ func newPostgres(t *testing.T) *postgres {
 
 func (p *postgres) start() {
 	claim, err := localpg.Open(p.t.Context(), localpg.Options{Dir: p.dir, BinDir: p.binDir, Settings: map[string]string{
-		"max_connections": "200", "shared_buffers": "64MB", "min_dynamic_shared_memory": "0",
+		"max_connections": "200", "shared_buffers": "64MB", "min_dynamic_shared_memory": "0", "max_wal_size": "128MB",
 	}})
 	require.NoError(p.t, err)
 	p.claim = claim
@@ -65,9 +65,11 @@ func (p *postgres) crash() {
 	p.stop()
 }
 
-// recoveries counts the starts that had to replay the log.
-func (p *postgres) recoveries() int {
-	return strings.Count(p.read("postgres.log"), "automatic recovery in progress")
+// countInLog returns a count of how often Postgres logs a text from now on.
+func (p *postgres) countInLog(text string) func() int {
+	before := p.read("postgres.log")
+	// A log that has grown large starts afresh, and then has no such prefix.
+	return func() int { return strings.Count(strings.TrimPrefix(p.read("postgres.log"), before), text) }
 }
 
 func (p *postgres) read(name string) string {

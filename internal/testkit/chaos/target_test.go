@@ -104,7 +104,7 @@ type change struct {
 
 // requireEveryChangeAnnounced requires the first accepted call that reaches past a change to name its node, or to say "everything".
 func (w *world) requireEveryChangeAnnounced() {
-	rows, err := w.mirror.Query(w.t.Context(), `SELECT node_id, seq FROM history WHERE type NOT LIKE 'Udl%' ORDER BY seq`)
+	rows, err := w.mirror.Query(w.t.Context(), `SELECT node_id, seq FROM seen_changes WHERE type NOT LIKE 'Udl%' ORDER BY seq`)
 	require.NoError(w.t, err)
 	changes, err := pgx.CollectRows(rows, pgx.RowToStructByPos[change])
 	require.NoError(w.t, err)

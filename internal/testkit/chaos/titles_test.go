@@ -26,12 +26,20 @@ func newTitles() *titles { return &titles{allowed: map[titled]bool{}, seen: map[
 
 // allow must follow every edit.
 func (s *titles) allow(shop *shopsim.Shop) {
-	shown := shop.Expect(shopsim.Headless).Products
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for gid, product := range shown {
-		s.allowed[titled{gid, product.Title}] = true
+	for _, country := range countries() {
+		for gid, product := range shop.ExpectIn(shopsim.Headless, country, "en").Products {
+			s.allowed[titled{gid, product.Title}] = true
+			// A market may adapt the title, and the stored document has the original.
+			s.allowed[titled{gid, shop.Product(idOf(gid)).Title}] = true
+		}
 	}
+}
+
+func idOf(gid string) shopsim.ID {
+	_, id := shopsim.ParseGID(gid)
+	return id
 }
 
 func (s *titles) saw(where string, products ...titled) {
@@ -44,11 +52,15 @@ func (s *titles) saw(where string, products ...titled) {
 
 func (w *world) requireNothingHiddenShown() {
 	rows, err := w.mirror.Query(w.t.Context(),
-		`SELECT DISTINCT shopify_id, title FROM history WHERE source = 'shop' AND type = 'ShopifyProduct' AND title IS NOT NULL`)
+		`SELECT DISTINCT shopify_id, title FROM seen_changes WHERE source = 'shop' AND type = 'ShopifyProduct' AND title IS NOT NULL`)
 	require.NoError(w.t, err)
 	stored, err := pgx.CollectRows(rows, pgx.RowToStructByPos[titled])
 	require.NoError(w.t, err)
 	w.titles.saw("the nodes table", stored...)
+
+	var private []string
+	require.NoError(w.t, w.mirror.QueryRow(w.t.Context(), "SELECT ARRAY(SELECT DISTINCT node_id FROM seen_changes WHERE private)").Scan(&private))
+	assert.Empty(w.t, private, "these held a price or a text of a market or language that is not public")
 
 	w.titles.mu.Lock()
 	defer w.titles.mu.Unlock()

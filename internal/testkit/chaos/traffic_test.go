@@ -15,6 +15,9 @@ import (
 	"github.com/udl-go/udl/internal/testkit/apptest"
 )
 
+// mostProducts keeps the shop, and so the time of its syncs, from growing throughout a long run.
+const mostProducts = 50
+
 const listsQuery = `{ allShopifyProducts(source: "shop") { shopifyId title } allCatalogProducts(limit: 50) { name } }`
 
 // startTraffic keeps the servers busy. Its stop waits until each kind of request has succeeded at least once.
@@ -24,13 +27,13 @@ func (w *world) startTraffic() (stop func()) {
 		random := stream(uint64(actor) + 1)
 		stops = append(stops, w.repeat(100*time.Millisecond, func(context.Context) { step(random) }))
 	}
-	for actor, step := range []func(*rand.Rand){w.editMagento, w.editSpace} {
+	for actor, step := range []func(*rand.Rand){w.editMagento, w.editSpace, w.overrideCopy} {
 		random := stream(uint64(actor) + 5)
 		stops = append(stops, w.repeat(300*time.Millisecond, func(context.Context) { step(random) }))
 	}
 	return func() {
 		for _, name := range []string{
-			"acknowledged: Magento events", "acknowledged: Contentful webhooks",
+			"acknowledged: Magento events", "acknowledged: Contentful webhooks", "acknowledged: overrides",
 			"acknowledged: shop webhooks", "acknowledged: imports", "acknowledged: pushes", "checked: query replies",
 		} {
 			apptest.Eventually(w.t, func() error {
@@ -65,15 +68,23 @@ func (w *world) answered(what string, status int, err error) bool {
 
 func (w *world) anyServer(random *rand.Rand) *instance { return w.servers[random.IntN(len(w.servers))] }
 
-// editShop makes any edit, or hides a product under a new title. Its webhooks are lost or repeated at random.
+// editShop makes any edit of products, markets or content, or hides a product under a new title. Its webhooks are lost or repeated at random.
 func (w *world) editShop(random *rand.Rand) {
-	if random.IntN(20) == 0 {
-		products := w.shop.Products()
-		assert.NoError(w.t, w.shop.UpdateProduct(products[random.IntN(len(products))].ID, func(p *shopsim.Product) {
+	products := w.shop.Products()
+	chosen := products[random.IntN(len(products))].ID
+	switch roll := random.IntN(20); {
+	case len(products) > mostProducts:
+		assert.NoError(w.t, w.shop.DeleteProduct(chosen))
+	case roll == 0:
+		assert.NoError(w.t, w.shop.UpdateProduct(chosen, func(p *shopsim.Product) {
 			p.Status, p.Title = shopsim.Draft, fmt.Sprint("Draft ", random.Uint32())
 		}))
 		w.shop.CreateProduct(shopsim.Product{Title: fmt.Sprint("Replacement ", random.Uint32())})
-	} else {
+	case roll < 5:
+		w.shop.RandomMarketEdit(random)
+	case roll < 9:
+		w.shop.RandomContentEdit(random)
+	default:
 		w.shop.RandomEdit(random)
 	}
 	w.titles.allow(w.shop)

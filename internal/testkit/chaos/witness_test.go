@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	editsPerStrike   = 4
+	editsPerStrike   = 3
 	unannouncedTitle = "Never announced"
 )
 
@@ -24,7 +25,9 @@ const (
 type witness struct {
 	t        *testing.T
 	shop     *shopsim.Shop
-	unedited []*shopsim.Product
+	products []*shopsim.Product
+	// next is the index of the first product that has not been edited.
+	next atomic.Int64
 	// edited maps a product's global id to its new title.
 	edited      map[string]string
 	unannounced string
@@ -36,17 +39,16 @@ func newWitness(t *testing.T, strikes int) *witness {
 	shop := shopsim.New(t, shopsim.Options{Domain: "witness.myshopify.com"})
 	shop.Generate(shopsim.Catalog{Products: strikes*editsPerStrike + 1, NoHidden: true, Variants: 1, Images: 1, DescriptionBytes: 50, Collections: 3})
 	// A delta reads recent changes again, so the newest change is on a product that is never edited.
-	unedited := shop.Products()
+	products := shop.Products()
 	shop.CreateProduct(shopsim.Product{Title: "Newest"}, shopsim.Silent)
-	w := &witness{t: t, shop: shop, unedited: unedited, edited: map[string]string{}}
+	w := &witness{t: t, shop: shop, products: products, edited: map[string]string{}}
 	t.Cleanup(w.deliveries.Wait)
 	return w
 }
 
 func (w *witness) retitleNext(title string) (gid string, webhook shopsim.Webhook) {
 	w.shop.CaptureWebhooks(true)
-	product := w.unedited[0]
-	w.unedited = w.unedited[1:]
+	product := w.products[w.next.Add(1)-1]
 	require.NoError(w.t, w.shop.UpdateProduct(product.ID, func(p *shopsim.Product) { p.Title = title }, shopsim.Untraced))
 	webhooks := w.shop.TakeWebhooks()
 	require.Len(w.t, webhooks, 1)
@@ -108,4 +110,5 @@ func (w *world) requireAcknowledgedWebhooks() {
 		}
 		return nil
 	})
+	w.tally.add("checked: witnessed webhooks whose edit is stored", len(w.witness.edited))
 }

@@ -13,25 +13,10 @@ import (
 
 	"github.com/udl-go/udl/internal/sim/shopsim"
 	"github.com/udl-go/udl/internal/testkit/apptest"
-	"github.com/udl-go/udl/internal/testkit/feedtest"
 	"github.com/udl-go/udl/internal/testkit/pgtest"
 )
 
 const readToken = "chaos-read-token"
-
-// historySQL records every committed change, since the product keeps only each node's latest.
-const historySQL = `
-CREATE TABLE history (node_id text, seq bigint, source text, type text, shopify_id text, title text);
-CREATE FUNCTION record_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-	INSERT INTO history VALUES (NEW.id, NEW.seq, NEW.source, NEW.type, NEW.shopify_id, NEW.data ->> 'title');
-	RETURN NULL;
-END $$;
-CREATE FUNCTION record_deletion() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-	INSERT INTO history VALUES (NEW.node_id, NEW.seq, NEW.source, NEW.node_type);
-	RETURN NULL;
-END $$;
-CREATE TRIGGER record_write AFTER INSERT OR UPDATE ON nodes FOR EACH ROW EXECUTE FUNCTION record_write();
-CREATE TRIGGER record_deletion AFTER INSERT OR UPDATE ON deletions FOR EACH ROW EXECUTE FUNCTION record_deletion()`
 
 // world is everything that a run starts.
 type world struct {
@@ -64,10 +49,17 @@ func newWorld(t *testing.T, plan plan) *world {
 	w := &world{t: t, tally: newTally(), postgres: newPostgres(t), writes: newWrites(), titles: newTitles()}
 	w.shop = shopsim.New(t, shopsim.Options{})
 	w.shop.Generate(shopsim.Catalog{Products: 25, Seed: *seed})
+	w.shop.GenerateContent()
+	w.shop.Localize(len(countries()), 2)
 	w.shop.CaptureWebhooks(true)
 	w.titles.allow(w.shop)
 	w.witness = newWitness(t, len(plan.faults()))
 	w.neighbours = newNeighbours(t)
+	if plan.fullDisks > 0 {
+		w.postgres.moveToSmallDisk()
+	} else {
+		w.tally.add("fault: a full disk, which this run leaves out", 0)
+	}
 	if plan.clockJumps > 0 {
 		w.postgres.fakeClock()
 	}
@@ -79,27 +71,41 @@ func newWorld(t *testing.T, plan plan) *world {
 		// The name tells whose session holds a lock.
 		w.servers = append(w.servers, w.install(fmt.Sprintf("%s&application_name=%d", mirrorURL, index), w.serverYAML()))
 	}
-	w.follower = w.install(replicaURL, fmt.Sprintf("remote: {url: %q, token: %s}\n", w.servers[0].URL, readToken))
+	w.follower = w.installFollower(replicaURL)
 	w.awaitReady()
 	w.awaitOutboundCalls()
 	apptest.Eventually(t, func() error {
-		_, err := w.mirror.Exec(t.Context(), historySQL+";"+gateSQL)
+		_, err := w.mirror.Exec(t.Context(), changeLogSQL()+";"+gateSQL)
 		return err
 	})
 	w.witness.editUnannounced()
 	return w
 }
 
+// serverYAML gathers webhooks only briefly, since in the long run a server lives for about a second.
 func (w *world) serverYAML() string {
-	return feedtest.ShopYAML(w.shop) + w.neighbours.yaml + fmt.Sprintf(`  witness:
-    {type: shopify, store_domain: %s, api_url: %q, admin_access_token: %s, webhook_secret: %s, publication: Headless, reconcile: 720h}
-  pim: {type: catalog}
-  notes: {type: push}
-remote:
+	return fmt.Sprintf(`remote:
   websockets: true
   webhooks:
+    debounce: 100ms
+    max_wait: 400ms
     trigger: [{url: %q, debounce: 200ms, max_wait: 1s, max_backoff: 1s}]
-`, w.witness.shop.Domain(), w.witness.shop.URL(), shopsim.AdminToken, shopsim.ClientSecret, w.target.url)
+sources:
+  shop: {%s, countries: all, languages: all}
+  witness: {%s, reconcile: 720h}
+  copy: {type: catalog, target: witness, override: [description]}
+  pim: {type: catalog}
+  notes: {type: push}
+`, w.target.url, shopSettings(w.shop), shopSettings(w.witness.shop)) + w.neighbours.yaml
+}
+
+func shopSettings(shop *shopsim.Shop) string {
+	return fmt.Sprintf("type: shopify, store_domain: %s, api_url: %q, admin_access_token: %s, webhook_secret: %s, publication: Headless",
+		shop.Domain(), shop.URL(), shopsim.AdminToken, shopsim.ClientSecret)
+}
+
+func (w *world) installFollower(databaseURL string) *instance {
+	return w.install(databaseURL, fmt.Sprintf("remote: {url: %q, token: %s}\n", w.servers[0].URL, readToken))
 }
 
 func (w *world) install(databaseURL, yaml string) *instance {

@@ -20,9 +20,15 @@ const disabledName = "Disabled product"
 
 // writes says of each SKU and note whether it must be stored or must be absent. A write that got
 // no acknowledgement may have happened or not, and is left out. Each map has one goroutine.
-type writes struct{ products, notes map[string]bool }
+type writes struct {
+	products, notes map[string]bool
+	// overrides maps the global id of a witness's product to its description.
+	overrides map[string]string
+}
 
-func newWrites() *writes { return &writes{products: map[string]bool{}, notes: map[string]bool{}} }
+func newWrites() *writes {
+	return &writes{products: map[string]bool{}, notes: map[string]bool{}, overrides: map[string]string{}}
+}
 
 func (w *world) post(what string, server *instance, path, body string) bool {
 	reply, err := server.Try(http.MethodPost, server.URL+path, body, apptest.Bearer(server.AdminToken)...)
@@ -66,6 +72,7 @@ func (w *world) pushNote(random *rand.Rand) {
 func (w *world) requireAcknowledgedWrites() {
 	w.requireStored(w.writes.products, `SELECT sku FROM catalog_products`)
 	w.requireStored(w.writes.notes, `SELECT substring(id FROM 'note-\d+') FROM nodes WHERE type = 'Note'`)
+	w.requireAcknowledgedOverrides()
 }
 
 func (w *world) requireStored(want map[string]bool, query string) {
@@ -73,7 +80,12 @@ func (w *world) requireStored(want map[string]bool, query string) {
 	require.NoError(w.t, err)
 	stored, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(w.t, err)
+	slices.Sort(stored)
 	wrong := maps.Clone(want)
-	maps.DeleteFunc(wrong, func(name string, present bool) bool { return slices.Contains(stored, name) == present })
+	maps.DeleteFunc(wrong, func(name string, present bool) bool {
+		_, found := slices.BinarySearch(stored, name)
+		return found == present
+	})
 	require.Empty(w.t, wrong, "acknowledged writes were lost (true: should be stored, false: should be absent)")
+	w.tally.add("checked: imported products and pushed notes that are stored or absent as acknowledged", len(want))
 }
