@@ -75,12 +75,12 @@ func Diff(from, to json.RawMessage) json.RawMessage {
 		}
 		return nil
 	}
-	if equal(from, to) {
-		return nil
-	}
 	before, after := objects(from), objects(to)
 	identity := identityOf(before)
 	if identity == nil || len(before) != len(after) {
+		if equal(from, to) {
+			return nil
+		}
 		return to
 	}
 	var changes []object
@@ -112,10 +112,10 @@ func diffMembers(before, after object) object {
 // identityOf returns the keys that tell a list's items apart, or nil if none do.
 func identityOf(items []object) []string {
 	for _, keys := range [][]string{{"shopifyId"}, {"namespace", "key"}, {"key"}, {"handle"}, {"url"}, {"name"}} {
-		distinct := map[string]bool{}
+		distinct := map[[2]string]bool{}
 		for _, item := range items {
 			if identity := pick(item, keys); len(identity) == len(keys) {
-				distinct[string(Encode(identity))] = true
+				distinct[[2]string{string(identity[keys[0]]), string(identity[keys[len(keys)-1]])}] = true
 			}
 		}
 		if len(items) > 0 && len(distinct) == len(items) {
@@ -158,18 +158,31 @@ func equal(a, b json.RawMessage) bool {
 }
 
 // members returns nil for anything but an object.
-func members(value json.RawMessage) (o object) {
-	if len(value) == 0 || value[0] != '{' || json.Unmarshal(value, &o) != nil {
+func members(value json.RawMessage) object {
+	if len(value) == 0 || value[0] != '{' {
 		return nil
 	}
-	return o
+	return membersOf(gjson.ParseBytes(value))
+}
+
+func membersOf(value gjson.Result) object {
+	found := object{}
+	for key, member := range value.ForEach {
+		found[key.Str] = json.RawMessage(member.Raw)
+	}
+	return found
 }
 
 // objects returns nil for anything but a list of objects.
 func objects(value json.RawMessage) (items []object) {
-	if len(value) == 0 || value[0] != '[' || json.Unmarshal(value, &items) != nil ||
-		slices.ContainsFunc(items, func(item object) bool { return item == nil }) {
+	if len(value) == 0 || value[0] != '[' {
 		return nil
+	}
+	for _, item := range gjson.ParseBytes(value).ForEach {
+		if !item.IsObject() {
+			return nil
+		}
+		items = append(items, membersOf(item))
 	}
 	return items
 }
