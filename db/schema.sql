@@ -240,6 +240,16 @@ CREATE INDEX history_time ON history_entries USING brin (changed_at) WITH (autos
 CREATE TRIGGER record_overlay BEFORE INSERT ON history_entries
     FOR EACH ROW WHEN (split_part(new.node_id, ':', 2) = ANY (ARRAY['ShopifyPrices', 'ShopifyExclusion', 'ShopifyTranslation'])) EXECUTE FUNCTION udl_record_overlay();
 
+-- What must still be removed from a history that is too long to search under the numbering lock.
+CREATE TABLE history_purges (
+    id      bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    source  text COLLATE "C" NOT NULL,
+    -- What the source may show now. Of a forgotten source it has only the type.
+    profile jsonb NOT NULL,
+    forget  boolean NOT NULL,
+    PRIMARY KEY (id)
+);
+
 -- The config's history_ttl. Zero turns the history off.
 CREATE TABLE history_settings (
     only_row boolean NOT NULL DEFAULT true,
@@ -720,7 +730,12 @@ CREATE TABLE sources (
     drift_repaired    bigint NOT NULL DEFAULT 0,
     drift_total       bigint NOT NULL DEFAULT 0,
     covered_mark      bigint,
-    PRIMARY KEY (name)
+    -- Set while the source's nodes are being deleted, some in each transaction. Any server carries on after a kill.
+    removal           text NOT NULL DEFAULT '',
+    -- The entity that the removal has reached. A pin keeps deleted rows in the index, so each step would pass them all again.
+    removal_place     text COLLATE "C" NOT NULL DEFAULT '',
+    PRIMARY KEY (name),
+    CHECK (removal = ANY (ARRAY['', 'disable', 'forget']))
 );
 
 -- One row for each call of udl_resync, under the id of its River job.
@@ -789,6 +804,8 @@ CREATE TABLE withdrawn_nodes (
     PRIMARY KEY (id),
     FOREIGN KEY (source) REFERENCES sources(name) ON DELETE CASCADE
 );
+
+CREATE INDEX withdrawn_nodes_source ON withdrawn_nodes (source, id);
 
 -- Each of UDL's write transactions holds the shared advisory lock (7695480, token), and beats here once it has lasted a few seconds.
 CREATE UNLOGGED TABLE writer_beats (
@@ -1320,6 +1337,44 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- Removes a forgotten source's history. In the merged catalogue that is its imports, the withdrawal of its values, all about
+-- the nodes that went with it, and for Magento the syncs of the nodes that it fed.
+CREATE FUNCTION udl_delete_forgotten_history(source_name text, source_type text) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan TO 'on' AS $$
+DECLARE
+    fed jsonb := jsonb_build_object('externalIds', jsonb_build_array(jsonb_build_object('source', source_name)));
+BEGIN
+    DELETE FROM history_entries WHERE starts_with(node_id, source_name || ':');
+    IF source_type IN ('magento', 'catalog') THEN
+        DELETE FROM history_entries h
+        WHERE h.node_id IN (SELECT node_id FROM history_entries WHERE starts_with(node_id, 'catalog:') AND old_fields @> fed AND (new_fields @> fed) IS NOT TRUE)
+          AND (h.old_fields @> fed AND (h.new_fields @> fed) IS NOT TRUE
+               OR source_type = 'magento' AND h.cause IN ('webhook', 'poll', 'reconcile')
+               OR (SELECT n.id FROM nodes n WHERE n.id = h.node_id) IS NULL);
+        DELETE FROM history_entries WHERE cause = 'import:' || source_name;
+    END IF;
+END $$;
+
+-- Removes what a source may no longer show. The catalogue's quantities cannot be told apart by source, so all of them go.
+CREATE FUNCTION udl_delete_tightened_history(source text, profile jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan TO 'on' AS $$
+DECLARE
+    prefix text := CASE WHEN profile ->> 'type' IN ('magento', 'catalog') THEN 'catalog' ELSE source END || ':';
+BEGIN
+    IF NOT profile @> '{"includeUnpublished": true}' THEN
+        DELETE FROM history_entries WHERE draft AND starts_with(node_id, source || ':');
+    END IF;
+    IF NOT profile @> '{"stockQuantities": true}' AND profile ->> 'type' IN ('shopify', 'magento', 'catalog') THEN
+        DELETE FROM history_entries
+        WHERE starts_with(node_id, prefix) AND event = 'updated' AND coalesce(old_quantity, new_quantity) IS NOT NULL
+          AND udl_without_quantities(old_fields) = udl_without_quantities(new_fields);
+        UPDATE history_entries
+        SET old_quantity = NULL, new_quantity = NULL,
+            old_fields = udl_without_quantities(old_fields), new_fields = udl_without_quantities(new_fields)
+        WHERE starts_with(node_id, prefix) AND (coalesce(old_quantity, new_quantity) IS NOT NULL OR (old_fields || new_fields) ? 'inventoryLevels');
+    END IF;
+END $$;
+
 -- The raw documents that want one of some nodes. Without the index, Postgres compares each stored want with each id.
 -- The planner counts that as one cheap test a row, but for a slice of a large sync it takes seconds.
 CREATE FUNCTION udl_documents_wanting(ids text[]) RETURNS text[]
@@ -1438,23 +1493,11 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Removes a forgotten source's history. In the merged catalogue that is its imports, the withdrawal of its values, all about
--- the nodes that went with it, and for Magento the syncs of the nodes that it fed.
+-- Has a forgotten source's history removed.
 CREATE FUNCTION udl_forget_history(source_name text, source_type text) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan TO 'on' AS $$
-DECLARE
-    fed jsonb := jsonb_build_object('externalIds', jsonb_build_array(jsonb_build_object('source', source_name)));
-BEGIN
-    DELETE FROM history_entries WHERE starts_with(node_id, source_name || ':');
-    IF source_type IN ('magento', 'catalog') THEN
-        DELETE FROM history_entries h
-        WHERE h.node_id IN (SELECT node_id FROM history_entries WHERE starts_with(node_id, 'catalog:') AND old_fields @> fed AND (new_fields @> fed) IS NOT TRUE)
-          AND (h.old_fields @> fed AND (h.new_fields @> fed) IS NOT TRUE
-               OR source_type = 'magento' AND h.cause IN ('webhook', 'poll', 'reconcile')
-               OR (SELECT n.id FROM nodes n WHERE n.id = h.node_id) IS NULL);
-        DELETE FROM history_entries WHERE cause = 'import:' || source_name;
-    END IF;
-END $$;
+LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT udl_purge_history_soon(source_name, jsonb_build_object('type', source_type), true)
+$$;
 
 -- False for a store without translations, whose writes then skip the editions.
 CREATE FUNCTION udl_has_editions() RETURNS boolean
@@ -1959,6 +2002,24 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
     SELECT path, part #>> '{}' FROM parts WHERE jsonb_typeof(part) <> 'object' AND part -> 0 -> '_match' IS NULL
 $$;
 
+-- Relinks a source's nodes for the profile that this transaction is about to store. It takes no numbering lock,
+-- and readers see the new links with that profile. The setting tells udl_track_links how far the work is done.
+CREATE FUNCTION udl_prepare_links(source_name text, profile jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    version bigint := (SELECT max(seq) FROM commits);
+    next_links jsonb := coalesce(profile -> 'links', '{}');
+BEGIN
+    IF NOT EXISTS (SELECT FROM nodes WHERE type = 'UdlSource' AND source = source_name AND coalesce(data -> 'links', '{}') <> next_links) THEN
+        RETURN;
+    END IF;
+    PERFORM udl_relink(ids, next_links) FROM (
+        SELECT array_agg(id) AS ids FROM (SELECT id, row_number() OVER () / 1000 AS part FROM nodes WHERE source = source_name) numbered
+        GROUP BY part OFFSET 0) parts;
+    PERFORM set_config('udl.prepared_links', (coalesce(nullif(current_setting('udl.prepared_links', true), ''), '{}')::jsonb
+        || jsonb_build_object(source_name, jsonb_build_object('links', next_links, 'version', version)))::text, true);
+END $$;
+
 -- The statement that indexes the products of type $1 among some rows of nodes. Their variants are indexed first.
 -- It writes the three tables whose names begin with `tables`.
 CREATE FUNCTION udl_product_indexer(node_rows text, mapping text, tables text DEFAULT 'product', variants text DEFAULT 'variant_index') RETURNS text
@@ -2067,6 +2128,36 @@ LANGUAGE sql STABLE ROWS 1 AS $$
     FROM nodes n
     WHERE starts_with(key, 'sku:') AND n.sku = substr(key, 5) COLLATE "C" AND n.type || '' IN ('ShopifyProductVariant', 'CatalogProduct')
 $$;
+
+-- Removes all of a forgotten source's history, or else what its profile no longer allows.
+CREATE FUNCTION udl_purge_history_of(source_name text, profile jsonb, forget boolean) RETURNS void
+LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT CASE WHEN forget THEN udl_delete_forgotten_history(source_name, profile ->> 'type')
+                ELSE udl_delete_tightened_history(source_name, profile) END
+$$;
+
+-- A short history is purged with the change of the profile, and a long one soon after.
+CREATE FUNCTION udl_purge_history_soon(source_name text, profile jsonb, forget boolean) RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan TO 'on' AS $$
+BEGIN
+    IF EXISTS (SELECT FROM history_entries OFFSET 2000) THEN
+        INSERT INTO history_purges (source, profile, forget) VALUES (source_name, profile, forget);
+    ELSE
+        PERFORM udl_purge_history_of(source_name, profile, forget);
+    END IF;
+END $$;
+
+-- Carries out the purges that are owed, in order. Call it without the numbering lock.
+CREATE FUNCTION udl_purge_owed_history() RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    owed history_purges;
+BEGIN
+    FOR owed IN SELECT * FROM history_purges ORDER BY id FOR UPDATE LOOP
+        PERFORM udl_purge_history_of(owed.source, owed.profile, owed.forget);
+        DELETE FROM history_purges WHERE id = owed.id;
+    END LOOP;
+END $$;
 
 CREATE FUNCTION udl_quantity(data jsonb) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -2250,11 +2341,12 @@ BEGIN
     RAISE '% holds the positions of the change feed and cannot be truncated', TG_TABLE_NAME;
 END $$;
 
-CREATE FUNCTION udl_relink(node_ids text[]) RETURNS void
+-- Brings node_links up to date for some nodes, by their profiles' links unless others are given.
+CREATE FUNCTION udl_relink(node_ids text[], next_links jsonb DEFAULT NULL::jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode TO 'force_custom_plan' SET jit TO 'off' AS $$
 BEGIN
     WITH profiles AS MATERIALIZED (
-        SELECT source, data -> 'links' AS links FROM nodes WHERE type = 'UdlSource'
+        SELECT source, coalesce(next_links, data -> 'links') AS links FROM nodes WHERE type = 'UdlSource'
     ), wanted AS MATERIALIZED (
         SELECT n.id, n.source, (k.kind || ':' || linked.key) COLLATE "C" AS key
         FROM nodes n
@@ -2412,25 +2504,11 @@ CREATE FUNCTION udl_stem(stemmer regdictionary, word text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (COALESCE((ts_lexize(stemmer, word))[1], word) COLLATE "C");
 
--- Removes what a source may no longer show. The catalogue's quantities cannot be told apart by source, so all of them go.
+-- Has what a source may no longer show removed from the history.
 CREATE FUNCTION udl_tighten_history(source text, profile jsonb) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan TO 'on' AS $$
-DECLARE
-    prefix text := CASE WHEN profile ->> 'type' IN ('magento', 'catalog') THEN 'catalog' ELSE source END || ':';
-BEGIN
-    IF NOT profile @> '{"includeUnpublished": true}' THEN
-        DELETE FROM history_entries WHERE draft AND starts_with(node_id, source || ':');
-    END IF;
-    IF NOT profile @> '{"stockQuantities": true}' AND profile ->> 'type' IN ('shopify', 'magento', 'catalog') THEN
-        DELETE FROM history_entries
-        WHERE starts_with(node_id, prefix) AND event = 'updated' AND coalesce(old_quantity, new_quantity) IS NOT NULL
-          AND udl_without_quantities(old_fields) = udl_without_quantities(new_fields);
-        UPDATE history_entries
-        SET old_quantity = NULL, new_quantity = NULL,
-            old_fields = udl_without_quantities(old_fields), new_fields = udl_without_quantities(new_fields)
-        WHERE starts_with(node_id, prefix) AND (coalesce(old_quantity, new_quantity) IS NOT NULL OR (old_fields || new_fields) ? 'inventoryLevels');
-    END IF;
-END $$;
+LANGUAGE sql SET search_path FROM CURRENT AS $$
+    SELECT udl_purge_history_soon(source, profile, false)
+$$;
 
 -- NULL for anything but an RFC 3339 time. Catching a failed cast would cost a subtransaction a row.
 CREATE FUNCTION udl_time(value text) RETURNS timestamptz
@@ -2450,6 +2528,8 @@ DECLARE
     linking text[] := ARRAY(SELECT source FROM nodes WHERE type = 'UdlSource' AND data ? 'links');
     reconfigured text[];
     node_ids text[];
+    source_name text;
+    prepared jsonb;
 BEGIN
     IF cardinality(linking) = 0 AND NOT EXISTS (SELECT FROM node_links) THEN
         RETURN NULL;
@@ -2466,11 +2546,23 @@ BEGIN
     ELSE
         reconfigured := ARRAY(SELECT source FROM changed_rows WHERE type = 'UdlSource');
     END IF;
-    IF cardinality(reconfigured) > 0 THEN
-        node_ids := node_ids
-            || ARRAY(SELECT node_id FROM node_links WHERE source = ANY(reconfigured))
-            || ARRAY(SELECT id FROM nodes WHERE source = ANY(reconfigured) AND source = ANY(linking));
-    END IF;
+    FOREACH source_name IN ARRAY reconfigured LOOP
+        prepared := nullif(current_setting('udl.prepared_links', true), '')::jsonb -> source_name;
+        IF prepared -> 'links' IN (SELECT coalesce(data -> 'links', '{}') FROM nodes WHERE type = 'UdlSource' AND source = source_name) THEN
+            -- OFFSET 0 keeps the planner on the index of numbers.
+            node_ids := node_ids || ARRAY(
+                SELECT id FROM (
+                    SELECT id, source FROM nodes WHERE seq > (prepared -> 'version')::bigint
+                    UNION ALL
+                    SELECT node_id, source FROM deletions WHERE seq > (prepared -> 'version')::bigint
+                    OFFSET 0) since
+                WHERE source = source_name);
+        ELSE
+            node_ids := node_ids
+                || ARRAY(SELECT node_id FROM node_links WHERE source = source_name)
+                || ARRAY(SELECT id FROM nodes WHERE source = source_name AND source_name = ANY(linking));
+        END IF;
+    END LOOP;
     IF cardinality(node_ids) > 0 THEN
         PERFORM udl_relink(node_ids);
     END IF;

@@ -54,14 +54,3 @@ SELECT * FROM raw_documents WHERE id = ANY((SELECT udl_documents_wanting(@ids::t
 
 -- name: DeleteSourceRawDocuments :exec
 DELETE FROM raw_documents WHERE source = @source;
-
--- name: SetNodesAside :exec
-INSERT INTO withdrawn_nodes (id, type, source, scope, entity, data)
-SELECT n.id, n.type, n.source, n.scope, n.entity, n.data FROM nodes n WHERE n.source = @source AND n.type <> 'UdlSource'
-ON CONFLICT (id) DO UPDATE SET data = excluded.data;
-
--- name: RestoreNodes :exec
-WITH restored AS (DELETE FROM withdrawn_nodes w WHERE w.source = @source RETURNING *)
-INSERT INTO nodes (id, type, source, scope, entity, data)
-SELECT id, type, source, scope, entity, data FROM restored
-ON CONFLICT (id) DO NOTHING;

@@ -8,7 +8,10 @@ UPDATE history_settings SET ttl = make_interval(secs => @ttl_seconds::float8) WH
 DELETE FROM history_entries WHERE changed_at < now() - (SELECT ttl FROM history_settings);
 
 -- name: ForgetHistory :exec
-SELECT udl_forget_history(@source::text, @source_type::text);
+SELECT udl_delete_forgotten_history(@source::text, @source_type::text);
+
+-- name: PurgeOwedHistory :exec
+SELECT udl_purge_owed_history();
 
 -- name: NodesKnownAs :many
 -- The nodes that have or once had a handle or SKU, and the variants of such a product, whose history may know it by another handle.

@@ -22,7 +22,7 @@ RETURNING id;
 -- name: DeleteNodes :many
 DELETE FROM nodes WHERE id = ANY(@ids::text[]) RETURNING id;
 
--- name: DeleteSourceNodes :execrows
+-- name: DeleteSourceNodes :exec
 DELETE FROM nodes WHERE source = @source;
 
 -- name: Profiles :many

@@ -1,6 +1,6 @@
 -- name: GetSource :one
 SELECT name, type, installation::text AS installation, pulls, paused, enabled, settings, reconfigured, withheld, coverage,
-       full_synced_at, run_started_at, checkpoint, failures, clock_timestamp()::timestamptz AS now
+       full_synced_at, run_started_at, checkpoint, failures, removal, removal_place, clock_timestamp()::timestamptz AS now
 FROM sources WHERE name = @name;
 
 -- name: RegisterSource :exec
@@ -26,7 +26,7 @@ UPDATE sources SET paused = true WHERE name <> ALL(@configured::text[]) AND NOT 
 -- name: AbandonedSources :many
 SELECT name FROM sources WHERE name <> ALL(@configured::text[]) AND pulls AND enabled AND full_synced_at IS NULL;
 
--- name: DeleteSource :execrows
+-- name: DeleteSource :exec
 DELETE FROM sources WHERE name = @name;
 
 -- name: UpdateCoverage :exec
@@ -37,6 +37,9 @@ UPDATE sources SET warnings = @warnings WHERE name = @name AND warnings <> @warn
 
 -- name: SyncStatus :many
 SELECT * FROM sync_status ORDER BY source;
+
+-- name: PrepareLinks :exec
+SELECT udl_prepare_links(@source::text, @profile::jsonb);
 
 -- name: DeclareNoQuantities :exec
 UPDATE nodes SET data = data || '{"stockQuantities": false}' WHERE id = @profile_id;

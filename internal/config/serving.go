@@ -17,6 +17,7 @@ var ErrForbidden = errors.New("this configuration may not serve")
 //
 //   - A source that holds more than the configuration allows is Withheld, and a withheld one is not Ready.
 //   - A source that is not enabled here is LeftOut until its first sync has finished.
+//   - A Partial source is LeftOut, unless it is pulled here.
 //   - A source that is pulled here and has no profile, as after `udl forget`, is added as not Ready.
 func (c *Config) Serving(stored []model.Profile) []model.Profile {
 	profiles := slices.Clone(stored)
@@ -25,12 +26,12 @@ func (c *Config) Serving(stored []model.Profile) []model.Profile {
 		profile.Withheld = profile.Withheld || c.Allows(*profile) != nil
 		profile.Ready = profile.Ready && !profile.Withheld
 		// A follower configures no source, and waits for all of its remote's.
-		profile.LeftOut = profile.FirstSync && c.Remote.URL == "" && c.enabledSource(profile.Name) == nil
+		profile.LeftOut = profile.FirstSync && c.Remote.URL == "" && c.enabledSource(profile.Name) == nil ||
+			profile.Partial && !c.pulls(profile.Name)
 	}
 	for _, source := range c.Sources {
 		own := source.Base()
-		pushedTo := own.Type == TypeCatalog || own.Type == TypePush
-		if own.Enabled && !pushedTo && !slices.ContainsFunc(stored, func(p model.Profile) bool { return p.Name == own.Name }) {
+		if c.pulls(own.Name) && !slices.ContainsFunc(stored, func(p model.Profile) bool { return p.Name == own.Name }) {
 			profiles = append(profiles, model.Profile{Name: own.Name, Type: own.Type, FirstSync: true})
 		}
 	}
@@ -60,6 +61,11 @@ func (c *Config) Allows(profile model.Profile) error {
 	default:
 		return nil
 	}
+}
+
+func (c *Config) pulls(name string) bool {
+	source := c.enabledSource(name)
+	return source != nil && source.Base().Type != TypeCatalog && source.Base().Type != TypePush
 }
 
 // enabledSource returns nil for a source that is disabled or not configured.

@@ -214,29 +214,6 @@ func (q *Queries) ReferringEntities(ctx context.Context, arg ReferringEntitiesPa
 	return items, nil
 }
 
-const restoreNodes = `-- name: RestoreNodes :exec
-WITH restored AS (DELETE FROM withdrawn_nodes w WHERE w.source = $1 RETURNING id, type, source, scope, entity, data)
-INSERT INTO nodes (id, type, source, scope, entity, data)
-SELECT id, type, source, scope, entity, data FROM restored
-ON CONFLICT (id) DO NOTHING
-`
-
-func (q *Queries) RestoreNodes(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, restoreNodes, source)
-	return err
-}
-
-const setNodesAside = `-- name: SetNodesAside :exec
-INSERT INTO withdrawn_nodes (id, type, source, scope, entity, data)
-SELECT n.id, n.type, n.source, n.scope, n.entity, n.data FROM nodes n WHERE n.source = $1 AND n.type <> 'UdlSource'
-ON CONFLICT (id) DO UPDATE SET data = excluded.data
-`
-
-func (q *Queries) SetNodesAside(ctx context.Context, source string) error {
-	_, err := q.db.Exec(ctx, setNodesAside, source)
-	return err
-}
-
 const sourceDocuments = `-- name: SourceDocuments :many
 SELECT n.id, coalesce(r.data, o.data, n.data)::jsonb AS data
 FROM nodes n LEFT JOIN raw_documents r ON r.id = n.id AND $1::boolean LEFT JOIN overridden_nodes o ON o.id = n.id

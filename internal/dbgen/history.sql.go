@@ -11,7 +11,7 @@ import (
 )
 
 const forgetHistory = `-- name: ForgetHistory :exec
-SELECT udl_forget_history($1::text, $2::text)
+SELECT udl_delete_forgotten_history($1::text, $2::text)
 `
 
 type ForgetHistoryParams struct {
@@ -97,6 +97,15 @@ DELETE FROM history_entries WHERE changed_at < now() - (SELECT ttl FROM history_
 
 func (q *Queries) PurgeHistory(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, purgeHistory)
+	return err
+}
+
+const purgeOwedHistory = `-- name: PurgeOwedHistory :exec
+SELECT udl_purge_owed_history()
+`
+
+func (q *Queries) PurgeOwedHistory(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, purgeOwedHistory)
 	return err
 }
 

@@ -92,3 +92,12 @@ type SyncStatus struct {
 	LastErrorAt          *time.Time
 	Warnings             []string
 }
+
+type WithdrawnNode struct {
+	ID     string
+	Type   string
+	Source string
+	Scope  string
+	Entity string
+	Data   []byte
+}

@@ -53,16 +53,13 @@ func (q *Queries) DeleteNodes(ctx context.Context, ids []string) ([]string, erro
 	return items, nil
 }
 
-const deleteSourceNodes = `-- name: DeleteSourceNodes :execrows
+const deleteSourceNodes = `-- name: DeleteSourceNodes :exec
 DELETE FROM nodes WHERE source = $1
 `
 
-func (q *Queries) DeleteSourceNodes(ctx context.Context, source string) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteSourceNodes, source)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) DeleteSourceNodes(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, deleteSourceNodes, source)
+	return err
 }
 
 const lockNumbering = `-- name: LockNumbering :exec

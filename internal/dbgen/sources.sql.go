@@ -43,21 +43,18 @@ func (q *Queries) DeclareNoQuantities(ctx context.Context, profileID string) err
 	return err
 }
 
-const deleteSource = `-- name: DeleteSource :execrows
+const deleteSource = `-- name: DeleteSource :exec
 DELETE FROM sources WHERE name = $1
 `
 
-func (q *Queries) DeleteSource(ctx context.Context, name string) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteSource, name)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) DeleteSource(ctx context.Context, name string) error {
+	_, err := q.db.Exec(ctx, deleteSource, name)
+	return err
 }
 
 const getSource = `-- name: GetSource :one
 SELECT name, type, installation::text AS installation, pulls, paused, enabled, settings, reconfigured, withheld, coverage,
-       full_synced_at, run_started_at, checkpoint, failures, clock_timestamp()::timestamptz AS now
+       full_synced_at, run_started_at, checkpoint, failures, removal, removal_place, clock_timestamp()::timestamptz AS now
 FROM sources WHERE name = $1
 `
 
@@ -76,6 +73,8 @@ type GetSourceRow struct {
 	RunStartedAt *time.Time
 	Checkpoint   []byte
 	Failures     int32
+	Removal      string
+	RemovalPlace string
 	Now          time.Time
 }
 
@@ -97,6 +96,8 @@ func (q *Queries) GetSource(ctx context.Context, name string) (GetSourceRow, err
 		&i.RunStartedAt,
 		&i.Checkpoint,
 		&i.Failures,
+		&i.Removal,
+		&i.RemovalPlace,
 		&i.Now,
 	)
 	return i, err
@@ -108,6 +109,20 @@ UPDATE sources SET paused = true WHERE name <> ALL($1::text[]) AND NOT paused
 
 func (q *Queries) PauseOtherSources(ctx context.Context, configured []string) error {
 	_, err := q.db.Exec(ctx, pauseOtherSources, configured)
+	return err
+}
+
+const prepareLinks = `-- name: PrepareLinks :exec
+SELECT udl_prepare_links($1::text, $2::jsonb)
+`
+
+type PrepareLinksParams struct {
+	Source  string
+	Profile []byte
+}
+
+func (q *Queries) PrepareLinks(ctx context.Context, arg PrepareLinksParams) error {
+	_, err := q.db.Exec(ctx, prepareLinks, arg.Source, arg.Profile)
 	return err
 }
 

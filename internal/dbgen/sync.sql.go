@@ -25,7 +25,7 @@ func (q *Queries) BeginFullSync(ctx context.Context, name string) error {
 
 const dueSyncs = `-- name: DueSyncs :many
 SELECT name, needs_full, requested_at FROM (
-    SELECT s.name, s.type, s.installation, s.pulls, s.paused, s.enabled, s.settings, s.reconfigured, s.withheld, s.coverage, s.poll, s.reconcile, s.requested_at, s.full_requested_at, s.synced_at, s.full_synced_at, s.not_before, s.run_started_at, s.checkpoint, s.run_changes, s.phase, s.progress_done, s.progress_total, s.failures, s.last_error, s.last_error_at, s.warnings, s.drift_repaired, s.drift_total, s.covered_mark, (
+    SELECT s.name, s.type, s.installation, s.pulls, s.paused, s.enabled, s.settings, s.reconfigured, s.withheld, s.coverage, s.poll, s.reconcile, s.requested_at, s.full_requested_at, s.synced_at, s.full_synced_at, s.not_before, s.run_started_at, s.checkpoint, s.run_changes, s.phase, s.progress_done, s.progress_total, s.failures, s.last_error, s.last_error_at, s.warnings, s.drift_repaired, s.drift_total, s.covered_mark, s.removal, s.removal_place, (
         reconfigured OR full_synced_at IS NULL OR synced_at < now() - interval '30 days'
         OR full_requested_at IS NOT NULL OR full_synced_at + reconcile <= now()
     ) IS TRUE AS needs_full

@@ -96,3 +96,12 @@ func TestASourceThatOnlyAnotherInstanceConfiguresIsLeftOutUntilItHasSynced(t *te
 	in.save(added.profile(model.Profile{Ready: true}))
 	assert.Len(t, in.handles(`allShopifyProducts`), 4)
 }
+
+func TestASourceThatIsHalfRemovedIsLeftOut(t *testing.T) {
+	t.Parallel()
+	leaving := newShop("us").product(9, shopdoc.Product{Title: "Jug"}).profile(model.Profile{Partial: true})
+	in := start(t).save(smallShop("eu")).save(leaving)
+	assert.Len(t, in.handles(`allShopifyProducts`), 3)
+	assert.Len(t, in.handles(`searchShopifyProducts`), 3)
+	in.expect(`{ a: shopifyProduct(handle: "jug") { id } b: node(id: "us:ShopifyProduct::Product/9") { id } }`, `{"a": null, "b": null}`)
+}

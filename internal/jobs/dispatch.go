@@ -67,6 +67,11 @@ func (e *Engine) owedWork(ctx context.Context) ([]wakeUp, error) {
 			owed = append(owed, batchArgs{subject{name}})
 		}
 	}
+	if unfinished, err := queries.UpkeepIsOwed(ctx); err != nil {
+		return owed, err
+	} else if unfinished {
+		owed = append(owed, upkeepArgs{})
+	}
 	syncs, err := queries.DueSyncs(ctx)
 	for _, due := range syncs {
 		if e.pulls(due.Name) {

@@ -62,11 +62,19 @@ func (m *managed) saveProfile(ctx context.Context, tx pgx.Tx) error {
 	if err != nil {
 		return err
 	}
+	return writeProfile(ctx, tx, profile)
+}
+
+// writeProfile follows a change of links before it takes the numbering lock, since that reads all of the source's nodes.
+func writeProfile(ctx context.Context, tx pgx.Tx, profile model.Profile) error {
 	document, err := json.Marshal(profile)
 	if err != nil {
 		return err
 	}
-	row := store.Row{ID: model.ProfileID(m.info.Name), Type: model.ProfileType, Source: m.info.Name, Data: document}
+	if err := dbgen.New(tx).PrepareLinks(ctx, dbgen.PrepareLinksParams{Source: profile.Name, Profile: document}); err != nil {
+		return fmt.Errorf("link the nodes of %s: %w", profile.Name, err)
+	}
+	row := store.Row{ID: model.ProfileID(profile.Name), Type: model.ProfileType, Source: profile.Name, Data: document}
 	_, err = store.Upsert(ctx, tx, []store.Row{row})
 	return err
 }
@@ -100,5 +108,5 @@ func (e *Engine) ConfirmQuantitiesGone(ctx context.Context, cfg *config.Config) 
 			return fmt.Errorf("update the profile of %s: %w", profile.Name, err)
 		}
 	}
-	return nil
+	return e.purgeOwedHistory(ctx)
 }

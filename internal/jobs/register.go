@@ -80,7 +80,7 @@ func (m *managed) lock(ctx context.Context, tx pgx.Tx) (storedSource, error) {
 // Register stores the configured sources and asks for a sync of each.
 func (e *Engine) Register(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(e.sources)) {
-		if err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return e.register(ctx, tx, e.sources[name]) }); err != nil {
+		if err := e.registerInSteps(ctx, e.sources[name]); err != nil {
 			return fmt.Errorf("register source %s: %w", name, err)
 		}
 	}
@@ -114,53 +114,68 @@ func (e *Engine) forgetAbandoned(ctx context.Context, configured []string) error
 	return nil
 }
 
-func (e *Engine) register(ctx context.Context, tx pgx.Tx, src *managed) error {
-	// An unchanged source takes no lock, so a start does not wait for another instance's merge.
-	stored, err := src.current(ctx, tx)
-	if err == nil && !src.Disabled {
-		if fresh, err := src.profileIsStored(ctx, tx, stored); err != nil {
-			return err
-		} else if fresh {
-			return src.save(ctx, tx)
+func (e *Engine) registerInSteps(ctx context.Context, src *managed) error {
+	if done, err := e.registerUnchanged(ctx, src); err != nil || done {
+		return err
+	}
+	err := e.inSteps(ctx, src.info.Name, func(tx pgx.Tx) (more bool, err error) {
+		old, err := readSource(ctx, tx, src.info.Name)
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
+		case err != nil:
+			return false, err
+		case old.Removal != "":
+			_, err := e.removeSome(ctx, tx, src.info.Name)
+			return true, err
+		case old.Type != src.info.Type:
+			return false, fmt.Errorf("it holds data of type %s, and the config says %s: run `udl forget %s` first, or use another name",
+				old.Type, src.info.Type, src.info.Name)
+		case old.settings != src.settings():
+			tightened := src.settings().mayShowLessThan(old.settings)
+			if err := dbgen.New(tx).Reconfigure(ctx, dbgen.ReconfigureParams{Name: src.info.Name, Tightened: tightened}); err != nil {
+				return false, err
+			}
 		}
-	} else if err != nil && !errors.Is(err, ErrSuperseded) {
+		if src.Disabled {
+			return false, src.disable(ctx, tx)
+		}
+		if more, err := src.restoreSome(ctx, tx); err != nil || more {
+			return more, err
+		}
+		return false, src.enable(ctx, tx)
+	})
+	if err != nil || !src.Disabled {
 		return err
 	}
-
-	if err := store.LockSource(ctx, tx, src.info.Name); err != nil {
-		return err
-	}
-	if err := src.adoptConfig(ctx, tx); err != nil {
-		return err
-	}
-	if src.Disabled {
-		return src.withdraw(ctx, tx)
-	}
-	if err := dbgen.New(tx).RestoreNodes(ctx, src.info.Name); err != nil {
-		return fmt.Errorf("restore its nodes: %w", err)
-	}
-	if src.info.Type == config.TypeCatalog && !src.info.StockQuantities {
-		return src.saveProfileKeepingQuantities(ctx, tx)
-	}
-	return src.saveProfile(ctx, tx)
+	return e.finishRemoval(ctx, src.info.Name)
 }
 
-func (m *managed) adoptConfig(ctx context.Context, tx pgx.Tx) error {
-	old, err := readSource(ctx, tx, m.info.Name)
-	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-	case err != nil:
-		return err
-	case old.Type != m.info.Type:
-		return fmt.Errorf("it holds data of type %s, and the config says %s: run `udl forget %s` first, or use another name",
-			old.Type, m.info.Type, m.info.Name)
-	case old.settings != m.settings():
-		tightened := m.settings().mayShowLessThan(old.settings)
-		if err := dbgen.New(tx).Reconfigure(ctx, dbgen.ReconfigureParams{Name: m.info.Name, Tightened: tightened}); err != nil {
+// registerUnchanged takes no lock, so a start does not wait for another instance's merge.
+func (e *Engine) registerUnchanged(ctx context.Context, src *managed) (done bool, err error) {
+	err = store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error {
+		stored, err := src.current(ctx, tx)
+		if err != nil || src.Disabled {
 			return err
 		}
+		if done, err = src.profileIsStored(ctx, tx, stored); err != nil || !done {
+			return err
+		}
+		return src.save(ctx, tx)
+	})
+	if errors.Is(err, ErrSuperseded) {
+		return false, nil
 	}
-	return m.save(ctx, tx)
+	return done, err
+}
+
+func (m *managed) enable(ctx context.Context, tx pgx.Tx) error {
+	if err := m.save(ctx, tx); err != nil {
+		return err
+	}
+	if m.info.Type == config.TypeCatalog && !m.info.StockQuantities {
+		return m.saveProfileKeepingQuantities(ctx, tx)
+	}
+	return m.saveProfile(ctx, tx)
 }
 
 func (m *managed) save(ctx context.Context, tx pgx.Tx) error {

@@ -26,12 +26,14 @@ type (
 	batchArgs    struct{ subject }
 	deliveryArgs struct{ subject }
 	purgeArgs    struct{ subject }
+	upkeepArgs   struct{ subject }
 )
 
 func (syncArgs) Kind() string     { return "sync" }
 func (batchArgs) Kind() string    { return "batch" }
 func (deliveryArgs) Kind() string { return "delivery" }
 func (purgeArgs) Kind() string    { return "purge" }
+func (upkeepArgs) Kind() string   { return "upkeep" }
 
 func (s subject) name() string { return s.Name }
 
@@ -121,6 +123,7 @@ func (e *Engine) newRiverClient() (*river.Client[pgx.Tx], error) {
 	river.AddWorker(workers, &worker[batchArgs]{wakeUps: e.wakeUps, timeout: time.Hour, work: e.runBatches})
 	river.AddWorker(workers, &worker[deliveryArgs]{wakeUps: e.wakeUps, timeout: time.Hour, work: e.runDelivery})
 	river.AddWorker(workers, &worker[purgeArgs]{wakeUps: e.wakeUps, timeout: time.Hour, work: e.runPurge})
+	river.AddWorker(workers, &worker[upkeepArgs]{wakeUps: e.wakeUps, timeout: 12 * time.Hour, work: e.runUpkeep})
 
 	purge := river.NewPeriodicJob(river.PeriodicInterval(time.Hour),
 		func() (river.JobArgs, *river.InsertOpts) { return purgeArgs{}, nil },

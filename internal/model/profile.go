@@ -10,6 +10,8 @@ type Profile struct {
 	Ready bool `json:"ready"`
 	// FirstSync is true while a pulling source has never finished a full sync.
 	FirstSync bool `json:"firstSync,omitempty"`
+	// Partial is true while the source's nodes are being removed or put back. It is not Ready meanwhile.
+	Partial bool `json:"partial,omitempty"`
 	// LeftOut means that this instance answers queries as if the source did not exist. It is never stored.
 	LeftOut bool `json:"-"`
 	// Withheld means that stored nodes may show more than the config now

@@ -49,7 +49,7 @@ func ReadStatus(ctx context.Context, db dbgen.DBTX) (Status, error) {
 		status.State, status.Ready = "following", true
 		for _, profile := range profiles {
 			status.Sources = append(status.Sources, profile.Name)
-			status.Ready = status.Ready && profile.Ready
+			status.Ready = status.Ready && (profile.Ready || profile.Partial)
 		}
 	}
 	if state.LastError != "" {

@@ -118,7 +118,7 @@ func refuseUnready(ours, theirs []model.Profile) error {
 		ready[profile.Name] = profile.Ready
 	}
 	for _, profile := range theirs {
-		if ready[profile.Name] && !profile.Ready {
+		if ready[profile.Name] && !profile.Ready && !profile.Partial {
 			return fmt.Errorf("the remote has not finished its first sync of %s, so the present copy is kept until it has", profile.Name)
 		}
 	}
