@@ -32,6 +32,9 @@ CREATE TABLE catalog_layers (
     PRIMARY KEY (entity)
 ) WITH (toast_tuple_target=8160);
 
+-- A change of an attribute's metadata finds its users while it holds the catalogue's lock.
+CREATE INDEX catalog_layers_attribute_codes ON catalog_layers USING gin (attribute_codes);
+
 -- Maps external ids to ours. Rows with the same identity (kind, store view and
 -- SKU, path or code) are one node.
 CREATE TABLE catalog_members (
@@ -178,6 +181,22 @@ CREATE TABLE facet_values (
     UNIQUE (name, value)
 );
 
+-- The changes of a follower's catch-up that are still to be written, a slice in each transaction. Never served.
+CREATE TABLE follower_queue (
+    slice   integer NOT NULL,
+    id      text COLLATE "C" NOT NULL,
+    -- Set for a deletion, and for a node whose type, source or scope differs, since those cannot be updated.
+    deletes boolean NOT NULL,
+    type    text COLLATE "C" NOT NULL,
+    source  text COLLATE "C" NOT NULL,
+    scope   text COLLATE "C" NOT NULL,
+    entity  text COLLATE "C" NOT NULL,
+    -- NULL for a deletion.
+    data    jsonb
+) WITH (toast_tuple_target=8160, vacuum_index_cleanup=on);
+
+CREATE INDEX follower_queue_slice ON follower_queue (slice);
+
 CREATE TABLE follower_state (
     only_row    boolean NOT NULL DEFAULT true,
     -- Empty when the next catch-up must load everything.
@@ -188,6 +207,11 @@ CREATE TABLE follower_state (
     loaded_at   timestamptz,
     synced_at   timestamptz,
     last_error  text NOT NULL DEFAULT '',
+    -- The slices of the queued catch-up, and how many are written. The cursor is already the one that follows the last.
+    slices      integer NOT NULL DEFAULT 0,
+    written     integer NOT NULL DEFAULT 0,
+    -- The queued catch-up is a load of everything.
+    loading     boolean NOT NULL DEFAULT false,
     PRIMARY KEY (only_row),
     CHECK (only_row)
 );
@@ -1729,6 +1753,12 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
         WHERE s.enabled AND NOT s.paused AND (
             (s.run_started_at IS NOT NULL AND s.failures = 0)
             OR EXISTS (SELECT FROM pending_keys k WHERE k.source = s.name AND k.rechecks = 0 AND k.failures = 0)))
+$$;
+
+-- At most so many of the layers that use one of some attributes. Left alone, the planner bets on early matches and scans the table.
+CREATE FUNCTION udl_layers_with_attributes(codes text[], most integer) RETURNS SETOF text
+LANGUAGE sql STABLE SET search_path FROM CURRENT SET enable_seqscan TO 'off' SET jit TO 'off' AS $$
+    SELECT entity FROM catalog_layers WHERE attribute_codes && codes LIMIT most
 $$;
 
 -- The linked field holds a string, a number or a list of them.

@@ -26,11 +26,11 @@ DELETE FROM catalog_sources s WHERE s.name = @name::text;
 SELECT entity, state FROM catalog_layers WHERE entity = ANY(@entities::text[]);
 
 -- name: CatalogLayersWithAttributes :many
-SELECT entity FROM catalog_layers WHERE attribute_codes && @codes::text[] LIMIT @most;
+SELECT udl_layers_with_attributes(@codes::text[], @most::integer)::text AS entity;
 
 -- name: OweCatalogLayersWithAttributes :exec
 INSERT INTO catalog_owed (entity)
-SELECT entity FROM catalog_layers WHERE attribute_codes && @codes::text[] ON CONFLICT DO NOTHING;
+SELECT udl_layers_with_attributes(@codes::text[], NULL) ON CONFLICT DO NOTHING;
 
 -- name: OweCatalogSource :exec
 -- A variant is projected with its products.

@@ -2,6 +2,10 @@
 SELECT n.id, n.entity, n.listed, coalesce((SELECT o.refs FROM overridden_nodes o WHERE o.id = n.id), n.refs)::text[] AS refs
 FROM nodes n WHERE n.source = @source AND n.entity = ANY(@entities::text[]) AND n.type <> 'UdlSource';
 
+-- name: EntitySizes :many
+SELECT e.entity::text AS entity, (SELECT count(*) FROM nodes n WHERE n.source = @source AND n.entity = e.entity) AS nodes
+FROM unnest(@entities::text[]) e (entity);
+
 -- name: EntitiesOfKind :many
 SELECT DISTINCT entity FROM nodes
 WHERE source = @source AND entity >= @kind::text || ':' AND entity < @kind::text || ';'

@@ -1,6 +1,9 @@
 -- name: SetCause :exec
 SELECT set_config('udl.cause', @cause::text, true), set_config('udl.cause_started', @started_at::text, true);
 
+-- name: CurrentCause :one
+SELECT current_setting('udl.cause')::text;
+
 -- name: SetHistoryTTL :exec
 UPDATE history_settings SET ttl = make_interval(secs => @ttl_seconds::float8) WHERE ttl <> make_interval(secs => @ttl_seconds::float8);
 

@@ -61,9 +61,9 @@ func pushedSettings(pushed *config.Catalog) sourceSettings {
 	return s
 }
 
-// SetStoreViews records the views that a pulling source found upstream.
-func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName string, views []model.StoreView) error {
-	return changeSettings(ctx, tx, func(sources map[string]sourceSettings) error {
+// withStoreViews records the views that a pulling source found upstream.
+func withStoreViews(sourceName string, views []model.StoreView) func(map[string]sourceSettings) error {
+	return func(sources map[string]sourceSettings) error {
 		s, known := sources[sourceName]
 		if !known {
 			return errNotConfigured(sourceName)
@@ -76,7 +76,7 @@ func (c *Catalog) SetStoreViews(ctx context.Context, tx pgx.Tx, sourceName strin
 		s.StoreViews = slices.SortedFunc(slices.Values(views), func(a, b model.StoreView) int { return strings.Compare(a.Code, b.Code) })
 		sources[sourceName] = s
 		return nil
-	})
+	}
 }
 
 // ForgetSource removes all that a source imported. A source that never fed the catalogue is no error.
@@ -94,28 +94,37 @@ func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string
 	if err != nil {
 		return err
 	}
+	after, err := storeSettings(ctx, tx, before, edit)
+	if err != nil {
+		return err
+	}
+	return projectSettings(ctx, tx, before, after)
+}
+
+// storeSettings writes no node. It returns before itself if the edit changes nothing.
+func storeSettings(ctx context.Context, tx pgx.Tx, before *settings, edit func(sources map[string]sourceSettings) error) (_ *settings, err error) {
 	sources := maps.Clone(before.sources)
 	if err := edit(sources); err != nil {
-		return err
+		return nil, err
 	}
 	if err := copyProfiles(ctx, tx, sources); err != nil {
-		return err
+		return nil, err
 	}
-	after, q := newSettings(sources), dbgen.New(tx)
 	if reflect.DeepEqual(before.sources, sources) {
-		return writeStoreViews(ctx, tx, after)
+		return before, nil
 	}
 
+	after, q := newSettings(sources), dbgen.New(tx)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(sortedKeys(before.sources), sortedKeys(sources)...)))) {
 		edited := !reflect.DeepEqual(before.sources[name], sources[name])
 		if edited || viewsDiffer(before, after, name) {
 			if err := q.OweCatalogSource(ctx, name); err != nil {
-				return fmt.Errorf("owe the projection of %s: %w", name, err)
+				return nil, fmt.Errorf("owe the projection of %s: %w", name, err)
 			}
 		}
 		if edited || viewsChangeEntries(before, after, name) {
 			if err := oweKeys(ctx, q, before.sources[name], sources[name]); err != nil {
-				return fmt.Errorf("owe the overrides of %s: %w", name, err)
+				return nil, fmt.Errorf("owe the overrides of %s: %w", name, err)
 			}
 		}
 		if _, kept := sources[name]; !kept {
@@ -124,8 +133,15 @@ func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string
 			err = saveSettings(ctx, q, sources[name])
 		}
 		if err != nil {
-			return fmt.Errorf("store the settings of %s: %w", name, err)
+			return nil, fmt.Errorf("store the settings of %s: %w", name, err)
 		}
+	}
+	return after, nil
+}
+
+func projectSettings(ctx context.Context, tx pgx.Tx, before, after *settings) error {
+	if before == after {
+		return writeStoreViews(ctx, tx, after)
 	}
 	if err := projectOwed(ctx, tx, after); err != nil {
 		return err
@@ -136,7 +152,7 @@ func changeSettings(ctx context.Context, tx pgx.Tx, edit func(sources map[string
 			gone = append(gone, catalogdoc.StoreViewID(code))
 		}
 	}
-	_, err = store.Delete(ctx, tx, gone)
+	_, err := store.Delete(ctx, tx, gone)
 	return err
 }
 

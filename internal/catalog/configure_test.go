@@ -12,6 +12,7 @@ import (
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/source"
 )
 
 // pull imports as the engine does for a pulling source.
@@ -22,7 +23,7 @@ func (s *shop) pull(kind message.Kind, fields ...string) (applied int, rejected 
 		messages = append(messages, json.RawMessage(s.stamped(each)))
 	}
 	s.inTx(func(tx pgx.Tx) (err error) {
-		applied, rejected, err = s.ImportTx(s.t.Context(), tx, "shop", string(kind), messages)
+		applied, rejected, err = s.ImportTx(s.t.Context(), tx, "shop", nil, []source.Import{{Kind: string(kind), Messages: messages}})
 		return err
 	})
 	return applied, rejected

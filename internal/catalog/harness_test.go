@@ -91,7 +91,10 @@ func (s *shop) inTx(write func(tx pgx.Tx) error) {
 
 func (s *shop) setViews(sourceName string, views ...model.StoreView) {
 	s.t.Helper()
-	s.inTx(func(tx pgx.Tx) error { return s.SetStoreViews(s.t.Context(), tx, sourceName, views) })
+	s.inTx(func(tx pgx.Tx) error {
+		_, _, err := s.ImportTx(s.t.Context(), tx, sourceName, append([]model.StoreView{}, views...), nil)
+		return err
+	})
 }
 
 func (s *shop) forget(sourceName string) {

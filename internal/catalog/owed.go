@@ -18,6 +18,9 @@ import (
 // familiesPerRead keeps a step from loading far more variants than it has room for.
 const familiesPerRead = 100
 
+// owedDeletionMark stands before the id of a node to delete. It sorts first, since a deletion hides something.
+const owedDeletionMark = "-"
+
 // Settle projects what earlier commits have left owed, in short transactions, until nothing is.
 func (c *Catalog) Settle(ctx context.Context) error {
 	return c.settle(ctx, func(ctx context.Context, step func(pgx.Tx) error) error { return store.Write(ctx, c.pool, step) })
@@ -89,6 +92,9 @@ func (p *projection) takeOwed(ctx context.Context) (set[layerID], error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the owed projections: %w", err)
 	}
+	if len(names) > 0 && strings.HasPrefix(names[0], owedDeletionMark) {
+		return set[layerID]{}, p.takeOwedDeletions(ctx, names)
+	}
 	if len(names) > 0 && strings.HasPrefix(names[0], owedKeyMark) {
 		return set[layerID]{}, p.takeOwedKeys(ctx, names)
 	}
@@ -138,6 +144,62 @@ func (p *projection) shareOutRelated(ctx context.Context) error {
 	p.owes = true
 	if err := p.q.OweCatalogEntities(ctx, convert[string](sortedKeys(p.related))); err != nil {
 		return fmt.Errorf("owe projections: %w", err)
+	}
+	return nil
+}
+
+// oweGroups leaves the nodes of groups that have their members already to later steps.
+func (p *projection) oweGroups(ctx context.Context, groups set[identity]) error {
+	if err := p.loadGroups(ctx, groups); err != nil {
+		return err
+	}
+	entities := set[string]{}
+	for id := range groups {
+		for _, m := range p.groups[id] {
+			entities.add(string(m.layerID))
+		}
+	}
+	if err := execIf(ctx, len(entities), p.q.OweCatalogEntities, sortedKeys(entities)); err != nil {
+		return fmt.Errorf("owe projections: %w", err)
+	}
+	return nil
+}
+
+// oweSurplusDeletions leaves in goneNodes as many as one step deletes.
+func (p *projection) oweSurplusDeletions(ctx context.Context) error {
+	var owed []string
+	for _, id := range sortedKeys(p.goneNodes)[min(nodesPerStep, len(p.goneNodes)):] {
+		owed = append(owed, owedDeletionMark+id)
+		delete(p.goneNodes, id)
+	}
+	if err := execIf(ctx, len(owed), p.q.OweCatalogEntities, owed); err != nil {
+		return fmt.Errorf("owe deletions: %w", err)
+	}
+	return nil
+}
+
+func (p *projection) takeOwedDeletions(ctx context.Context, names []string) error {
+	var taken []string
+	for _, name := range names {
+		if id, marked := strings.CutPrefix(name, owedDeletionMark); marked {
+			taken = append(taken, name)
+			p.goneNodes.add(id)
+		}
+	}
+	if err := p.q.DeleteCatalogOwed(ctx, taken); err != nil {
+		return fmt.Errorf("take the owed deletions: %w", err)
+	}
+	return nil
+}
+
+// cancelDeletions spares the nodes that have come back before their owed deletion.
+func (p *projection) cancelDeletions(ctx context.Context, rows []store.Row) error {
+	names := make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = owedDeletionMark + row.ID
+	}
+	if err := execIf(ctx, len(names), p.q.DeleteCatalogOwed, names); err != nil {
+		return fmt.Errorf("cancel owed deletions: %w", err)
 	}
 	return nil
 }

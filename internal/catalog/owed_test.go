@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -16,6 +17,8 @@ import (
 	"github.com/udl-go/udl/internal/catalog"
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/source"
+	"github.com/udl-go/udl/internal/store"
 )
 
 // tenViews makes a step of 1,000 nodes out of 100 entities.
@@ -113,4 +116,69 @@ func TestABlockedImportGivesUp(t *testing.T) {
 	}
 	s.SetPatience(time.Minute)
 	assert.Equal(t, 1, s.post("pim", message.Products, mugAt(1, `"sku":"mug"`)).Applied)
+}
+
+func TestALargeLookUpWritesOneStepAndOwesTheRest(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, oneMagento)
+	var views []model.StoreView
+	for _, code := range strings.Split("abcdefghij", "") {
+		views = append(views, model.StoreView{Code: code})
+	}
+	s.setViews("shop", views...)
+	numbered := func(fields string) (messages []string) {
+		for id := range 330 {
+			messages = append(messages, fmt.Sprintf(`"id":%d,%s`, id, fields))
+		}
+		return messages
+	}
+	// Unlike s.pull, this allows a document to name a node that a later step deletes or writes.
+	pull := func(kind message.Kind, fields ...string) {
+		batch := source.Import{Kind: string(kind)}
+		for _, each := range fields {
+			batch.Messages = append(batch.Messages, json.RawMessage(s.stamped(each)))
+		}
+		require.NoError(t, store.Write(t.Context(), s.pool, func(tx pgx.Tx) error {
+			_, rejected, err := s.ImportTx(t.Context(), tx, "shop", nil, []source.Import{batch})
+			assert.Empty(t, rejected)
+			return err
+		}))
+	}
+	settled := func(where string) int {
+		require.NoError(t, s.Settle(t.Context()))
+		return s.count(where)
+	}
+
+	pull(message.Categories, numbered(`"name":"Mugs"`)...)
+	pull(message.Products, numbered(`"categoryIds":[1]`)...)
+	assert.Equal(t, 3300, settled(`cardinality(refs) = 1`))
+
+	// Magento sends its whole tree for a change of one category, which must not wait for the others.
+	pull(message.Categories, append(numbered(`"name":"Mugs"`), `"id":1,"enabled":false`)...)
+	assert.Len(t, s.column(`SELECT id FROM nodes WHERE type = 'CatalogCategory'`), 3290)
+	assert.Zero(t, settled(`cardinality(refs) = 1`))
+
+	pull(message.Products, numbered(`"enabled":false`)...)
+	assert.Equal(t, 2300, s.count(`true`))
+	pull(message.Products, numbered(`"enabled":true`)[200:]...)
+	assert.Equal(t, 1300, settled(`true`), "a product that is back must outlive its owed deletion")
+	assert.LessOrEqual(t, s.largestCommit(), 2600)
+}
+
+func TestTheUsersOfAnAttributeAreFoundByIndex(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, lowPIM)
+	s.inTx(func(tx pgx.Tx) error {
+		_, err := tx.Exec(t.Context(), `INSERT INTO catalog_layers
+			SELECT 'pim:products:' || n, '{}', CASE WHEN n > 19990 THEN '{color,rare}' ELSE '{color}' END::text[] FROM generate_series(1, 20000) n;
+			ANALYZE catalog_layers`)
+		require.NoError(t, err)
+		const rowsRead = `SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'catalog_layers'`
+		var before, found, after int
+		require.NoError(t, tx.QueryRow(t.Context(), rowsRead).Scan(&before))
+		require.NoError(t, tx.QueryRow(t.Context(), `SELECT count(*) FROM udl_layers_with_attributes('{rare}', 1001)`).Scan(&found))
+		require.NoError(t, tx.QueryRow(t.Context(), rowsRead).Scan(&after))
+		assert.Equal(t, []int{10, 10}, []int{found, after - before})
+		return nil
+	})
 }

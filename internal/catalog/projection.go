@@ -153,6 +153,9 @@ func (p *projection) write(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := p.cancelDeletions(ctx, rows); err != nil {
+		return err
+	}
 	if _, err := store.Upsert(ctx, p.tx, rows); err != nil {
 		return err
 	}

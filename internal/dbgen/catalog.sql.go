@@ -269,7 +269,7 @@ func (q *Queries) CatalogLayersBetween(ctx context.Context, arg CatalogLayersBet
 }
 
 const catalogLayersWithAttributes = `-- name: CatalogLayersWithAttributes :many
-SELECT entity FROM catalog_layers WHERE attribute_codes && $1::text[] LIMIT $2
+SELECT udl_layers_with_attributes($1::text[], $2::integer)::text AS entity
 `
 
 type CatalogLayersWithAttributesParams struct {
@@ -596,7 +596,7 @@ func (q *Queries) OweCatalogEntities(ctx context.Context, entities []string) err
 
 const oweCatalogLayersWithAttributes = `-- name: OweCatalogLayersWithAttributes :exec
 INSERT INTO catalog_owed (entity)
-SELECT entity FROM catalog_layers WHERE attribute_codes && $1::text[] ON CONFLICT DO NOTHING
+SELECT udl_layers_with_attributes($1::text[], NULL) ON CONFLICT DO NOTHING
 `
 
 func (q *Queries) OweCatalogLayersWithAttributes(ctx context.Context, codes []string) error {

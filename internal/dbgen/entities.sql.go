@@ -107,6 +107,41 @@ func (q *Queries) EntityNodes(ctx context.Context, arg EntityNodesParams) ([]Ent
 	return items, nil
 }
 
+const entitySizes = `-- name: EntitySizes :many
+SELECT e.entity::text AS entity, (SELECT count(*) FROM nodes n WHERE n.source = $1 AND n.entity = e.entity) AS nodes
+FROM unnest($2::text[]) e (entity)
+`
+
+type EntitySizesParams struct {
+	Source   string
+	Entities []string
+}
+
+type EntitySizesRow struct {
+	Entity string
+	Nodes  int64
+}
+
+func (q *Queries) EntitySizes(ctx context.Context, arg EntitySizesParams) ([]EntitySizesRow, error) {
+	rows, err := q.db.Query(ctx, entitySizes, arg.Source, arg.Entities)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EntitySizesRow
+	for rows.Next() {
+		var i EntitySizesRow
+		if err := rows.Scan(&i.Entity, &i.Nodes); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const nodePresence = `-- name: NodePresence :many
 SELECT id, listed FROM nodes WHERE id = ANY($1::text[])
 `

@@ -10,52 +10,33 @@ import (
 	"time"
 )
 
-const applyFollowedDeletions = `-- name: ApplyFollowedDeletions :execrows
-DELETE FROM nodes n USING followed_changes c
-WHERE c.id = n.id AND (c.node IS NULL OR (c.type, c.source, c.scope) <> (n.type, n.source, n.scope))
+const acceptFollowerEdits = `-- name: AcceptFollowerEdits :exec
+UPDATE follower_state SET local_seq = (SELECT max(seq) FROM commits)
 `
 
-// A node's type, source and scope cannot be updated, so one that differs in them is replaced.
-func (q *Queries) ApplyFollowedDeletions(ctx context.Context) (int64, error) {
-	result, err := q.db.Exec(ctx, applyFollowedDeletions)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+// A load that compares from here on undoes the edits so far.
+func (q *Queries) AcceptFollowerEdits(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, acceptFollowerEdits)
+	return err
 }
 
-const applyFollowedNodes = `-- name: ApplyFollowedNodes :execrows
-INSERT INTO nodes (id, type, source, scope, entity, data)
-SELECT c.id, c.type, c.source, c.scope, c.entity,
-       CASE WHEN c.node #> '{internal,shadowed}' IS NULL THEN c.node - 'internal'
-            ELSE jsonb_set(c.node, '{internal}', c.node #> '{internal,shadowed}') END
-FROM followed_changes c
-WHERE c.node IS NOT NULL AND (SELECT n.digest = c.digest AND n.entity = c.entity FROM nodes n WHERE n.id = c.id) IS NOT TRUE
-ON CONFLICT (id) DO UPDATE SET data = excluded.data, entity = excluded.entity
+const beginCatchUp = `-- name: BeginCatchUp :exec
+UPDATE follower_state SET feed_cursor = $1, slices = $2, written = 0, loading = $3
 `
 
-func (q *Queries) ApplyFollowedNodes(ctx context.Context) (int64, error) {
-	result, err := q.db.Exec(ctx, applyFollowedNodes)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+type BeginCatchUpParams struct {
+	FeedCursor string
+	Slices     int32
+	Loading    bool
 }
 
-const deleteUnfollowedNodes = `-- name: DeleteUnfollowedNodes :execrows
-DELETE FROM nodes n WHERE NOT EXISTS (SELECT FROM followed_changes c WHERE c.id = n.id)
-`
-
-func (q *Queries) DeleteUnfollowedNodes(ctx context.Context) (int64, error) {
-	result, err := q.db.Exec(ctx, deleteUnfollowedNodes)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
+func (q *Queries) BeginCatchUp(ctx context.Context, arg BeginCatchUpParams) error {
+	_, err := q.db.Exec(ctx, beginCatchUp, arg.FeedCursor, arg.Slices, arg.Loading)
+	return err
 }
 
 const followerState = `-- name: FollowerState :one
-SELECT f.feed_cursor, f.loaded_at, f.synced_at, f.last_error,
+SELECT f.feed_cursor, f.loaded_at, f.synced_at, f.last_error, f.slices, f.written, f.loading,
        (f.local_seq <> (SELECT max(seq) FROM commits))::boolean AS edited
 FROM follower_state f
 `
@@ -65,6 +46,9 @@ type FollowerStateRow struct {
 	LoadedAt   *time.Time
 	SyncedAt   *time.Time
 	LastError  string
+	Slices     int32
+	Written    int32
+	Loading    bool
 	Edited     bool
 }
 
@@ -76,6 +60,9 @@ func (q *Queries) FollowerState(ctx context.Context) (FollowerStateRow, error) {
 		&i.LoadedAt,
 		&i.SyncedAt,
 		&i.LastError,
+		&i.Slices,
+		&i.Written,
+		&i.Loading,
 		&i.Edited,
 	)
 	return i, err
@@ -87,6 +74,16 @@ SELECT pg_advisory_xact_lock(7695473, 0)
 
 func (q *Queries) LockFollower(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, lockFollower)
+	return err
+}
+
+const noticeFollowerEdits = `-- name: NoticeFollowerEdits :exec
+UPDATE follower_state SET feed_cursor = '' WHERE local_seq <> (SELECT max(seq) FROM commits)
+`
+
+// Under the numbering lock, before the follower's own writes. Without a cursor, the next catch-up loads everything.
+func (q *Queries) NoticeFollowerEdits(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, noticeFollowerEdits)
 	return err
 }
 
@@ -114,6 +111,84 @@ func (q *Queries) OwnSources(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const queueFollowedChanges = `-- name: QueueFollowedChanges :one
+WITH differing AS MATERIALIZED (
+    SELECT c.id, c.node IS NULL AS gone,
+           n.id IS NOT NULL AND (c.node IS NULL OR (c.type, c.source, c.scope) <> (n.type, n.source, n.scope)) AS deletes,
+           CASE WHEN c.node IS NULL THEN n.type ELSE c.type END AS type,
+           CASE WHEN c.node IS NULL THEN n.source ELSE c.source END
+           || ':' || coalesce(CASE WHEN coalesce(n.type, c.type) = 'CatalogProduct' THEN coalesce(c.node, n.data) #>> '{parents,0,_ref}' END,
+                              nullif(c.entity, ''), nullif(n.entity, ''), c.id) AS family,
+           1 + coalesce(pg_column_size(c.node), 0) / 4096
+           + CASE WHEN jsonb_typeof(c.node -> 'products') = 'array' THEN jsonb_array_length(c.node -> 'products') / 20 ELSE 0 END AS weight
+    FROM followed_changes c LEFT JOIN nodes n ON n.id = c.id
+    WHERE CASE WHEN c.node IS NULL THEN n.id IS NOT NULL
+               ELSE (n.digest, n.entity, n.type, n.source, n.scope) IS DISTINCT FROM (c.digest, c.entity, c.type, c.source, c.scope) END
+), families AS (
+    SELECT d.family, sum(d.weight) AS weight,
+           max(CASE WHEN d.type = 'UdlSource' OR d.type = 'UdlStoreView' AND NOT d.gone THEN 9
+                    WHEN d.type = 'UdlStoreView' THEN 0
+                    WHEN d.type = 'ShopifyFile' THEN CASE WHEN d.gone THEN 6 ELSE 2 END
+                    WHEN d.gone THEN 1
+                    WHEN d.type IN ('ShopifyCollection', 'ShopifySellingPlanGroup', 'ShopifyMenu') THEN 5
+                    WHEN d.type IN ('ShopifyProduct', 'ShopifyProductVariant', 'CatalogProduct', 'ContentfulEntry') THEN 4
+                    ELSE 3 END) AS turn
+    FROM differing d GROUP BY d.family
+), started AS MATERIALIZED (
+    SELECT f.family, f.turn, div(sum(f.weight) OVER (ORDER BY f.turn, f.family) - f.weight, $1::integer) AS start FROM families f
+), placed AS MATERIALIZED (
+    SELECT s.family, dense_rank() OVER (ORDER BY CASE WHEN s.turn = 9 THEN (SELECT max(start) FROM started) ELSE s.start END) - 1 AS slice
+    FROM started s
+), queued AS (
+    INSERT INTO follower_queue (slice, id, deletes, type, source, scope, entity, data)
+    SELECT p.slice, c.id, d.deletes, c.type, c.source, c.scope, c.entity,
+           CASE WHEN c.node #> '{internal,shadowed}' IS NULL THEN c.node - 'internal'
+                ELSE jsonb_set(c.node, '{internal}', c.node #> '{internal,shadowed}') END
+    -- A full join can only be hashed or merged, however wrong the estimates are.
+    FROM differing d FULL JOIN placed p USING (family) JOIN followed_changes c ON c.id = coalesce(d.id, '')
+)
+SELECT coalesce(max(slice) + 1, 0)::integer FROM placed
+`
+
+// Queues what differs, in slices of whole entities, and returns their number. A catalogue's variants go with their parent.
+// What is named comes before what names it, and deletions before most else, since they hide something.
+// Profiles and new store views come last, so that nothing is served before its nodes are there.
+func (q *Queries) QueueFollowedChanges(ctx context.Context, sliceNodes int32) (int32, error) {
+	row := q.db.QueryRow(ctx, queueFollowedChanges, sliceNodes)
+	var column_1 int32
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const queuedProfiles = `-- name: QueuedProfiles :many
+SELECT id, data FROM follower_queue WHERE slice = $1 AND split_part(id, ':', 2) = 'UdlSource'
+`
+
+type QueuedProfilesRow struct {
+	ID   string
+	Data []byte
+}
+
+func (q *Queries) QueuedProfiles(ctx context.Context, lastSlice int32) ([]QueuedProfilesRow, error) {
+	rows, err := q.db.Query(ctx, queuedProfiles, lastSlice)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []QueuedProfilesRow
+	for rows.Next() {
+		var i QueuedProfilesRow
+		if err := rows.Scan(&i.ID, &i.Data); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const saveFollowerError = `-- name: SaveFollowerError :exec
 UPDATE follower_state SET last_error = $1
 `
@@ -123,19 +198,25 @@ func (q *Queries) SaveFollowerError(ctx context.Context, lastError string) error
 	return err
 }
 
-const saveFollowerPosition = `-- name: SaveFollowerPosition :exec
+const saveFollowerSlice = `-- name: SaveFollowerSlice :exec
 UPDATE follower_state
-SET feed_cursor = $1, local_seq = (SELECT max(seq) FROM commits), synced_at = clock_timestamp(), last_error = '',
-    loaded_at = CASE WHEN $2::boolean THEN clock_timestamp() ELSE loaded_at END
+SET local_seq = (SELECT max(seq) FROM commits), last_error = '', written = least(written + 1, slices),
+    synced_at = CASE WHEN written + 1 >= slices THEN clock_timestamp() ELSE synced_at END,
+    loaded_at = CASE WHEN written + 1 >= slices AND loading THEN clock_timestamp() ELSE loaded_at END
 `
 
-type SaveFollowerPositionParams struct {
-	FeedCursor string
-	Loaded     bool
+func (q *Queries) SaveFollowerSlice(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, saveFollowerSlice)
+	return err
 }
 
-func (q *Queries) SaveFollowerPosition(ctx context.Context, arg SaveFollowerPositionParams) error {
-	_, err := q.db.Exec(ctx, saveFollowerPosition, arg.FeedCursor, arg.Loaded)
+const stageUnfollowedNodes = `-- name: StageUnfollowedNodes :exec
+INSERT INTO followed_changes (id, type, source, scope, entity, digest)
+SELECT n.id, '', '', '', '', '' FROM nodes n WHERE NOT EXISTS (SELECT FROM followed_changes c WHERE c.id = n.id)
+`
+
+func (q *Queries) StageUnfollowedNodes(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, stageUnfollowedNodes)
 	return err
 }
 
@@ -158,4 +239,46 @@ DELETE FROM follower_state
 func (q *Queries) StopFollowing(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, stopFollowing)
 	return err
+}
+
+const takeFollowedSlice = `-- name: TakeFollowedSlice :many
+DELETE FROM follower_queue WHERE slice = $1 RETURNING id, deletes, type, source, scope, entity, data
+`
+
+type TakeFollowedSliceRow struct {
+	ID      string
+	Deletes bool
+	Type    string
+	Source  string
+	Scope   string
+	Entity  string
+	Data    []byte
+}
+
+func (q *Queries) TakeFollowedSlice(ctx context.Context, slice int32) ([]TakeFollowedSliceRow, error) {
+	rows, err := q.db.Query(ctx, takeFollowedSlice, slice)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TakeFollowedSliceRow
+	for rows.Next() {
+		var i TakeFollowedSliceRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Deletes,
+			&i.Type,
+			&i.Source,
+			&i.Scope,
+			&i.Entity,
+			&i.Data,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -10,6 +10,17 @@ import (
 	"time"
 )
 
+const currentCause = `-- name: CurrentCause :one
+SELECT current_setting('udl.cause')::text
+`
+
+func (q *Queries) CurrentCause(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, currentCause)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const forgetHistory = `-- name: ForgetHistory :exec
 SELECT udl_delete_forgotten_history($1::text, $2::text)
 `

@@ -18,6 +18,8 @@ import (
 type applied struct {
 	count    int64
 	entities map[source.Key]bool
+	// imported means that messages went to the catalogue, which may still owe their nodes.
+	imported bool
 	// problem names the messages that the catalogue rejected. The rest commits.
 	problem error
 }
@@ -42,6 +44,13 @@ func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes sou
 	var result applied
 	if len(changes.Entities) > 0 || len(changes.Imports) > 0 || !changes.Coverage().IsZero() || changes.StoreViews != nil {
 		var err error
+		if len(changes.Marks) > nodesPerStep {
+			// Too many to write under the numbering lock. Should tx fail, they only cost look-ups.
+			if err := store.Write(ctx, e.config.Pool, func(alone pgx.Tx) error { return markPending(ctx, alone, src.info.Name, changes.Marks, from) }); err != nil {
+				return result, err
+			}
+			changes.Marks = nil
+		}
 		if result, err = e.applyContent(ctx, tx, src, changes); err != nil {
 			return result, err
 		}
@@ -62,33 +71,25 @@ func (e *Engine) apply(ctx context.Context, tx pgx.Tx, src *managed, changes sou
 }
 
 func (e *Engine) applyContent(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (applied, error) {
-	stored, err := src.lock(ctx, tx)
+	if _, err := src.lock(ctx, tx); err != nil {
+		return applied{}, err
+	}
+	// Its slices would wait for ever for a lock that the imports had taken.
+	replaced, err := e.replace(ctx, tx, src, changes)
 	if err != nil {
 		return applied{}, err
 	}
-	imported, err := e.applyImports(ctx, tx, src, changes)
+	result, err := e.applyImports(ctx, tx, src, changes)
 	if err != nil {
 		return applied{}, err
-	}
-	replaced, err := store.NewMirror(tx, src.Source.Source).Under(e.config.Catalog).Replace(ctx, changes.Entities)
-	if err != nil {
-		return applied{}, err
-	}
-	if stored.RunStartedAt != nil {
-		lookedUp := dbgen.RecordLookedUpParams{Name: src.info.Name}
-		for _, entity := range changes.Entities {
-			lookedUp.Entities = append(lookedUp.Entities, entity.Key.String())
-		}
-		if err := dbgen.New(tx).RecordLookedUp(ctx, lookedUp); err != nil {
-			return applied{}, fmt.Errorf("protect the entities from the running export: %w", err)
-		}
 	}
 	if coverage := changes.Coverage(); !coverage.IsZero() {
 		if err := src.saveCoverage(ctx, tx, coverage); err != nil {
 			return applied{}, fmt.Errorf("save the languages and countries: %w", err)
 		}
 	}
-	return applied{count: imported.count + int64(replaced.Nodes), entities: replaced.Entities, problem: imported.problem}, nil
+	result.count, result.entities = result.count+int64(replaced.Nodes), replaced.Entities
+	return result, nil
 }
 
 func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, changes source.Changes) (result applied, err error) {
@@ -98,23 +99,12 @@ func (e *Engine) applyImports(ctx context.Context, tx pgx.Tx, src *managed, chan
 	if e.config.Catalog == nil {
 		return result, errors.New("the source feeds the catalogue, and the engine has none")
 	}
-	if changes.StoreViews != nil {
-		if err := e.config.Catalog.SetStoreViews(ctx, tx, src.info.Name, changes.StoreViews); err != nil {
-			return result, err
-		}
+	count, rejected, err := e.config.Catalog.ImportTx(ctx, tx, src.info.Name, changes.StoreViews, changes.Imports)
+	result = applied{count: int64(count), imported: true}
+	if len(rejected) > 0 {
+		result.problem = fmt.Errorf("the catalogue rejected %d messages, the first with: %w", len(rejected), rejected[0])
 	}
-	for _, batch := range changes.Imports {
-		count, rejected, err := e.config.Catalog.ImportTx(ctx, tx, src.info.Name, batch.Kind, batch.Messages)
-		if err != nil {
-			return result, err
-		}
-		result.count += int64(count)
-		if len(rejected) > 0 {
-			problem := fmt.Errorf("the catalogue rejected %d %s messages, the first with: %w", len(rejected), batch.Kind, rejected[0])
-			result.problem = errors.Join(result.problem, problem)
-		}
-	}
-	return result, nil
+	return result, err
 }
 
 func (m *managed) saveCoverage(ctx context.Context, tx pgx.Tx, coverage source.Coverage) error {

@@ -8,7 +8,6 @@ package jobs
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"log/slog"
 	"time"
 
@@ -29,7 +28,7 @@ const (
 
 // Config is what an Engine works with. Catalog, Outbound and Observer may be nil.
 type Config struct {
-	// Pool needs about three connections for each source and one for each outbound target.
+	// Pool needs about four connections for each source and one for each outbound target.
 	Pool *pgxpool.Pool
 	// HintPool, if set, takes in the webhooks that only mark keys, so that writers who wait for a lock cannot crowd them out.
 	HintPool *pgxpool.Pool
@@ -57,8 +56,9 @@ type Source struct {
 // Catalog receives what sources send to the import API, and applies overrides. The source's lock is held.
 type Catalog interface {
 	store.Overrides
-	ImportTx(ctx context.Context, tx pgx.Tx, source, kind string, messages []json.RawMessage) (applied int, rejected []error, err error)
-	SetStoreViews(ctx context.Context, tx pgx.Tx, source string, views []model.StoreView) error
+	ImportTx(ctx context.Context, tx pgx.Tx, name string, views []model.StoreView, imports []source.Import) (applied int, rejected []error, err error)
+	// Settle returns once the nodes that a large import left to later transactions are written. It needs no lock.
+	Settle(ctx context.Context) error
 	ForgetSource(ctx context.Context, tx pgx.Tx, source string) error
 }
 

@@ -74,6 +74,12 @@ func (r *run) Refresh(ctx context.Context, keys []source.Key) error {
 			return err
 		}
 		r.changes += result.count
+		// A first sync must not end with products that are not written yet.
+		if result.imported {
+			if err := r.engine.config.Catalog.Settle(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

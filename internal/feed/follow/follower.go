@@ -80,7 +80,7 @@ func Release(ctx context.Context, pool *pgxpool.Pool) error {
 		} else if err != nil {
 			return err
 		}
-		if state.LoadedAt != nil {
+		if state.LoadedAt != nil || state.Slices > 0 {
 			return errors.New("this database holds a follower's copy of another server: give the sources another data_dir or database_url")
 		}
 		if _, err := store.Delete(ctx, tx, []string{model.ProfileID(placeholder.Name)}); err != nil {

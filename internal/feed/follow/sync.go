@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,34 +24,44 @@ type Result struct {
 	Changed int64
 }
 
-// Sync brings the copy up to date in one transaction, so readers see it as it
-// was or as it is. With full it loads everything.
-func (f *Follower) Sync(ctx context.Context, full bool) (Result, error) {
+// Sync brings the copy up to date, a small difference in one transaction and a large one in slices.
+// It first writes the slices that an earlier call left. With full it loads everything.
+func (f *Follower) Sync(ctx context.Context, full bool) (total Result, err error) {
 	if f.reporter != nil {
 		defer f.reporter.Done()
 	}
-	var run catchUp
-	err := store.Write(ctx, f.pool, func(tx pgx.Tx) error {
-		run = catchUp{Follower: f, tx: tx, queries: dbgen.New(tx), forced: full}
-		return run.do(ctx)
-	})
+	for downloaded, queued := false, false; err == nil && (queued || !downloaded); {
+		var run catchUp
+		err = store.Write(ctx, f.pool, func(tx pgx.Tx) error {
+			run = catchUp{Follower: f, tx: tx, queries: dbgen.New(tx), forced: full}
+			return run.do(ctx, !downloaded)
+		})
+		downloaded, queued = downloaded || run.cursor != "", run.queued
+		total = Result{Loaded: total.Loaded || run.Loaded, Fetched: total.Fetched + run.Fetched, Changed: total.Changed + run.Changed}
+	}
+	if err == nil && total.Changed > 0 {
+		err = store.Write(ctx, f.pool, func(tx pgx.Tx) error { return dbgen.New(tx).AnalyzeChanged(ctx) })
+	}
 	if err != nil && ctx.Err() == nil {
 		err = errors.Join(err, dbgen.New(f.pool).SaveFollowerError(ctx, model.CleanText(err.Error())))
 	}
-	return run.Result, err
+	return total, err
 }
 
-// catchUp is one attempt of Sync.
+// catchUp is one transaction of Sync.
 type catchUp struct {
 	*Follower
 	Result
 	tx      pgx.Tx
 	queries *dbgen.Queries
 	forced  bool
-	cursor  string
+	// cursor is set by a download.
+	cursor string
+	// queued means that slices are left.
+	queued bool
 }
 
-func (c *catchUp) do(ctx context.Context) error {
+func (c *catchUp) do(ctx context.Context, mayDownload bool) error {
 	if err := c.queries.LockFollower(ctx); err != nil {
 		return err
 	}
@@ -62,6 +71,14 @@ func (c *catchUp) do(ctx context.Context) error {
 	state, err := c.queries.FollowerState(ctx)
 	if err != nil {
 		return fmt.Errorf("read the follower's position: %w", err)
+	}
+	if state.Written < state.Slices {
+		if err := c.queries.AnalyzeGrown(ctx, growthBetweenSlices); err != nil {
+			return fmt.Errorf("renew the statistics: %w", err)
+		}
+		return c.writeSlice(ctx, state)
+	} else if !mayDownload {
+		return nil
 	}
 	c.Loaded = c.forced || state.Edited || state.FeedCursor == ""
 	err = c.download(ctx, state)
@@ -73,7 +90,7 @@ func (c *catchUp) do(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.apply(ctx)
+	return c.queue(ctx)
 }
 
 func (c *catchUp) download(ctx context.Context, state dbgen.FollowerStateRow) error {
@@ -163,53 +180,4 @@ func (c *catchUp) report(phase string, total int64) {
 	if c.Loaded && c.reporter != nil {
 		c.reporter.Update(placeholder.Name, phase, c.Fetched, total)
 	}
-}
-
-func (c *catchUp) apply(ctx context.Context) error {
-	if err := c.queries.LockNumbering(ctx); err != nil {
-		return err
-	}
-	state, err := c.queries.FollowerState(ctx)
-	if err != nil {
-		return fmt.Errorf("read the follower's position: %w", err)
-	}
-	if state.Edited && !c.Loaded {
-		// The edit came during the download. The next catch-up repairs it.
-		c.cursor = ""
-	}
-	if c.Loaded || c.Fetched > 0 {
-		if err := c.merge(ctx, state.LoadedAt == nil); err != nil {
-			return fmt.Errorf("apply the changes: %w", err)
-		}
-		// The remote writes a profile before the items it allows, and the document is one snapshot.
-		if err := c.refuseForbiddenCopy(ctx, c.tx); err != nil {
-			return err
-		}
-	}
-	return c.queries.SaveFollowerPosition(ctx, dbgen.SaveFollowerPositionParams{FeedCursor: c.cursor, Loaded: c.Loaded})
-}
-
-func (c *catchUp) merge(ctx context.Context, first bool) error {
-	c.report("storing", c.Fetched)
-	if !c.Loaded {
-		if err := store.Poll.Set(ctx, c.tx); err != nil {
-			return err
-		}
-	}
-	// The history records nothing while the placeholder is there, and purges what came before a tightened profile.
-	// So a first load deletes last, and any other first.
-	steps := []func(context.Context) (int64, error){c.queries.ApplyFollowedDeletions, c.queries.ApplyFollowedNodes}
-	if c.Loaded && first {
-		steps = append(steps, c.queries.DeleteUnfollowedNodes)
-	} else if c.Loaded {
-		steps = slices.Insert(steps, 0, c.queries.DeleteUnfollowedNodes)
-	}
-	for _, step := range steps {
-		rows, err := step(ctx)
-		if err != nil {
-			return err
-		}
-		c.Changed += rows
-	}
-	return c.queries.AnalyzeChanged(ctx)
 }
