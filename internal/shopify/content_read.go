@@ -25,6 +25,8 @@ type contentReader struct {
 	members int
 	// parts receives the ids under which images are translated.
 	parts partIDs
+	// completeGroup, if set, gives a selling plan group its members in place of a read of them all.
+	completeGroup func(context.Context, *planGroup) error
 }
 
 func (s session) contentReader(parts partIDs) *contentReader {

@@ -75,11 +75,13 @@ func (c *Connector) entriesOf(ctx context.Context, mirror source.Mirror, definit
 func (l *lookup) lookUpContent(ctx context.Context) error {
 	reader := l.contentReader(l.translator.parts)
 	for _, kind := range l.shop.Content.readableKinds() {
-		ids := l.ids(kind.kind)
-		if len(ids) == 0 {
-			continue
+		var items []contentItem
+		var err error
+		if kind.kind == kindPlanGroup {
+			items, err = l.lookUpPlanGroups(ctx, reader, kind)
+		} else if ids := l.ids(kind.kind); len(ids) > 0 {
+			items, err = reader.byID(ctx, kind, ids)
 		}
-		items, err := reader.byID(ctx, kind, ids)
 		if err != nil {
 			return fmt.Errorf("read the %s: %w", kind.name, err)
 		}

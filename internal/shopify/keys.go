@@ -21,7 +21,7 @@ const (
 	kindItem    = "inventory_item"
 	// A stock key names an inventory item of which only the quantities have changed.
 	kindStock = "stock"
-	// A members key names a collection whose members are being read, some pages at a time.
+	// A members key names a collection or a selling plan group whose members are being read, some pages at a time.
 	kindMembers = "members"
 	// A delisted product is a stored one that a listing did not show.
 	kindDelisted = "delisted"

@@ -18,7 +18,7 @@ type lookup struct {
 	// asked holds the gids to read, by kind. Earlier stages add to it for later ones.
 	asked    map[string]map[string]bool
 	products []*product
-	// memberPages counts the pages of collections' members that were read.
+	// memberPages counts the pages of members that were read.
 	memberPages int
 }
 

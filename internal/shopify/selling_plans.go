@@ -17,10 +17,12 @@ type planGroup struct {
 	Options         []string
 	SellingPlans    connection[sellingPlan]
 	Products        connection[identified]
-	ProductVariants connection[struct {
-		identified
-		ofProduct
-	}]
+	ProductVariants connection[plannedVariant]
+}
+
+type plannedVariant struct {
+	identified
+	ofProduct
 }
 
 type sellingPlan struct {
@@ -50,6 +52,12 @@ type chargeValue struct {
 // planGroupEntity keeps the members on the group. Joining or leaving one moves nothing on a product, and this way rewrites none.
 func (r *contentReader) planGroupEntity(ctx context.Context, read *planGroup) (source.Entity, error) {
 	err := runStages(ctx,
+		func(ctx context.Context) error {
+			if r.completeGroup == nil {
+				return nil
+			}
+			return r.completeGroup(ctx, read)
+		},
 		func(ctx context.Context) error {
 			return read.SellingPlans.complete(ctx, r.session, r.queries.GroupPlans, read.ID)
 		},

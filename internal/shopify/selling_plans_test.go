@@ -1,6 +1,8 @@
 package shopify_test
 
 import (
+	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,6 +52,52 @@ func TestGroupLargerThanItsFirstPagesIsReadWhole(t *testing.T) {
 	shop.Save(group)
 
 	synced(t, shop).requireContent()
+}
+
+func TestALargeGroupIsReadOnceAndEditsGoInBetween(t *testing.T) {
+	t.Parallel()
+	shop, collection, m := largeCollection(t)
+	group := &shopsim.SellingPlanGroup{Name: "All", Products: collection.Products[1:], Plans: make([]shopsim.SellingPlan, 1)}
+	for _, variant := range shirt(shop, 20).Variants {
+		group.Variants = append(group.Variants, variant.ID)
+	}
+	m.drain()
+	product := shop.Products()[0]
+	var once sync.Once
+	shop.BeforeReply(func(r shopsim.Request) {
+		if r.Operation == "GroupProducts" {
+			once.Do(func() {
+				_, err := m.DB.Exec(t.Context(), `SELECT udl_refresh('shop', $1)`, product.GID())
+				assert.NoError(t, err)
+			})
+		}
+	})
+	shop.ResetLog()
+
+	group = shopsim.Saved(shop, group)
+	m.drain()
+
+	m.requireContent()
+	m.requireNoScan()
+	reads := operations(shop, "GroupProducts", "ProductsByID")
+	assert.Equal(t, 5, slices.IndexFunc(reads, func(r shopsim.Request) bool { return r.Operation == "ProductsByID" }))
+	assert.Len(t, operations(shop, "GroupProducts"), largeMembers/250-1)
+
+	// The name shows although the members can no longer be read to their end, and they stay.
+	const members = `SELECT jsonb_array_length(data -> 'products') + jsonb_array_length(data -> 'variants') FROM nodes WHERE type = 'ShopifySellingPlanGroup'`
+	before := scalar[int](m.database, members)
+	shop.Fail(shopsim.Fault{Skip: 5, Code: "BAD_REQUEST", Times: shopsim.Forever, Field: "sellingPlanGroup"})
+	renamed := *group
+	renamed.Name, renamed.Variants = "Renamed", nil
+	shop.Save(&renamed)
+	m.wait(`SELECT failing_keys = 1 FROM sync_status`)
+	assert.Equal(t, []string{"Renamed"}, m.texts(`SELECT data ->> 'name' FROM nodes WHERE type = 'ShopifySellingPlanGroup'`))
+	assert.Equal(t, before, scalar[int](m.database, members))
+
+	shop.ClearFaults()
+	m.drain()
+	m.requireContent()
+	m.requireNoScan()
 }
 
 func TestSwatchesFollowChangesThatLeaveNoTrace(t *testing.T) {
