@@ -164,9 +164,10 @@ CREATE TABLE edition_text (
     shape       bigint NOT NULL,
     codes       text COLLATE "C" NOT NULL,
     words       tsvector NOT NULL,
+    padding     text GENERATED ALWAYS AS (repeat(' ', 1100)) STORED,
     locale      text COLLATE "C" NOT NULL GENERATED ALWAYS AS (split_part(scope, ' ', 1)) STORED,
     PRIMARY KEY (num)
-) WITH (fillfactor=85);
+) WITH (fillfactor=85, toast_tuple_target=1000);
 
 -- A search in the primary language, which has few editions or none, need not visit the other languages' matches.
 CREATE INDEX edition_text_locale ON edition_text (locale);
@@ -623,6 +624,9 @@ CREATE TABLE product_index (
 
 CREATE INDEX product_index_default_order ON product_index (type, scope, length(id), id);
 CREATE INDEX product_index_facets ON product_index USING gin (facets);
+-- The facets of a whole catalogue are counted from this index alone. An entry holds only so many values.
+CREATE INDEX product_index_few_facets ON product_index (type, scope) INCLUDE (source, available, facets, packed, sold_out) WHERE cardinality(facets) <= 120;
+CREATE INDEX product_index_many_facets ON product_index (type, scope) WHERE cardinality(facets) > 120;
 
 CREATE TRIGGER note_zero_price AFTER UPDATE ON product_index
     FOR EACH ROW WHEN ((old.min_price = 0::numeric) IS DISTINCT FROM (new.min_price = 0::numeric)) EXECUTE FUNCTION udl_note_zero_price();
@@ -678,8 +682,9 @@ CREATE TABLE product_text (
     shape       bigint NOT NULL,
     codes       text COLLATE "C" NOT NULL,
     words       tsvector NOT NULL,
+    padding     text GENERATED ALWAYS AS (repeat(' ', 1100)) STORED,
     PRIMARY KEY (num)
-) WITH (fillfactor=85);
+) WITH (fillfactor=85, toast_tuple_target=1000);
 
 CREATE INDEX product_text_words ON product_text USING gin (words);
 
@@ -1426,9 +1431,9 @@ LANGUAGE sql STABLE AS $$
     SELECT -(t.created_seq * 256 + part.number), p.id, p.type, p.source, part.scope, true,
            edition.data || jsonb_build_object('_wording', udl_option_wording(p.data -> 'options', edition.data -> 'options'))
     FROM (SELECT DISTINCT unnest(ids) COLLATE "C") wanted (id)
-    CROSS JOIN LATERAL (SELECT id, type, source, data FROM nodes WHERE id = wanted.id AND type = 'ShopifyProduct' AND listed OFFSET 0) p
+    CROSS JOIN LATERAL (SELECT id, type, source, udl_without_bulk(data) AS data FROM nodes WHERE id = wanted.id AND type = 'ShopifyProduct' AND listed OFFSET 0) p
     CROSS JOIN LATERAL (
-        SELECT created_seq, scope, data, udl_patch(p.data, data -> 'patch') AS general
+        SELECT created_seq, scope, data, udl_patch(p.data, udl_without_bulk(data -> 'patch')) AS general
         FROM nodes WHERE type = 'ShopifyTranslation' AND udl_overlay_owner(id) = p.id OFFSET 0) t
     CROSS JOIN LATERAL (
         SELECT 0 AS number, NULL::jsonb AS patch, concat_ws(' except ', t.scope,
@@ -1439,7 +1444,7 @@ LANGUAGE sql STABLE AS $$
                concat(t.scope, ' only ', (SELECT string_agg(country, ' ') FROM jsonb_array_elements_text(udl_json_list(market -> 'countries')) country))
         FROM jsonb_array_elements(udl_json_list(t.data -> 'markets')) WITH ORDINALITY markets (market, number) WHERE number < 256
     ) part
-    CROSS JOIN LATERAL (SELECT udl_json_object(udl_patch(t.general, part.patch)) AS data OFFSET 0) edition
+    CROSS JOIN LATERAL (SELECT udl_json_object(udl_patch(t.general, udl_without_bulk(part.patch))) AS data OFFSET 0) edition
 $$;
 
 CREATE FUNCTION udl_end_pins() RETURNS trigger
@@ -1500,13 +1505,17 @@ BEGIN
     -- Й is a letter of its own, which the Russian stemmer needs.
     folded := replace(replace(folded, U&'\0438\0306', 'й'), U&'\0418\0306', 'й');
     folded := lower(regexp_replace(folded, optional_marks, '', 'g'));
+    IF octet_length(folded) = length(folded) THEN
+        RETURN folded;
+    END IF;
     -- One replace for each capital that occurs is much faster than translating the whole text.
     LOOP
         capital := substring(folded FROM '[' || capitals || ']');
         EXIT WHEN capital IS NULL;
         folded := replace(folded, capital, translate(capital, capitals, small));
     END LOOP;
-    RETURN replace(replace(replace(translate(folded, 'øłđðħıς', 'olddhiσ'), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe');
+    folded := replace(replace(replace(replace(replace(folded, 'ø', 'o'), 'ł', 'l'), 'đ', 'd'), 'ð', 'd'), 'ħ', 'h');
+    RETURN replace(replace(replace(replace(replace(folded, 'ı', 'i'), 'ς', 'σ'), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe');
 END $$;
 
 -- TRUNCATE nodes, deletions may log its deletions and then lose them.
@@ -1561,12 +1570,17 @@ END $$;
 CREATE FUNCTION udl_index_changes() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET work_mem TO '64MB' SET gin_pending_list_limit TO '256kB' SET enable_seqscan TO 'off' AS $$
 DECLARE
-    large boolean := EXISTS (SELECT FROM new_rows OFFSET 500)
-        AND pg_has_role((SELECT relowner FROM pg_class WHERE oid = 'product_text'::regclass), 'USAGE');
+    owns boolean := pg_has_role((SELECT relowner FROM pg_class WHERE oid = 'product_text'::regclass), 'USAGE');
+    large boolean := owns AND EXISTS (SELECT FROM new_rows OFFSET 500);
+    -- No search reads a source before the end of its first sync, when its profile is written.
+    unread boolean := large AND NOT EXISTS (
+        SELECT source FROM new_rows EXCEPT SELECT source FROM nodes WHERE type = 'UdlSource' AND data @> '{"ready": false}');
     product product_mappings;
     parents text[];
 BEGIN
-    IF large THEN
+    IF unread THEN
+        SET LOCAL gin_pending_list_limit = '4MB';
+    ELSIF large THEN
         SET LOCAL gin_pending_list_limit = '32MB';
     END IF;
     IF EXISTS (SELECT FROM new_rows WHERE type IN ('ShopifyProductVariant', 'CatalogProduct')) THEN
@@ -1577,9 +1591,6 @@ BEGIN
     END IF;
     FOR product IN SELECT * FROM product_mappings WHERE type IN (SELECT type FROM new_rows WHERE listed) LOOP
         EXECUTE udl_product_indexer('new_rows', product.mapping) USING product.type;
-        IF large THEN
-            PERFORM gin_clean_pending_list('product_text_words'), gin_clean_pending_list('product_index_facets');
-        END IF;
     END LOOP;
     PERFORM udl_index_parents(parents || ARRAY(
         SELECT jsonb_path_query(data, '$.parents[*]._ref') #>> '{}' FROM new_rows WHERE type = 'CatalogProduct'
@@ -1589,9 +1600,9 @@ BEGIN
         PERFORM udl_index_editions(parents || ARRAY(
             SELECT id FROM new_rows WHERE type = 'ShopifyProduct'
             UNION SELECT udl_overlay_owner(id) FROM new_rows WHERE type = 'ShopifyTranslation'));
-        IF large THEN
-            PERFORM gin_clean_pending_list('edition_text_words'), gin_clean_pending_list('edition_index_facets');
-        END IF;
+    END IF;
+    IF large AND NOT unread OR owns AND EXISTS (SELECT FROM new_rows WHERE type = 'UdlSource') THEN
+        PERFORM gin_clean_pending_list(gin) FROM unnest('{product_text_words,product_index_facets,edition_text_words,edition_index_facets}'::regclass[]) gin;
     END IF;
     RETURN NULL;
 END $$;
@@ -1600,7 +1611,7 @@ END $$;
 CREATE FUNCTION udl_index_editions(ids text[]) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET enable_seqscan TO 'off' SET plan_cache_mode TO 'force_custom_plan' AS $$
 DECLARE
-    editions jsonb[];
+    editions edition_document[];
     outdated bigint[];
 BEGIN
     -- A follower stores a whole shop in one statement, whose editions no array could hold.
@@ -1608,11 +1619,11 @@ BEGIN
         PERFORM udl_index_editions(ids[start:start + 499]) FROM generate_series(1, cardinality(ids), 500) start;
         RETURN;
     END IF;
-    editions := ARRAY(SELECT to_jsonb(e) FROM udl_editions_of(ids) e);
+    editions := ARRAY(SELECT ROW(e.*)::edition_document FROM udl_editions_of(ids) e);
     -- The indexer never changes a row's scope, so an edition whose countries have changed starts afresh.
     outdated := ARRAY(SELECT num FROM (
         SELECT num, scope FROM product_editions WHERE id = ANY(ids)
-        EXCEPT SELECT (e -> 'created_seq')::bigint, e ->> 'scope' FROM unnest(editions) e) gone);
+        EXCEPT SELECT e.created_seq, e.scope FROM unnest(editions) e) gone);
     IF cardinality(outdated) > 0 THEN
         DELETE FROM product_editions WHERE num = ANY(outdated);
         DELETE FROM edition_index WHERE num = ANY(outdated);
@@ -1623,11 +1634,9 @@ BEGIN
         RETURN;
     END IF;
     INSERT INTO product_editions AS stored (num, id, source, scope, wording)
-    SELECT (e -> 'created_seq')::bigint, e ->> 'id', e ->> 'source', e ->> 'scope', nullif(e #> '{data,_wording}', 'null') FROM unnest(editions) e
+    SELECT e.created_seq, e.id, e.source, e.scope, nullif(e.data -> '_wording', 'null') FROM unnest(editions) e
     ON CONFLICT (num) DO UPDATE SET wording = excluded.wording WHERE stored.wording IS DISTINCT FROM excluded.wording;
-    EXECUTE udl_product_indexer(
-        '(SELECT r.* FROM unnest($2) e, jsonb_to_record(e) r (created_seq bigint, id text, type text, source text, scope text, listed boolean, data jsonb))',
-        'udl_shopify_listing', 'edition',
+    EXECUTE udl_product_indexer('(SELECT * FROM unnest($2))', 'udl_shopify_listing', 'edition',
         $sql$(SELECT product, available, sku, barcode, position,
                      coalesce(udl_worded_options(options, nullif(n.data -> '_wording', 'null')), options) AS options FROM variant_index)$sql$)
     USING 'ShopifyProduct', editions;
@@ -1720,6 +1729,19 @@ BEGIN
     ELSE
         RETURN false;
     END CASE;
+END $$;
+
+-- The words that have a hyphen or an apostrophe, without it, so that "goretex" finds Gore-Tex and "loreal" L'Oréal.
+CREATE FUNCTION udl_joined_words(value text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET plan_cache_mode TO 'force_generic_plan' AS $$
+DECLARE
+    marked text COLLATE "C" := replace(value, '’', '''');
+BEGIN
+    IF marked NOT LIKE ALL('{%-%,%''%}') THEN
+        RETURN NULL;
+    END IF;
+    RETURN (SELECT replace(replace(string_agg(word, ' '), '-', ''), '''', '')
+            FROM (SELECT unnest(string_to_array(marked, ' ')) AS word) split WHERE word LIKE '%_-_%' OR word LIKE '%_''__%');
 END $$;
 
 CREATE FUNCTION udl_json_boolean(value jsonb) RETURNS boolean
@@ -1880,6 +1902,42 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- The folded words of a text, with one space or more before and after each. Postgres's own parser would keep "S/M" and "-001" whole.
+CREATE FUNCTION udl_loose_words(value text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+DECLARE
+    letters CONSTANT text := 'a-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff\u2d00-\u2d7f\u3040-\ud7ff\U00020000-\U0003ffff';
+    punctuation CONSTANT text := '[\u0589\u05be\u05c3\u060c\u061b\u061f\u06d4\u0964\u0965\u0f0b-\u0f14\u104a\u104b\u1361-\u1368\u17d4-\u17da\u30fb]';
+    -- The scripts without spaces. A Han or Yi sign is a word. Thai, Lao, Burmese, Khmer, the Tai scripts, Balinese,
+    -- Javanese and kana have too few signs for that, so "abc" becomes "a ab bc c".
+    signs CONSTANT text := '[\u3400-\u9fff\ua000-\ua4cf\U00020000-\U0003ffff]';
+    paired CONSTANT text := '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a00-\u1aaf\u1b00-\u1b7f\u3040-\u30ff\ua980-\ua9ff\uaa60-\uaadf]';
+    -- French, Italian and Catalan join these to the next word, as in "huile d'olive".
+    elided CONSTANT text := '(?<![a-z0-9])([ld]|un|qu|[dn]ell|d?all|sull)''(?=[aeiouyh])';
+    -- Folding would spell the trade mark as two more letters of its word.
+    folded text COLLATE "C" := replace(replace(coalesce(value, ''), '™', ' '), '’', '''');
+BEGIN
+    folded := ' ' || udl_fold(folded) || ' ';
+    IF folded LIKE ANY('{%l''%,%d''%,%un''%,%qu''%}') THEN
+        folded := regexp_replace(folded, elided, '', 'g');
+    END IF;
+    folded := replace(folded, '''', '');
+    IF octet_length(folded) <> length(folded) AND folded ~ '[\u0589-\u1fff\u3040-\U0003ffff]' THEN
+        folded := regexp_replace(folded, punctuation, ' ', 'g');
+        folded := regexp_replace(folded, signs || '|' || paired || '+', ' \& ', 'g');
+        folded := regexp_replace(folded, paired, '\& \&', 'g');
+        -- Arabic and Persian keyboards differ in two letters, and each has digits of its own.
+        IF folded ~ '[\u0649\u0660-\u0669\u06a9\u06cc\u06f0-\u06f9]' THEN
+            folded := translate(folded,
+                U&'\0649\06cc\06a9\0660\0661\0662\0663\0664\0665\0666\0667\0668\0669\06f0\06f1\06f2\06f3\06f4\06f5\06f6\06f7\06f8\06f9',
+                U&'\064a\064a\0643' || '01234567890123456789');
+        END IF;
+    END IF;
+    -- Every match of a pattern is slow, so the common punctuation goes first and a lone space is not matched.
+    folded := replace(replace(replace(folded, '. ', ' '), ', ', ' '), '-', ' ');
+    RETURN regexp_replace(regexp_replace(folded, '[0-9]+', ' \& ', 'g'), '[^ 0-9' || letters || ']+', ' ', 'g');
+END $$;
+
 -- Where a fifth of the products went, or fell to price 0, within the last hour. owner is the nodes' source.
 CREATE FUNCTION udl_mass_changes() RETURNS TABLE(owner text, message text)
 LANGUAGE sql SET search_path FROM CURRENT AS $$
@@ -1973,7 +2031,7 @@ END $$;
 -- For each of a product's options in turn: its facet, the facet in the translation, and the values by their originals.
 -- It is null where the translation leaves the options alone.
 CREATE FUNCTION udl_option_wording(options jsonb, translated jsonb) RETURNS jsonb
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT SET plan_cache_mode TO 'force_generic_plan' AS $$
 BEGIN
     RETURN (
         SELECT jsonb_agg(jsonb_build_array(
@@ -1996,7 +2054,7 @@ RETURN ((((split_part(id, ':', 1) || ':Shopify') || split_part(split_part(id, ':
 
 -- Applies a translation's patch. shopdoc.Apply does the same, and describes the form.
 CREATE FUNCTION udl_patch(document jsonb, patch jsonb) RETURNS jsonb
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT SET plan_cache_mode TO 'force_generic_plan' AS $$
 DECLARE
     nested text;
 BEGIN
@@ -2104,7 +2162,7 @@ LANGUAGE sql IMMUTABLE AS $$
                    coalesce(n.value_ids, '{}') AS facets, coalesce(n.packed, '') AS packed, coalesce(n.sold_out, '') AS sold_out
             FROM listings FULL JOIN numbered n USING (num)
         ), indexed AS (
-            INSERT INTO %3$s_index
+            INSERT INTO %3$s_index AS stored
             SELECT num, created_at, updated_at, published_at, available, type, source, scope, id,
                    min_price, max_price, facets, packed, udl_fold(left(title, 256)), title, handle, sku, sold_out, shape
             FROM products
@@ -2112,19 +2170,18 @@ LANGUAGE sql IMMUTABLE AS $$
             SET (created_at, updated_at, published_at, available, min_price, max_price, facets, packed, sort_title, title, handle, sku, sold_out, shape)
               = (excluded.created_at, excluded.updated_at, excluded.published_at, excluded.available, excluded.min_price, excluded.max_price,
                  excluded.facets, excluded.packed, excluded.sort_title, excluded.title, excluded.handle, excluded.sku, excluded.sold_out, excluded.shape)
+            WHERE stored *<> excluded
         ), with_fields AS (
             INSERT INTO %3$s_fields AS stored SELECT num, coalesce(fields, '{}') FROM listings
             ON CONFLICT (num) DO UPDATE SET fields = excluded.fields WHERE stored.fields <> excluded.fields
         ), texts AS MATERIALIZED (
             SELECT num, digest, available, type, source, scope, id, facets, packed, title_words, label_words, sold_out, shape, bare_codes,
-                   array_to_tsvector(ARRAY(
-                       SELECT word FROM (SELECT DISTINCT unnest(string_to_array(title_words || label_words || other_words, ' ')) COLLATE "C" AS word) split
-                       WHERE octet_length(word) BETWEEN 1 AND 200)) AS words
+                   udl_word_set(title_words || label_words || other_words) AS words
             FROM (
                 -- The cuts keep the words inside the megabyte that a tsvector holds.
                 SELECT l.*, d.*, udl_words(left(l.title, 1000)) AS title_words,
-                       udl_words(left(concat_ws(' ', l.labels, udl_unhyphenated(concat_ws(' ', l.title, l.labels))), 20000)) AS label_words,
-                       udl_words(concat_ws(' ', l.codes, d.bare_codes, left(concat_ws(' ', l.body, udl_unhyphenated(l.body)), 40000))) AS other_words
+                       udl_words(left(concat_ws(' ', l.labels, udl_joined_words(concat_ws(' ', l.title, l.labels))), 20000)) AS label_words,
+                       udl_loose_words(concat_ws(' ', l.codes, d.bare_codes, left(concat_ws(' ', l.body, udl_joined_words(l.body)), 40000))) AS other_words
                 FROM products l
                 CROSS JOIN LATERAL (
                     SELECT md5(ROW(l.title, l.codes, l.labels, l.body, l.available, l.packed, l.sold_out, l.shape)::text)::uuid AS digest,
@@ -2134,11 +2191,13 @@ LANGUAGE sql IMMUTABLE AS $$
                 OFFSET 0
             ) changed
         ), searchable AS (
-            INSERT INTO %3$s_text SELECT * FROM texts
+            INSERT INTO %3$s_text AS stored SELECT * FROM texts
             ON CONFLICT (num) DO UPDATE
             SET (digest, available, facets, packed, title_words, label_words, sold_out, shape, codes, words)
               = (excluded.digest, excluded.available, excluded.facets, excluded.packed, excluded.title_words, excluded.label_words,
-                 excluded.sold_out, excluded.shape, excluded.codes, excluded.words)
+                 excluded.sold_out, excluded.shape, excluded.codes,
+                 -- Keeping the stored value itself lets a change of stock leave the words and their index alone.
+                 CASE WHEN stored.words = excluded.words THEN stored.words ELSE excluded.words END)
         )
         INSERT INTO search_words
         SELECT word FROM (SELECT DISTINCT unnest(tsvector_to_array(words)) COLLATE "C" AS word FROM texts OFFSET 0) used
@@ -2652,13 +2711,6 @@ BEGIN
     RETURN undone;
 END $$;
 
--- The hyphenated words of a text without their hyphens, so that "goretex" finds Gore-Tex.
-CREATE FUNCTION udl_unhyphenated(value text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT string_agg(replace(word, '-', ''), ' ') FROM unnest(string_to_array(value, ' ')) word
-    WHERE strpos(value, '-') > 0 AND word LIKE '%_-_%'
-$$;
-
 CREATE FUNCTION udl_unindex(nums bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode TO 'force_custom_plan' AS $$
 BEGIN
@@ -2741,11 +2793,16 @@ RETURN ((source || ':ShopifyProduct::') || substr((data #>> '{product,shopifyId}
 
 -- Seven bits a byte, the lowest first, with the top bit set in all but the last.
 CREATE FUNCTION udl_varint(value bigint) RETURNS bytea
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT string_agg(set_byte('\x00', 0, (rest & 127)::int + CASE WHEN rest > 127 THEN 128 ELSE 0 END), '' ORDER BY shift)
-    FROM generate_series(0, 28, 7) shift, LATERAL (SELECT value >> shift AS rest) shifted
-    WHERE shift = 0 OR rest > 0
-$$;
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    bytes bytea := '';
+BEGIN
+    WHILE value > 127 LOOP
+        bytes := bytes || set_byte('\x00', 0, (value & 127)::int + 128);
+        value := value >> 7;
+    END LOOP;
+    RETURN bytes || set_byte('\x00', 0, value::int);
+END $$;
 
 CREATE FUNCTION udl_wake(job_kind text, source_name text) RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
@@ -2759,11 +2816,23 @@ BEGIN
     RETURN job_id;
 END $$;
 
+-- A Shopify product, or a patch of one, without the large fields that udl_shopify_listing does not read. Each step of a patch copies the document.
+CREATE FUNCTION udl_without_bulk(data jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN (jsonb_typeof(data) = 'object') THEN (data - '{descriptionHtml,featuredImage,images,media,seo,skus,variants}') ELSE data END;
+
 -- Shopify moves updatedAt with the stock.
 CREATE FUNCTION udl_without_quantities(data jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN jsonb_typeof(data -> 'stock') = 'object' THEN data #- '{stock,quantity}' ELSE data END
            - '{updatedAt,inventoryQuantity,inventoryLevels}'::text[]
+$$;
+
+-- Each word of udl_loose_words once. Those over 200 bytes are left out, and it takes 51 letters to make one.
+CREATE FUNCTION udl_word_set(words text) RETURNS tsvector
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT array_to_tsvector(CASE WHEN words COLLATE "C" !~ '[^ ]{51}' THEN array_remove(string_to_array(words, ' '), '')
+        ELSE ARRAY(SELECT word FROM unnest(string_to_array(words, ' ')) word WHERE octet_length(word) BETWEEN 1 AND 200) END)
 $$;
 
 -- The column variant_index.options in an edition's words.
@@ -2790,34 +2859,24 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE STRICT AS $$
           FROM jsonb_array_elements(wording) WITH ORDINALITY listed (option, position)) chosen
 $$;
 
--- The folded words of a text, with a space before and after each. Indexing and
--- searching both use it. Postgres's own parser would keep "S/M" and "-001" whole.
+-- The same with single spaces, so that a phrase can be found in it. Indexing and searching both use it.
 CREATE FUNCTION udl_words(value text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
-DECLARE
-    letters CONSTANT text := 'a-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u1fff\u2d00-\u2d7f\u3040-\ud7ff\U00020000-\U0003ffff';
-    punctuation CONSTANT text := '[\u0589\u05be\u05c3\u060c\u061b\u061f\u06d4\u0964\u0965\u0f0b-\u0f14\u104a\u104b\u1361-\u1368\u17d4-\u17da\u30fb]';
-    -- The scripts without spaces. A Han or Yi sign is a word. Thai, Lao, Burmese, Khmer, the Tai scripts, Balinese,
-    -- Javanese and kana have too few signs for that, so "abc" becomes "a ab bc c".
-    signs CONSTANT text := '[\u3400-\u9fff\ua000-\ua4cf\U00020000-\U0003ffff]';
-    paired CONSTANT text := '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1950-\u19df\u1a00-\u1aaf\u1b00-\u1b7f\u3040-\u30ff\ua980-\ua9ff\uaa60-\uaadf]';
-    folded text COLLATE "C" := replace(udl_fold(coalesce(value, '')), '''', '');
-BEGIN
-    IF octet_length(folded) <> length(folded) THEN
-        folded := regexp_replace(replace(folded, '’', ''), punctuation, ' ', 'g');
-        folded := regexp_replace(folded, signs || '|' || paired || '+', ' \& ', 'g');
-        folded := regexp_replace(folded, paired, '\& \&', 'g');
-    END IF;
-    -- Every match of a pattern is slow, so the common punctuation goes first and a lone space is not matched.
-    folded := replace(replace(replace(' ' || folded || ' ', '. ', ' '), ', ', ' '), '-', ' ');
-    folded := regexp_replace(folded, '[0-9]+', ' \& ', 'g');
-    folded := regexp_replace(folded, '[^ 0-9' || letters || ']+', ' ', 'g');
-    RETURN ' ' || coalesce(nullif(array_to_string(array_remove(string_to_array(folded, ' '), ''), ' '), '') || ' ', '');
-END $$;
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (' ' || COALESCE((NULLIF(array_to_string(array_remove(string_to_array(udl_loose_words(value), ' '), ''), ' '), '') || ' '), ''));
 
 -- =============================================================================
 -- TYPES
 -- =============================================================================
+
+CREATE TYPE edition_document AS (
+    created_seq bigint,
+    id          text,
+    type        text,
+    source      text,
+    scope       text,
+    listed      boolean,
+    data        jsonb
+);
 
 -- What a mapping function makes of one product document. See udl_index_products_of.
 CREATE TYPE product_listing AS (

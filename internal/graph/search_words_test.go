@@ -8,7 +8,6 @@ import (
 
 	"github.com/udl-go/udl/internal/catalog/message"
 	"github.com/udl-go/udl/internal/config"
-	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
 )
 
@@ -78,9 +77,6 @@ func TestEveryScriptIsFolded(t *testing.T) {
 
 func TestWordsFollowTheShopsLanguage(t *testing.T) {
 	t.Parallel()
-	speaking := func(code string) *shop {
-		return newShop(code).profile(model.Profile{Ready: true, Locales: []model.Locale{{Code: code, Default: true}}})
-	}
 	in := start(t).save(speaking("de").titled("Armbanduhr", "Winterjacke", "Buch")).save(speaking("ru").titled("Красный чайник")).save(speaking("fr").titled("Thé vert"))
 	for arguments, want := range map[string]string{
 		`source: "de", text: "uhren"`: "Armbanduhr", `source: "de", text: "jacken für den winter"`: "Winterjacke", `source: "de", text: "Bücher"`: "Buch",

@@ -30,6 +30,14 @@ func (c Condition) write(b *builder) string {
 	return c.sql(b)
 }
 
+// conjunction writes conditions that must all hold. Having none does not count towards the limit.
+func (b *builder) conjunction(conditions []Condition) string {
+	if len(conditions) == 0 {
+		return "true"
+	}
+	return All(conditions...).write(b)
+}
+
 // All holds when each of the conditions does.
 func All(conditions ...Condition) Condition {
 	var parts []Condition

@@ -16,9 +16,11 @@ import (
 // totalsSQL serves a filter that asks nothing of a variant, or only that it is in stock. It selects the total and
 // two lists of packed values, those to count and those to take off again: first of the products that pass every
 // selection, then for each selection of those that fail it alone. Plain aggregates spare the sort that GROUP BY would bring.
-func totalsSQL(b *builder, candidates string, selections []Condition, inStock bool) string {
+func totalsSQL(b *builder, selections []Condition, inStock bool) func(candidates string) string {
 	if len(selections) == 0 {
-		return "SELECT count(*), ARRAY[string_agg(t.packed, '')], ARRAY[NULL::bytea] " + candidates
+		return func(candidates string) string {
+			return "SELECT count(*), ARRAY[string_agg(t.packed, '')], ARRAY[NULL::bytea] " + candidates
+		}
 	}
 	var packed, soldOut []string
 	for i := range 1 + len(selections) {
@@ -31,8 +33,21 @@ func totalsSQL(b *builder, candidates string, selections []Condition, inStock bo
 		}
 	}
 	missed := missedSQL(selections, func(selection Condition) string { return OnOneVariant(selection).write(b) })
-	return fmt.Sprintf("SELECT count(*) FILTER (WHERE missed = 0), ARRAY[%s], ARRAY[%s] FROM (SELECT %s AS missed, t.packed, t.sold_out %s OFFSET 0) products",
-		strings.Join(packed, ", "), strings.Join(soldOut, ", "), missed, candidates)
+	return func(candidates string) string {
+		return fmt.Sprintf("SELECT count(*) FILTER (WHERE missed = 0), ARRAY[%s], ARRAY[%s] FROM (SELECT %s AS missed, t.packed, t.sold_out %s OFFSET 0) products",
+			strings.Join(packed, ", "), strings.Join(soldOut, ", "), missed, candidates)
+	}
+}
+
+// inIndexedParts lets a search of the whole catalogue read the index product_index_few_facets in place of
+// the table, which takes a third of the time. The products that are too large for it make a second row.
+func (s Search) inIndexedParts(totals func(candidates string) string, candidates string) string {
+	if ofProduct, _ := s.Filter.byLevel(); len(ofProduct) > 0 || s.Text != nil || s.Within != nil || len(s.Context) > 0 {
+		return totals(candidates)
+	}
+	// A materialized part keeps Postgres from starting a worker for each, which would take longer than the count.
+	return fmt.Sprintf("WITH many AS MATERIALIZED (%s) %s UNION ALL TABLE many",
+		totals(candidates+" AND cardinality(t.facets) > 120"), totals(candidates+" AND cardinality(t.facets) <= 120"))
 }
 
 func (s SummaryStatement) countTotals(ctx context.Context, db dbgen.DBTX) (int, []countedValue, error) {
@@ -45,11 +60,14 @@ func (s SummaryStatement) countTotals(ctx context.Context, db dbgen.DBTX) (int, 
 		return 0, nil, err
 	}
 	var seen []int32
-	tallies := make([]tally, len(rows[0].Packed))
-	for i := range tallies {
-		tallies[i].add(rows[0].Packed[i], &seen)
-		for id := range unpack(rows[0].SoldOut[i]) {
-			tallies[i][id]--
+	matches, tallies := 0, make([]tally, len(rows[0].Packed))
+	for _, row := range rows {
+		matches += row.Matches
+		for i := range tallies {
+			tallies[i].add(row.Packed[i], &seen)
+			for id := range unpack(row.SoldOut[i]) {
+				tallies[i][id]--
+			}
 		}
 	}
 	values, err := s.nameValues(ctx, db, seen)
@@ -59,7 +77,7 @@ func (s SummaryStatement) countTotals(ctx context.Context, db dbgen.DBTX) (int, 
 			values[i].count += tallies[1+value.selection].of(value.ID)
 		}
 	}
-	return rows[0].Matches, values, err
+	return matches, values, err
 }
 
 // tally holds a count for each facet value's number.

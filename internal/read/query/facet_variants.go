@@ -19,20 +19,14 @@ import (
 // Many products have the same shape: variants with the same options and availability. If the filter asks
 // no more of a variant, one product's variants are read for all of them. Otherwise each product is a group.
 func variantsSQL(b *builder, candidates string, selections []Condition, others Condition) string {
-	passes := func(conditions []Condition) string {
-		if len(conditions) == 0 {
-			return "true"
-		}
-		return All(conditions...).write(b)
-	}
 	byProduct := missedSQL(selections, func(selection Condition) string {
 		ofProduct, _ := selection.byLevel()
-		return passes(ofProduct)
+		return b.conjunction(ofProduct)
 	})
 	b.beyondShape, b.inherited = false, nil
 	byVariant := missedSQL(selections, func(selection Condition) string {
 		_, ofVariant := selection.byLevel()
-		return passes(ofVariant)
+		return b.conjunction(ofVariant)
 	})
 	lines := fmt.Sprintf(`(SELECT coalesce(string_agg(concat_ws(' ', %s, coalesce(v.available, t.available), coalesce(v.options, '{}')), E'\n'), '')
 		FROM %s WHERE %s)`, byVariant, variantsOfProduct, others.write(b))

@@ -81,7 +81,7 @@ func (s Search) Summary() (SummaryStatement, error) {
 	summary := SummaryStatement{selected: selected}
 	var sql string
 	if _, ofVariant := s.Filter.byLevel(); onlyInStock(ofVariant) {
-		sql = totalsSQL(&b, candidates, selections, len(ofVariant) > 0)
+		sql = s.inIndexedParts(totalsSQL(&b, selections, len(ofVariant) > 0), candidates)
 	} else {
 		sql, summary.byVariant = variantsSQL(&b, candidates, selections, All(otherOfVariant...)), true
 	}

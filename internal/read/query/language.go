@@ -67,3 +67,44 @@ func (l Language) shortestPart() int {
 	}
 	return minWordLength + 1
 }
+
+// unstemmedForms returns the forms of a word that its stem does not lead to. They need not exist.
+func (l Language) unstemmedForms(word string) []string {
+	switch l.name {
+	case "english":
+		return englishNumbers(word)
+	case "arabic":
+		// The article is written as part of its noun, so the two forms do not begin alike.
+		const article = "ال"
+		if bare, has := strings.CutPrefix(word, article); has && inVocabulary(bare) {
+			return []string{bare}
+		}
+		return []string{article + word}
+	default:
+		return nil
+	}
+}
+
+// irregularNouns are the singulars and plurals that Postgres's English stemmer keeps apart. Each may end a compound.
+var irregularNouns = [][]string{
+	{"knife", "knives"}, {"shelf", "shelves"}, {"scarf", "scarves"}, {"leaf", "leaves"}, {"loaf", "loaves"}, {"half", "halves"},
+	{"calf", "calves"}, {"wolf", "wolves"}, {"hoof", "hooves"}, {"foot", "feet"}, {"tooth", "teeth"}, {"mouse", "mice"}, {"goose", "geese"},
+	{"man", "men", "mens"}, {"child", "children", "childrens"}, {"cactus", "cacti"}, {"fly", "flies"}, {"fry", "fries"}, {"lens", "lenses"},
+}
+
+func englishNumbers(word string) (forms []string) {
+	// The stemmer leaves the s on an abbreviation such as TVs or DVDs, which has no vowel.
+	if singular := strings.TrimSuffix(word, "s"); len(singular) > 1 && strings.Trim(singular, "bcdfghjklmnpqrstvwxz") == "" {
+		return []string{singular, singular + "s"}
+	}
+	for _, endings := range irregularNouns {
+		for _, ending := range endings {
+			if head, has := strings.CutSuffix(word, ending); has {
+				for _, other := range endings {
+					forms = append(forms, head+other)
+				}
+			}
+		}
+	}
+	return forms
+}

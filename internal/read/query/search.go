@@ -117,7 +117,8 @@ func (s Search) Page(first int32, after string, offset *int32) (PageStatement, e
 	b.checkSort(s.Sort)
 	keys := sortKeys(&b, s.order())
 	order := orderName(keys)
-	where := s.from(&b) + " AND " + OnOneVariant(s.Filter).write(&b)
+	early, late := s.aroundSort(&b)
+	where := s.from(&b) + " AND " + early
 	if after != "" {
 		where += " AND " + afterCursor(&b, keys, order, after)
 	}
@@ -129,14 +130,31 @@ func (s Search) Page(first int32, after string, offset *int32) (PageStatement, e
 		columns[i] = key.sql + " AS " + names[i]
 		named[i] = sortKey{sql: names[i], descending: key.descending}
 	}
+	sorted := strings.Join(columns, ", ") + " " + where + " " + orderBy(named)
+	matches := "SELECT t.id, " + sorted
+	if late != "" {
+		// The rows leave the subquery in order. Asking for it again would sort them again, and so test them all.
+		matches = fmt.Sprintf("SELECT t.id, %s FROM (SELECT t.*, %s OFFSET 0) t WHERE %s", strings.Join(names, ", "), sorted, late)
+	}
 	// One more row tells whether there is a next page.
 	limit := first + 1
 	statement, err := b.finish(
 		"SELECT id, jsonb_build_array(", strings.Join(names, ", "), ")::text FROM (",
-		"SELECT t.id,", strings.Join(columns, ", "), where, orderBy(named), window(&b, &limit, offset),
+		matches, window(&b, &limit, offset),
 		") page", orderBy(named),
 	)
 	return PageStatement{Statement: statement, size: int(first), order: order}, err
+}
+
+// aroundSort divides the filter into what is tested before the sort and, unless it is empty, after it. Reading a product's
+// variants costs more than sorting it, and in sorted order they are read only until the page is full.
+func (s Search) aroundSort(b *builder) (early, late string) {
+	ofProduct, ofVariant := s.Filter.byLevel()
+	if onlyInStock(ofVariant) || s.Text == nil && len(s.Sort) == 0 {
+		return OnOneVariant(s.Filter).write(b), ""
+	}
+	test := All(ofVariant...)
+	return b.conjunction(ofProduct) + " AND " + test.implied(b), test.onSomeVariant(b)
 }
 
 // Run selects the page.

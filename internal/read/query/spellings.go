@@ -62,6 +62,7 @@ func (r Reader) addSpellings(ctx context.Context, q *dbgen.Queries, words []*wor
 	for _, w := range words {
 		w.stem = inflected[w.typed].Stem
 		w.addForms(inflected[w.typed].Forms...)
+		w.addForms(r.Language.unstemmedForms(w.typed)...)
 	}
 	if err := r.addSynonyms(ctx, q, words); err != nil {
 		return err

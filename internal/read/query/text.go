@@ -15,6 +15,8 @@ import (
 const (
 	maxTextLength = 500
 	maxTextWords  = 50
+	// Only so many words are read of the scripts without spaces, where each sign makes one.
+	maxTextSigns = 40
 	// The index holds no longer word, and Postgres refuses a much longer one.
 	maxWordBytes = 200
 	// search_words holds no shorter word, which is one typo away from too many others.
@@ -85,11 +87,18 @@ func (r Reader) Read(ctx context.Context, db dbgen.DBTX, typed string) (*Text, e
 
 func newText(chunks []string, language Language) *Text {
 	text := &Text{}
+	signs := 0
 	for _, chunk := range chunks {
 		var t term
 		for _, spelling := range wordsOf(chunk) {
-			// The t of "t shirt" and the 10 of "10 cm" are whole words.
-			whole := isNumber(spelling) || len(spelling) == 1
+			// One title in Thai has more pairs than a text may have words, and its beginning is enough to find it.
+			if isUnspaced(spelling) {
+				if signs++; signs > maxTextSigns {
+					continue
+				}
+			}
+			// The t of "t shirt", the tv of "tv stand" and the 10 of "10 cm" are whole words.
+			whole := isNumber(spelling) || len(spelling) < minWordLength && utf8.RuneCountInString(spelling) == len(spelling)
 			t = append(t, &word{typed: spelling, prefix: !whole})
 		}
 		if len(t) > 0 {
@@ -123,38 +132,19 @@ func wordsOf(folded string) []string {
 	return words
 }
 
+// isUnspaced is true of the words that udl_words makes of each sign or pair of signs.
+func isUnspaced(spelling string) bool {
+	// Unicode gives the marks that follow a kana to no script.
+	const kanaMarks = "ー\u3099\u309a"
+	first, _ := utf8.DecodeRuneInString(spelling)
+	return strings.ContainsRune(kanaMarks, first) || unicode.In(first, unicode.Han, unicode.Yi, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao,
+		unicode.Myanmar, unicode.Khmer, unicode.Tai_Le, unicode.New_Tai_Lue, unicode.Tai_Tham, unicode.Tai_Viet, unicode.Balinese, unicode.Javanese)
+}
+
 func (t *Text) words() []*word { return slices.Concat(t.terms...) }
 
 func (t *Text) required() []term {
 	return slices.DeleteFunc(slices.Clone(t.terms), func(t term) bool { return t[0].optional })
-}
-
-// addCodes lets each term, and the whole text, match without its punctuation and spaces.
-func (t *Text) addCodes() {
-	for i, span := range append([]term{t.words()}, t.terms...) {
-		var joined []string
-		for _, w := range span {
-			if last := len(joined) - 1; last >= 0 && isNumber(joined[last]) == isNumber(w.typed) {
-				joined[last] += w.typed
-			} else {
-				joined = append(joined, w.typed)
-			}
-		}
-		code := strings.Join(joined, "")
-		// Among other words, a short number or a plain word is a code only by chance.
-		const shortestCode = 5
-		if len(code) > maxWordBytes {
-			continue
-		}
-		if i == 0 || len(code) >= shortestCode && span.hasNumber() {
-			t.codes = append(t.codes, code)
-		}
-		for _, w := range span {
-			if len(joined) < len(span) {
-				w.addPhrase(joined)
-			}
-		}
-	}
 }
 
 func (t term) hasNumber() bool {

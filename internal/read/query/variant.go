@@ -109,9 +109,13 @@ func OnOneVariant(condition Condition) Condition {
 			b.countCondition()
 			return "t.available"
 		}
-		// OFFSET keeps it a probe for each product, which the other conditions have narrowed.
-		return "(" + test.implied(b) + " AND EXISTS (SELECT FROM " + variantsOfProduct + " WHERE " + test.write(b) + " OFFSET 0))"
+		return "(" + test.implied(b) + " AND " + test.onSomeVariant(b) + ")"
 	}})...)
+}
+
+// onSomeVariant has an OFFSET, which keeps it a probe for each product that the other conditions have left.
+func (c Condition) onSomeVariant(b *builder) string {
+	return "EXISTS (SELECT FROM " + variantsOfProduct + " WHERE " + c.write(b) + " OFFSET 0)"
 }
 
 // byLevel divides the conjuncts.

@@ -37,6 +37,12 @@ func EmptyURL(t testing.TB) string {
 	return clone(t, "template0")
 }
 
+// EmptyURLInCLocale is like EmptyURL, but the database's own functions know the case of ASCII letters only.
+func EmptyURLInCLocale(t testing.TB) string {
+	t.Helper()
+	return clone(t, "template0 LOCALE 'C'")
+}
+
 // Connect opens a pool that is closed when the test ends.
 func Connect(t testing.TB, url string) *pgxpool.Pool {
 	t.Helper()
