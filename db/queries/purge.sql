@@ -36,8 +36,13 @@ DELETE FROM facet_values v WHERE v.id = ANY(@ids::integer[]) AND (SELECT count(*
   AND (SELECT count(*) FROM edition_index e WHERE e.facets @> ARRAY[v.id]) = 0;
 
 -- name: UnusedSearchWords :many
-SELECT word FROM search_words EXCEPT SELECT unnest(tsvector_to_array(words)) FROM product_text
-EXCEPT SELECT unnest(tsvector_to_array(words)) FROM edition_text;
+-- Reading every product's words would push what searches need out of memory. A sample has the common words, and the index is quick for rare ones.
+SELECT w.word FROM (
+    SELECT word FROM search_words
+    EXCEPT SELECT unnest(tsvector_to_array(words)) FROM (SELECT words FROM product_text LIMIT 2000) products
+    EXCEPT SELECT unnest(tsvector_to_array(words)) FROM (SELECT words FROM edition_text LIMIT 2000) editions) w
+WHERE (SELECT count(*) FROM product_text t WHERE t.words @@ quote_literal(w.word)::tsquery) = 0
+  AND (SELECT count(*) FROM edition_text e WHERE e.words @@ quote_literal(w.word)::tsquery) = 0;
 
 -- name: PurgeSearchWords :exec
 DELETE FROM search_words w

@@ -148,10 +148,15 @@ func (q *Queries) UnusedFacetValues(ctx context.Context) ([]int32, error) {
 }
 
 const unusedSearchWords = `-- name: UnusedSearchWords :many
-SELECT word FROM search_words EXCEPT SELECT unnest(tsvector_to_array(words)) FROM product_text
-EXCEPT SELECT unnest(tsvector_to_array(words)) FROM edition_text
+SELECT w.word FROM (
+    SELECT word FROM search_words
+    EXCEPT SELECT unnest(tsvector_to_array(words)) FROM (SELECT words FROM product_text LIMIT 2000) products
+    EXCEPT SELECT unnest(tsvector_to_array(words)) FROM (SELECT words FROM edition_text LIMIT 2000) editions) w
+WHERE (SELECT count(*) FROM product_text t WHERE t.words @@ quote_literal(w.word)::tsquery) = 0
+  AND (SELECT count(*) FROM edition_text e WHERE e.words @@ quote_literal(w.word)::tsquery) = 0
 `
 
+// Reading every product's words would push what searches need out of memory. A sample has the common words, and the index is quick for rare ones.
 func (q *Queries) UnusedSearchWords(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, unusedSearchWords)
 	if err != nil {
