@@ -6,12 +6,12 @@ SELECT (EXISTS (SELECT FROM commits c WHERE c.seq = @seq AND c.committed_at = @c
 -- name: ChangedKeys :many
 -- Every key and reference that a node has gained or lost since a version.
 SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs,
-       ARRAY(SELECT l.key FROM node_links l WHERE l.node_id = n.id)::text[] AS links
+       ARRAY(SELECT l.key FROM node_links l WHERE l.node_id = n.id)::text[] AS links, false AS deleted
 FROM nodes n WHERE n.seq > @since
 UNION ALL
-SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs, f.links FROM former_keys f WHERE f.seq > @since
+SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs, f.links, false FROM former_keys f WHERE f.seq > @since
 UNION ALL
-SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}' FROM deletions d WHERE d.seq > @since
+SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}', true FROM deletions d WHERE d.seq > @since
 LIMIT @row_limit;
 
 -- name: NodeDocuments :many

@@ -2,8 +2,9 @@
 -- Some nodes of one shop, less those that the country hides, each with what its overlays say of the country and language.
 SELECT n.id, n.type, n.source, n.scope, n.digest, n.data, coalesce(product.id, '')::text AS product,
        (CASE WHEN @hides::boolean THEN udl_is_hidden(n.id, @country::text) ELSE false END)::boolean AS hidden,
-       ARRAY(SELECT ref FROM unnest(n.refs || t.refs) ref
-             WHERE @hides::boolean AND starts_with(ref, n.source || ':ShopifyProduct') AND udl_is_hidden(ref, @country::text))::text[] AS hidden_refs,
+       -- Products and variants name other products only in their metafields.
+       (CASE WHEN (@hides::boolean OR @priced::boolean) AND (product.id IS NULL OR n.data @? '$.metafields[*].references[*]')
+             THEN udl_unsold(n.refs || t.refs, @country::text, @priced::boolean) ELSE '{}' END)::text[] AS hidden_refs,
        coalesce(n.data -> 'translations' -> sqlc.arg(locale)::text, t.data)::jsonb AS translation,
        -- A variant gets its own prices alone, since its product may have thousands.
        (SELECT CASE WHEN n.id = product.id THEN c.prices
@@ -25,3 +26,10 @@ FROM nodes p
 CROSS JOIN LATERAL (SELECT data FROM nodes WHERE id = udl_overlay_id(p.id, 'ShopifyTranslation', @locale::text) OFFSET 0) t
 CROSS JOIN LATERAL (SELECT jsonb_build_object('options', p.data -> 'options') AS original OFFSET 0) o
 WHERE p.id = ANY((SELECT @ids::text[])::text[]);
+
+-- name: WasNeverSold :one
+-- Whether a product was stored, since a version, in the same transaction as an exclusion that has not changed since.
+SELECT EXISTS (
+    SELECT FROM nodes exclusion JOIN nodes product ON product.id = udl_overlay_owner(exclusion.id)
+    WHERE exclusion.id = @exclusion_id AND exclusion.seq = exclusion.created_seq
+      AND product.created_seq > @since AND product.seq = product.created_seq AND product.xmin = exclusion.xmin);

@@ -12,12 +12,12 @@ import (
 
 const changedKeys = `-- name: ChangedKeys :many
 SELECT n.seq, n.id, n.type, n.handle, n.sku, n.refs,
-       ARRAY(SELECT l.key FROM node_links l WHERE l.node_id = n.id)::text[] AS links
+       ARRAY(SELECT l.key FROM node_links l WHERE l.node_id = n.id)::text[] AS links, false AS deleted
 FROM nodes n WHERE n.seq > $2
 UNION ALL
-SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs, f.links FROM former_keys f WHERE f.seq > $2
+SELECT f.seq, f.node_id, f.node_type, f.handle, f.sku, f.refs, f.links, false FROM former_keys f WHERE f.seq > $2
 UNION ALL
-SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}' FROM deletions d WHERE d.seq > $2
+SELECT d.seq, d.node_id, d.node_type, NULL, NULL, '{}', '{}', true FROM deletions d WHERE d.seq > $2
 LIMIT $1
 `
 
@@ -27,13 +27,14 @@ type ChangedKeysParams struct {
 }
 
 type ChangedKeysRow struct {
-	Seq    int64
-	ID     string
-	Type   string
-	Handle *string
-	Sku    *string
-	Refs   []string
-	Links  []string
+	Seq     int64
+	ID      string
+	Type    string
+	Handle  *string
+	Sku     *string
+	Refs    []string
+	Links   []string
+	Deleted bool
 }
 
 // Every key and reference that a node has gained or lost since a version.
@@ -54,6 +55,7 @@ func (q *Queries) ChangedKeys(ctx context.Context, arg ChangedKeysParams) ([]Cha
 			&i.Sku,
 			&i.Refs,
 			&i.Links,
+			&i.Deleted,
 		); err != nil {
 			return nil, err
 		}

@@ -12,29 +12,30 @@ import (
 const localDocuments = `-- name: LocalDocuments :many
 SELECT n.id, n.type, n.source, n.scope, n.digest, n.data, coalesce(product.id, '')::text AS product,
        (CASE WHEN $1::boolean THEN udl_is_hidden(n.id, $2::text) ELSE false END)::boolean AS hidden,
-       ARRAY(SELECT ref FROM unnest(n.refs || t.refs) ref
-             WHERE $1::boolean AND starts_with(ref, n.source || ':ShopifyProduct') AND udl_is_hidden(ref, $2::text))::text[] AS hidden_refs,
-       coalesce(n.data -> 'translations' -> $3::text, t.data)::jsonb AS translation,
+       -- Products and variants name other products only in their metafields.
+       (CASE WHEN ($1::boolean OR $3::boolean) AND (product.id IS NULL OR n.data @? '$.metafields[*].references[*]')
+             THEN udl_unsold(n.refs || t.refs, $2::text, $3::boolean) ELSE '{}' END)::text[] AS hidden_refs,
+       coalesce(n.data -> 'translations' -> $4::text, t.data)::jsonb AS translation,
        -- A variant gets its own prices alone, since its product may have thousands.
        (SELECT CASE WHEN n.id = product.id THEN c.prices
                     ELSE c.prices || jsonb_build_object('variants', jsonb_build_object(
                         split_part(n.id, '/', 2), c.prices -> 'variants' -> split_part(n.id, '/', 2))) END
         FROM nodes p, LATERAL (SELECT p.data -> 'countries' -> $2::text AS prices) c
-        WHERE p.id = udl_overlay_id(product.id, 'ShopifyPrices', '') AND $4::boolean)::jsonb AS prices
+        WHERE p.id = udl_overlay_id(product.id, 'ShopifyPrices', '') AND $3::boolean)::jsonb AS prices
 FROM nodes n
 CROSS JOIN LATERAL (
     SELECT CASE n.type WHEN 'ShopifyProduct' THEN n.id WHEN 'ShopifyProductVariant' THEN udl_variant_product(n.source, n.data) END AS id
     OFFSET 0) product
 LEFT JOIN LATERAL (
-    SELECT data, refs FROM nodes WHERE id = udl_overlay_id(n.id, 'ShopifyTranslation', $3::text) AND $3::text <> '' OFFSET 0) t ON true
+    SELECT data, refs FROM nodes WHERE id = udl_overlay_id(n.id, 'ShopifyTranslation', $4::text) AND $4::text <> '' OFFSET 0) t ON true
 WHERE n.id = ANY((SELECT $5::text[])::text[])
 `
 
 type LocalDocumentsParams struct {
 	Hides   bool
 	Country string
-	Locale  string
 	Priced  bool
+	Locale  string
 	Ids     []string
 }
 
@@ -57,8 +58,8 @@ func (q *Queries) LocalDocuments(ctx context.Context, arg LocalDocumentsParams) 
 	rows, err := q.db.Query(ctx, localDocuments,
 		arg.Hides,
 		arg.Country,
-		arg.Locale,
 		arg.Priced,
+		arg.Locale,
 		arg.Ids,
 	)
 	if err != nil {
@@ -128,4 +129,24 @@ func (q *Queries) OptionWordings(ctx context.Context, arg OptionWordingsParams) 
 		return nil, err
 	}
 	return items, nil
+}
+
+const wasNeverSold = `-- name: WasNeverSold :one
+SELECT EXISTS (
+    SELECT FROM nodes exclusion JOIN nodes product ON product.id = udl_overlay_owner(exclusion.id)
+    WHERE exclusion.id = $1 AND exclusion.seq = exclusion.created_seq
+      AND product.created_seq > $2 AND product.seq = product.created_seq AND product.xmin = exclusion.xmin)
+`
+
+type WasNeverSoldParams struct {
+	ExclusionID string
+	Since       int64
+}
+
+// Whether a product was stored, since a version, in the same transaction as an exclusion that has not changed since.
+func (q *Queries) WasNeverSold(ctx context.Context, arg WasNeverSoldParams) (bool, error) {
+	row := q.db.QueryRow(ctx, wasNeverSold, arg.ExclusionID, arg.Since)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }

@@ -219,7 +219,7 @@ func (c *requestContext) overlayTypes() (types []string) {
 		if shop.Locale != "" {
 			types = append(types, model.ShopifyTranslation)
 		}
-		if shop.Hides {
+		if shop.MayLackProducts() {
 			types = append(types, model.ShopifyExclusion)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // abroad makes the shop one in Ireland that also sells to Switzerland and Germany, in English, German and Brazilian Portuguese.
 func (s *shop) abroad() *shop {
 	return s.profile(model.Profile{
-		Ready: true,
+		Ready: true, API: model.AdminAPI,
 		Countries: []model.Country{
 			{Code: "IE", Name: "Ireland", Currency: "EUR", Default: true},
 			{Code: "CH", Name: "Switzerland", Currency: "CHF"}, {Code: "DE", Name: "Germany", Currency: "EUR"},

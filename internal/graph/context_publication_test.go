@@ -41,14 +41,25 @@ func barrelShop(withBarrel bool) *shop {
 		product(2, shopdoc.Product{Title: "Barrow", Vendor: "Acme"}, variant("BARROW", "8.00", true, "Size", "L")).
 		prices(1, map[string][]string{"CH": {"6.00"}, "DE": {"5.50"}}).prices(2, map[string][]string{"CH": {"9.00"}, "DE": {"8.50"}}).
 		node(gid("MediaImage", 1), file(1)).collection(2, shopdoc.Collection{Handle: "pair", Title: "Pair"}, 1, 2)
-	members := []int{1}
+	var fields []map[string]any
+	for _, key := range []string{"many", "one", "part"} {
+		field := map[string]any{"key": key, "type": "product_reference", "value": nil, "references": []shopdoc.Ref{}}
+		if at := slices.IndexFunc(mentions, func(m shopdoc.Metafield) bool { return m.Key == key }); at >= 0 {
+			field["type"], field["value"], field["references"] = mentions[at].Type, mentions[at].Value, mentions[at].References
+		}
+		fields = append(fields, field)
+	}
+	s.node(gid("Metaobject", 1), map[string]any{"type": "look", "fields": fields})
+	members, links := []int{1}, []any{map[string]any{"title": "Cups", "resource": ref("Product", 1)}}
 	if withBarrel {
+		links = append(links, map[string]any{"title": "Barrels", "resource": ref("Product", 7)})
 		members = []int{7, 1}
 		s.product(7, shopdoc.Product{Title: "Barrel", Vendor: "Cooper", Tags: []string{"trade"}, Media: []shopdoc.Ref{ref("MediaImage", 1), ref("MediaImage", 7)}},
 			variant("BARREL", "900.00", true, "Size", "XXL")).
 			prices(7, map[string][]string{"CH": {"990.00"}, "DE": {"950.00"}}).node(gid("MediaImage", 7), file(7)).
 			translate(gid("Product", 7), "de", []string{"Barrel", "Fass", "barrel", "fass", "XXL", "Riesig"})
 	}
+	s.node(gid("Menu", 1), map[string]any{"items": []any{map[string]any{"title": "Shop", "items": links}}})
 	return s.collection(1, shopdoc.Collection{Handle: "all", Title: "All", Metafields: mentions}, members...)
 }
 
@@ -71,6 +82,20 @@ var waysToTheBarrel = []string{
 	`allShopifyFiles(offset: 1) { id }`,
 	`allNodes(type: "ShopifyProduct", sort: {field: "vendor", order: DESC}, limit: 1) { id }`,
 	`allNodes(type: "ShopifyProductVariant", sort: {field: "sku"}, limit: 1) { id }`,
+	`allNodes(type: "ShopifyProduct", where: {field: "metafields.references.shopifyId", endsWith: "/7"}) { id }`,
+	`allNodes(type: "ShopifyProduct", where: {field: "metafields.value", contains: "/7"}) { id }`,
+	`allNodes(type: "ShopifyProduct", where: {field: "metafields.key", eq: "one"}) { id }`,
+	`allNodes(type: "ShopifyProduct", where: {field: "metafields.value", eq: "[\"gid://shopify/Product/2\"]"}) { id }`,
+	`allNodes(type: "ShopifyProductVariant", where: {field: "metafields.value", endsWith: "/701"}) { id }`,
+	`allNodes(type: "ShopifyCollection", where: {field: "products.shopifyId", endsWith: "/7"}) { id }`,
+	`allNodes(type: "ShopifyCollection", where: {field: "productsCount", eq: 1}) { id }`,
+	`allNodes(type: "ShopifyMenu", where: {field: "items.items.title", eq: "Barrels"}) { id }`,
+	`allNodes(type: "ShopifyMetaobject", where: {field: "fields.value", contains: "/7"}) { id }`,
+	`allShopifyMetaobjects(filter: {fields: {key: "one"}}) { id }`,
+	`allShopifyMetaobjects(filter: {fields: {key: "many", value: {contains: "/7"}}}) { id }`,
+	`allShopifyMetaobjects(filter: {fields: {key: "part", value: {ne: "gid://shopify/ProductVariant/701"}}}) { id }`,
+	`allShopifyMetaobjects { fields { key value references { id } } }`,
+	`allShopifyMenus { items { items { title } } }`,
 	`allShopifyCollections(filter: {productsCount: {eq: 1}}) { handle }`,
 	`allShopifyCollections(sort: {field: PRODUCTS_COUNT, order: DESC}) { handle }`,
 	`shopifyCollection(handle: "all") { productsCount }`,
@@ -141,7 +166,7 @@ func TestAHiddenProductStaysHiddenByItsTranslatedHandleAndBeforeTheCountriesAreK
 	in.expect(within("language: DE", fass), `{"shopifyProduct": null}`)
 	in.expect(within("language: DE, country: DE", fass), `{"shopifyProduct": {"title": "Fass"}}`)
 
-	in.save(newShop("shop").profile(model.Profile{Ready: true}))
+	in.save(newShop("shop").profile(model.Profile{Ready: true, API: model.AdminAPI}))
 	require.Equal(t, start(t).save(barrelShop(false)).answers(""), in.answers(""))
 }
 
@@ -154,4 +179,36 @@ func TestAFileShowsOnceAShownProductNamesIt(t *testing.T) {
 	require.NoError(t, err)
 	in.exec(`UPDATE nodes SET data = jsonb_set(data, '{media}', $1) WHERE handle = 'barrow'`, media)
 	in.expect(query, `{"shopifyFile": {"__typename": "ShopifyFile"}, "allShopifyFiles": [{"__typename": "ShopifyFile"}]}`)
+}
+
+func TestAProductWithoutAPriceInACountryIsNotSoldThere(t *testing.T) {
+	t.Parallel()
+	without, in := start(t).save(barrelShop(false)), start(t).save(barrelShop(true))
+	sold, unsold := in.answers("country: CH"), without.answers("country: CH")
+
+	in.remove("shop:ShopifyPrices::Product/7")
+	for i, got := range in.answers("country: CH") {
+		// Its files are no secret, and nothing counts them with it.
+		if !strings.Contains(waysToTheBarrel[i], "File") {
+			require.Equal(t, unsold[i], got, waysToTheBarrel[i])
+		}
+	}
+	in.save(barrelShop(true))
+	require.Equal(t, sold, in.answers("country: CH"))
+}
+
+func TestFreeFormFiltersAndSortsReadTheCountrysPricesAndTheLanguagesOptions(t *testing.T) {
+	t.Parallel()
+	in := start(t).save(worldShop("shop"))
+	in.expect(within("country: CH, language: DE", `
+		cheapest: allNodes(type: "ShopifyProduct", where: {field: "priceRange.minVariantPrice.amount", eq: "40.00"}) { id }
+		dearest: allNodes(type: "ShopifyProduct", sort: {field: "priceRange.maxVariantPrice.amount", order: DESC}, limit: 1) { id }
+		reduced: allNodes(type: "ShopifyProductVariant", where: [
+			{field: "compareAtPrice.amount", eq: "60.00"}, {field: "price.currencyCode", eq: "CHF"}]) { id }
+		inEuros: allNodes(type: "ShopifyProductVariant", where: {field: "price.currencyCode", eq: "EUR"}) { id }
+		red: allNodes(type: "ShopifyProductVariant", limit: 1, where: [
+			{field: "selectedOptions.name", eq: "Grösse"}, {field: "selectedOptions.value", eq: "Rot"}, {field: "title", contains: "Rot"}]) { id }`),
+		`{"cheapest": [{"id": "shop:ShopifyProduct::Product/1"}], "dearest": [{"id": "shop:ShopifyProduct::Product/1"}],
+		"reduced": [{"id": "shop:ShopifyProductVariant::ProductVariant/101"}], "inEuros": [],
+		"red": [{"id": "shop:ShopifyProductVariant::ProductVariant/101"}]}`)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/store"
 	"github.com/udl-go/udl/internal/testkit/apptest"
 	"github.com/udl-go/udl/internal/testkit/feedtest"
@@ -67,6 +68,32 @@ func TestASubscriptionInContextHearsOfOverlays(t *testing.T) {
 	expect("ShopifyTranslation", `{"title": "Mug", "priceRange": {"maxVariantPrice": {"amount": "70.00"}}}`)
 	feedtest.Put(t, server.DB, "shop:ShopifyExclusion::Product/1", `{"countries": ["CH"]}`)
 	expect("ShopifyExclusion", "null")
+}
+
+func TestASubscriptionHearsThatAProductLeavesItsCountryAndNothingElseOfIt(t *testing.T) {
+	t.Parallel()
+	server := startWorld(t, subscribable)
+	client := connectSubscriber(t, server)
+	client.subscribe("1", `subscription @inContext(country: CH) { nodeChanged { nodeId } }`, nil)
+	client.settle()
+	expect := func(id string) {
+		t.Helper()
+		assert.Contains(t, client.expect("next", "1"), `"nodeId":"`+id+`"`)
+	}
+
+	feedtest.Put(t, server.DB, "shop:ShopifyExclusion::Product/1", `{"countries": ["CH"]}`)
+	expect("shop:ShopifyExclusion::Product/1")
+
+	feedtest.Exec(t, server.DB, `UPDATE nodes SET data = data || '{"title": "Secret"}' WHERE id LIKE '%:Product/1' AND type <> 'ShopifyExclusion' OR sku = 'MUG-S'`)
+	feedtest.Delete(t, server.DB, "shop:ShopifyTranslation:de:Product/1")
+	_, err := store.Upsert(t.Context(), server.DB, newShop("shop").abroad().
+		product(8, shopdoc.Product{Title: "Keg"}, variant("KEG", "5.00", true)).prices(8, map[string][]string{"DE": {"5.00"}}).exclude(8, "CH").rows)
+	require.NoError(t, err)
+	feedtest.Put(t, server.DB, watchedLocation, `{"name": "Shed"}`)
+	expect(watchedLocation)
+
+	feedtest.Delete(t, server.DB, "shop:ShopifyExclusion::Product/1")
+	expect("shop:ShopifyExclusion::Product/1")
 }
 
 func TestAPinKeepsItsOverlays(t *testing.T) {

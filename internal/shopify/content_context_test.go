@@ -50,11 +50,12 @@ func TestContentDoesNotLeadToAProductThatTheCountryHides(t *testing.T) {
 	m := abroad(t, shop, "countries: all, languages: all")
 	query := `{ shopifyMenu(handle: "main") { items { title } } allShopifyMetaobjects { fields { value references { id } } }
 		shopifyMetaobjectLook(handle: "one") { hero { title } } allShopifyMetaobjectLook(filter: {hero: {eq: "` + product.GID() + `"}}) { handle }
-		node(id: "shop:ShopifySellingPlanGroup::SellingPlanGroup/` + group.ID.String() + `") { ... on ShopifySellingPlanGroup { variants { product { title } } } } }`
+		node(id: "shop:ShopifySellingPlanGroup::SellingPlanGroup/` + group.ID.String() + `") { ... on ShopifySellingPlanGroup { variants { product { title } } } }
+		allNodes(type: "ShopifySellingPlanGroup") { id } }`
 
 	assert.Equal(t, 3, strings.Count(m.Query(`query @inContext(country: CA) `+query), "Knife"))
 	m.answers(`query @inContext(country: DE) `+query, `{"shopifyMenu":{"items":[]},"allShopifyMetaobjects":[{"fields":[{"value":null,"references":[]}]}],
-		"shopifyMetaobjectLook":{"hero":null},"allShopifyMetaobjectLook":[],"node":{"variants":[]}}`)
+		"shopifyMetaobjectLook":{"hero":null},"allShopifyMetaobjectLook":[],"node":null,"allNodes":[]}`)
 }
 
 func TestExamplesInTheDocsFindSomething(t *testing.T) {

@@ -90,7 +90,7 @@ func (o *operation) resolve(ctx context.Context, delivery feed.Delivery, send fu
 		if feed.Bookkeeping(change.NodeType) || !o.wants(change.NodeID, change.NodeType) {
 			continue
 		}
-		subscriber := &graph.Subscriber{Change: &graph.NodeChange{
+		subscriber := &graph.Subscriber{Since: delivery.Base, Change: &graph.NodeChange{
 			Event: change.Event(delivery.Base), NodeID: change.NodeID, NodeType: change.NodeType,
 			Timestamp: change.At.UTC().Format(time.RFC3339Nano), Cursor: change.Cursor.String(),
 		}}
@@ -102,7 +102,9 @@ func (o *operation) resolve(ctx context.Context, delivery feed.Delivery, send fu
 		if result.View != nil {
 			at = new(result.View.Moment())
 		}
-		if err := send(result); err != nil {
+		if subscriber.Unseen {
+			result.Release()
+		} else if err := send(result); err != nil {
 			return err
 		}
 	}

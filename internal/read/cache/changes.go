@@ -30,6 +30,7 @@ const (
 	tagRef
 	tagLink
 	tagLocal
+	tagUnsold
 	// tagMemo only keeps the keys of memoized results apart from the others.
 	tagMemo
 )
@@ -42,6 +43,9 @@ func TypeTag(nodeType string) Tag { return Tag{kind: tagType, nodeType: nodeType
 
 // LocalTag changes with a shop's node and with its overlays, and for a file with the nodes that refer to it.
 func LocalTag(id string) Tag { return Tag{kind: tagLocal, value: id} }
+
+// UnsoldTag changes when a product may have left a country: with every exclusion, and when a product's prices are deleted.
+func UnsoldTag() Tag { return Tag{kind: tagUnsold} }
 
 // AnyTag changes with every node.
 func AnyTag() Tag { return TypeTag("") }
@@ -84,6 +88,9 @@ func (c *Cache) note(table *changeTable, change dbgen.ChangedKeysRow) {
 		touch(LocalTag(model.OverlayOwner(change.ID)))
 	} else if model.IsShopifyType(change.Type) {
 		touch(LocalTag(change.ID))
+	}
+	if change.Type == model.ShopifyExclusion || change.Type == model.ShopifyPrices && change.Deleted {
+		touch(UnsoldTag())
 	}
 	if change.Handle != nil {
 		touch(Tag{tagHandle, change.Type, *change.Handle})

@@ -34,6 +34,9 @@ type Shop struct {
 // AsStored reports that the base nodes need no change.
 func (s Shop) AsStored() bool { return s.Locale == "" && !s.Priced && !s.Hides }
 
+// MayLackProducts reports that some products may not be sold in the country. One without a price there is not.
+func (s Shop) MayLackProducts() bool { return s.Hides || s.Priced }
+
 // Context has every shop that may be read. It is empty when all are read as they are stored.
 type Context []Shop
 
@@ -115,8 +118,12 @@ func (s Shop) tagsOf(row dbgen.LocalDocumentsRow) (tags []cache.Tag) {
 	}
 	// Products and variants name other products only in their metafields.
 	refers := func(document []byte) bool { return bytes.Contains(document, []byte(`"references": [{`)) }
-	if s.Hides && (row.Product == "" || refers(row.Data) || refers(row.Translation)) {
-		tags = append(tags, cache.TypeTag(model.ShopifyExclusion))
+	if s.MayLackProducts() && (row.Product == "" || refers(row.Data) || refers(row.Translation)) {
+		tags = append(tags, cache.UnsoldTag())
+	}
+	if s.Priced && len(row.HiddenRefs) > 0 {
+		// One of them may only be waiting for its prices.
+		tags = append(tags, cache.TypeTag(model.ShopifyPrices))
 	}
 	return tags
 }

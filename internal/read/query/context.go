@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/udl-go/udl/internal/dbgen"
-	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/local"
 )
 
@@ -71,13 +70,15 @@ func (b *builder) excludes() string {
 	})
 }
 
-// shown is the rule of publication. Written as NOT EXISTS it would become a join, which compares
-// every match with every exclusion when the planner expects one match. This way it is an index probe or a hash.
-func (b *builder) shown(product string) string {
+// shown is the rule of publication, which udl_unsold has for references. It reads the row that joinPrices adds.
+// Written as NOT EXISTS it would become a join, which compares every match with every exclusion when the planner
+// expects one match. This way it is an index probe or a hash, and the join of the prices stays an outer one.
+func (b *builder) shown(source, product string) string {
+	priced := b.price(source, "true", "(priced.product IS NULL) IS NOT TRUE")
 	if !slices.ContainsFunc(b.context, func(shop local.Shop) bool { return shop.Hides }) {
-		return "true"
+		return priced
 	}
-	return "EXISTS (SELECT FROM product_exclusions x WHERE x.product = " + product + " AND " + b.excludes() + ") IS NOT TRUE"
+	return priced + " AND EXISTS (SELECT FROM product_exclusions x WHERE x.product = " + product + " AND " + b.excludes() + ") IS NOT TRUE"
 }
 
 // priced returns the country that was asked for, and the shops whose default it is not.
@@ -135,7 +136,7 @@ func (b *builder) editions(table, joins string) string {
 		from = fmt.Sprintf(`(SELECT *, NULL::text COLLATE "C" AS locale, true AS stored FROM product_%[1]s UNION ALL SELECT *, false FROM edition_%[1]s)`, table)
 		current = "(p.stored AND NOT EXISTS (SELECT FROM product_editions e WHERE e.id = p.id AND " + b.applies("e") + ") OR NOT p.stored AND " + b.applies("p") + ")"
 	}
-	return "FROM " + from + " p " + joins + " " + b.joinPrices("p.id") + " WHERE " + current + " AND " + b.shown("p.id")
+	return "FROM " + from + " p " + joins + " " + b.joinPrices("p.id") + " WHERE " + current + " AND " + b.shown("p.source", "p.id")
 }
 
 const commonColumns = `p.num, p.id, p.type, p.source, '' COLLATE "C" AS scope, p.available, p.facets, p.packed, p.sold_out, p.shape, `
@@ -157,11 +158,16 @@ func (b *builder) localText() string {
 
 func (*builder) localFields() string { return "TABLE product_fields UNION ALL TABLE edition_fields" }
 
+// wording selects what a variant needs of its product's translated options.
+func (b *builder) wording(product string) string {
+	return "(SELECT e.wording FROM product_editions e WHERE e.id = " + product + " AND " + b.applies("e") + " LIMIT 1)"
+}
+
 // localVariants tests publication only for a list of variants. Any other statement reaches them through their product.
 func (b *builder) localVariants() string {
 	options, title, labels := "v.options", "v.title", "v.labels"
 	if b.translates() {
-		wording := "(SELECT e.wording FROM product_editions e WHERE e.id = v.product AND " + b.applies("e") + " LIMIT 1)"
+		wording := b.wording("v.product")
 		options = "coalesce(udl_worded_options(v.options, " + wording + "), v.options)"
 		title = "coalesce(udl_worded_title(v.options, " + wording + "), v.title)"
 		labels = "coalesce(udl_worded_title(v.options, " + wording + "), v.labels)"
@@ -169,67 +175,12 @@ func (b *builder) localVariants() string {
 	const amounts = "priced.variants -> split_part(v.id, '/', 2)"
 	shown := "true"
 	if b.listsVariants {
-		shown = b.shown("v.product")
+		shown = b.shown("v.source", "v.product") + " AND " + b.price("v.source", "true", amounts+" IS NOT NULL")
 	}
 	return fmt.Sprintf(`SELECT v.num, v.available, v.product, v.quantity, v.position, v.type, v.source, v.scope, v.id, v.sku, v.barcode,
 		%s AS options, %s AS title, %s AS labels, %s AS price, %s AS compare_at_price FROM variant_index v %s WHERE %s`,
 		options, title, labels, b.price("v.source", "v.price", "("+amounts+" ->> 0)::numeric"), b.price("v.source", "v.compare_at_price", "("+amounts+" ->> 1)::numeric"),
 		b.joinPrices("v.product"), shown)
-}
-
-// perShop selects a value of the shop that the row n belongs to.
-func (b *builder) perShop(value func(shop local.Shop) string) string {
-	sql := "CASE n.source"
-	for _, shop := range b.context {
-		sql += " WHEN " + b.bind(shop.Source, "text") + " THEN " + b.bind(value(shop), "text")
-	}
-	return sql + " END"
-}
-
-func (b *builder) localNodes() string {
-	country, locale := b.perShop(func(shop local.Shop) string { return shop.Country }), b.perShop(func(shop local.Shop) string { return shop.Locale })
-	shown := "true"
-	switch b.nodeType {
-	case model.ShopifyProduct:
-		shown = b.shown("n.id")
-	case model.ShopifyVariant:
-		shown = b.shown("udl_variant_product(n.source, n.data)")
-	case model.ShopifyFile:
-		// Only a file that an excluded product or its variant names can be hidden, and the function is slow.
-		shown = `CASE WHEN n.id IN (SELECT unnest(referrer.refs) FROM product_exclusions x JOIN nodes product ON product.id = x.product
-			JOIN nodes referrer ON referrer.id = ANY(product.refs || product.id) WHERE ` + b.excludes() + ") THEN NOT udl_is_hidden(n.id, " + country + ") ELSE true END"
-	}
-	return fmt.Sprintf(`SELECT n.id, n.type, n.source, n.scope, n.sku, n.listed, n.refs, coalesce(translation.handle, n.handle) AS handle,
-		udl_translated(n.data, coalesce(translation.data, n.data -> 'translations' -> %[1]s), %[2]s) AS data
-		FROM nodes n LEFT JOIN nodes translation ON translation.id = udl_overlay_id(n.id, 'ShopifyTranslation', %[1]s) WHERE %[3]s`, locale, country, shown)
-}
-
-// CollectionSize is the number of a collection's products that the country shows.
-func CollectionSize() Field {
-	size := Document("productsCount").AsNumber()
-	stored := size.value
-	size.value = func(b *builder) string {
-		if len(b.context) == 0 {
-			return stored(b)
-		}
-		return "(" + stored(b) + ` - (SELECT count(DISTINCT x.product) FROM jsonb_array_elements(udl_json_list(t.data -> 'products')) member
-			JOIN product_exclusions x ON x.product = t.source || ':ShopifyProduct::Product/' || split_part(member ->> 'shopifyId', '/', 5) WHERE ` + b.excludes() + "))"
-	}
-	return size
-}
-
-// withoutHiddenItems follows the items of a metafield, and leaves out the gids of what the country hides.
-func (b *builder) withoutHiddenItems() string {
-	hidden := b.inSomeShop(func(shop local.Shop) string {
-		if !shop.Hides {
-			return ""
-		}
-		return "udl_is_hidden(udl_overlay_owner(" + b.bind(shop.Source+":::", "text") + " || substr(item, length('gid://shopify/') + 1)), " + b.bind(shop.Country, "text") + ")"
-	})
-	if hidden == "false" {
-		return ""
-	}
-	return " JOIN (SELECT) shown ON CASE WHEN starts_with(item, 'gid://shopify/Product') THEN NOT " + hidden + " ELSE true END"
 }
 
 // countInContext is countMatches over what the country shows in its language.

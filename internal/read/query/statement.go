@@ -87,6 +87,8 @@ type builder struct {
 	context       local.Context
 	nodeType      string
 	listsVariants bool
+	// readsAnyField is set by a free-form filter or sort, whose field may be any part of the document.
+	readsAnyField bool
 
 	// beyondShape is set by a test that products of one shape may answer differently. See variantsSQL.
 	beyondShape bool

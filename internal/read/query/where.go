@@ -33,6 +33,7 @@ func (f Field) Is(value string) Condition { return f.passes(compare("%s = %s", v
 // contentValue selects a free-form field by its name, or else by a dotted path. JSON's null counts as missing.
 func contentValue(b *builder, name string) string {
 	const fields = "coalesce(t.data -> 'data', t.data)"
+	b.readsAnyField = true
 	places := []string{fields + " -> " + b.bind(name, "text")}
 	if strings.Contains(name, ".") {
 		path := strings.Split(name, ".")
