@@ -15,8 +15,24 @@ import (
 )
 
 func contextFields() resolverTable {
-	// It serves each node type that lists the field, which also needs a private originalHandle.
-	return resolverTable{"*.alternates": computed(alternatesOf)}
+	return resolverTable{
+		// It serves each node type that lists the field, which also needs a private originalHandle.
+		"*.alternates": computed(alternatesOf),
+		"ShopifyLocalization.countries": on(func(r *request, l localization, _ noArgs) (any, error) {
+			return listOrReason(r, l.countries, shopCountries, l.source)
+		}),
+		"ShopifyLocalization.languages": on(func(r *request, l localization, _ noArgs) (any, error) {
+			return listOrReason(r, l.languages, shopLanguages, l.source)
+		}),
+	}
+}
+
+// listOrReason gives the reason in place of an empty list. A shop may report its primary language without the scope for others.
+func listOrReason[T any](r *request, list []T, part shopPart, source string) (any, error) {
+	if len(list) > 0 {
+		return list, nil
+	}
+	return list, r.needs(part, &source)
 }
 
 // inContext puts a selection of a shop's nodes in the request's context. It returns what the result depends on.
@@ -30,7 +46,7 @@ func (r *request) inContext(selection *query.Selection, alsoReads []string) []ca
 	case selection.Type == model.ShopifyVariant:
 		// A variant's words come from its product's options.
 		return append(tags, cache.TypeTag(model.ShopifyProduct))
-	case selection.Type == model.ShopifyFile && slices.Contains(r.context.overlayTypes(), model.ShopifyExclusion):
+	case selection.Type == model.ShopifyFile && slices.ContainsFunc(r.context.shops, func(shop local.Shop) bool { return shop.Hides }):
 		// Any node may be the one that keeps a file in sight.
 		return append(tags, cache.AnyTag())
 	default:
@@ -86,10 +102,12 @@ func alternatesOf(r *request, node project.Object, _ noArgs) (any, error) {
 }
 
 type localization struct {
-	Country   *shopCountry
-	Language  *shopLanguage
-	Countries []shopCountry
-	Languages []shopLanguage
+	Country  *shopCountry
+	Language *shopLanguage
+
+	source    string
+	countries []shopCountry
+	languages []shopLanguage
 }
 
 type shopCountry struct {
@@ -120,15 +138,16 @@ func (*root) ShopifyLocalization(ctx context.Context, args struct{ Source *strin
 }
 
 func (p place) localizationOf(shop model.Profile) (l localization) {
+	l.source = shop.Name
 	for _, country := range shop.Countries {
 		listed := shopCountry{IsoCode: country.Code, Name: cmp.Or(country.Name, country.Code), CurrencyCode: country.Currency, Default: country.Default}
-		if l.Countries = append(l.Countries, listed); country == p.countryIn(shop) {
+		if l.countries = append(l.countries, listed); country == p.countryIn(shop) {
 			l.Country = &listed
 		}
 	}
 	for _, locale := range shop.Locales {
 		listed := shopLanguage{IsoCode: languageCode(locale.Code), Locale: locale.Code, Name: cmp.Or(locale.Name, locale.Code), Primary: locale.Default}
-		if l.Languages = append(l.Languages, listed); locale == p.localeIn(shop) {
+		if l.languages = append(l.languages, listed); locale == p.localeIn(shop) {
 			l.Language = &listed
 		}
 	}

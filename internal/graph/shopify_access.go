@@ -26,6 +26,8 @@ var (
 	shopNavigation = shopPart{"menus and redirects", []string{"read_online_store_navigation"}}
 	shopEntries    = shopPart{"metaobjects", []string{"read_metaobjects", "read_metaobject_definitions"}}
 	shopPlans      = shopPart{"selling plans", []string{"read_purchase_options"}}
+	shopCountries  = shopPart{"countries", []string{"read_markets"}}
+	shopLanguages  = shopPart{"languages", []string{"read_locales"}}
 	shopPurchase   = shopPart{"requiresSellingPlan and swatches", nil}
 )
 

@@ -3,20 +3,25 @@ import { cache } from "react";
 import { graphql } from "./graphql";
 import { addressHeader, type Market } from "./paths";
 import { followRedirect } from "./redirects";
-import { query } from "./udl";
+import { queryIfAllowed } from "./udl";
 
-const Localization = graphql(`
-  query Localization {
-    shopifyLocalization {
-      countries { isoCode currencyCode default }
-      languages { isoCode locale primary }
-    }
+// These are two queries because a shop may report its language and lack the scope for its countries.
+const Countries = graphql(`
+  query Countries {
+    shopifyLocalization { countries { isoCode currencyCode default } }
+  }
+`);
+
+const Languages = graphql(`
+  query Languages {
+    shopifyLocalization { languages { isoCode locale primary } }
   }
 `);
 
 /** Every mirrored country in every mirrored language, the default pair first. A shop that reports neither has one market. */
 export const getMarkets = cache(async (): Promise<[Market, ...Market[]]> => {
-  const { countries, languages } = (await query(null, Localization, {}, ["ShopifyShop"])).shopifyLocalization;
+  const countries = (await queryIfAllowed(null, Countries, {}, ["ShopifyShop"]))?.shopifyLocalization.countries ?? [];
+  const languages = (await queryIfAllowed(null, Languages, {}, ["ShopifyShop"]))?.shopifyLocalization.languages ?? [];
   const markets = orNull(countries).flatMap((country) =>
     orNull(languages).map((language) => {
       const isDefault = country?.default !== false && language?.primary !== false;

@@ -19,10 +19,12 @@ export const shopifyShelf = (source) => ({
   id: source ?? "Shopify",
   name: source ?? "Shopify",
   async markets(signal) {
-    const { markets } = await query(`query ($source: String) { markets: shopifyLocalization(source: $source) {
-      countries { isoCode name currencyCode default } languages { locale name primary }
-    } }`, { source }, signal);
-    return markets;
+    // A list that the source does not report is an error, so each is asked for only if it has a member.
+    const { known } = await query(`query ($source: String) { known: shopifyLocalization(source: $source) { country { name } language { name } } }`, { source }, signal);
+    const { markets } = await query(`query ($source: String, $countries: Boolean!, $languages: Boolean!) { markets: shopifyLocalization(source: $source) {
+      countries @include(if: $countries) { isoCode name currencyCode default } languages @include(if: $languages) { locale name primary }
+    } }`, { source, countries: known.country !== null, languages: known.language !== null }, signal);
+    return { countries: [], languages: [], ...markets };
   },
   async search({ q, country, language }, page, signal) {
     const { found } = await query(`${queryInContext("$source: String, $q: String, $first: Int, $offset: Int")} {
