@@ -52,12 +52,11 @@ func TypeScript(sdl string, content Content) (string, error) {
 
 // Write puts the types and the schema into dir, which it creates if need be.
 func Write(dir string, content Content) error {
-	// The module describes an entry as the generic fields give it, under the names that the modelled types have in GraphQL.
 	sdl, err := graph.SDL()
 	if err != nil {
 		return err
 	}
-	types, err := TypeScript(sdl, content)
+	types, err := TypeScript(cmp.Or(content.moduleSDL, sdl), content)
 	if err != nil {
 		return err
 	}

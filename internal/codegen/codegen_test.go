@@ -149,7 +149,7 @@ func TestPushedTypesFitEveryStoredNode(t *testing.T) {
 	require.Equal(t, 2, pushed)
 }
 
-func TestSchemaFileHasATypeForEachMetaobjectDefinition(t *testing.T) {
+func TestBothFilesHaveATypeForEachMetaobjectDefinition(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	require.NoError(t, codegen.Write(dir, contentOf(t, map[string]string{
@@ -161,4 +161,9 @@ func TestSchemaFileHasATypeForEachMetaobjectDefinition(t *testing.T) {
 	schema, err := os.ReadFile(filepath.Join(dir, codegen.SchemaFile))
 	require.NoError(t, err)
 	require.Regexp(t, `type ShopifyMetaobjectSizeGuide [^}]*chest_cm: \[Int!\]`, string(schema))
+	types, err := os.ReadFile(filepath.Join(dir, codegen.TypesFile))
+	require.NoError(t, err)
+	require.Regexp(t, `interface ShopifyMetaobjectSizeGuide [^}]*chest_cm\?: number\[\] \| null;`, string(types))
+	require.Contains(t, string(types), "export function isShopifyMetaobjectSizeGuide(")
+	require.Contains(t, string(types), "typed?: ShopifyAnyMetaobject | null;")
 }

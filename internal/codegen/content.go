@@ -20,8 +20,9 @@ const documentsPerPage = 2000
 type Content struct {
 	models []contentModel
 	pushed []pushedType
-	// sdl is the schema with the types of the content models.
-	sdl string
+	// sdl is the schema with the types of the content models. The module is made from moduleSDL, which lacks Contentful's,
+	// because it describes an entry as the generic fields give it, under the names that those types have in GraphQL.
+	sdl, moduleSDL string
 	// ready names the sources that have finished a sync.
 	ready map[string]bool
 }
@@ -54,6 +55,9 @@ func ReadContent(ctx context.Context, db dbgen.DBTX) (Content, error) {
 		return Content{}, err
 	}
 	if content.sdl, err = graph.LiveSDL(ctx, db); err != nil {
+		return Content{}, err
+	}
+	if content.moduleSDL, err = graph.MetaobjectSDL(ctx, db); err != nil {
 		return Content{}, err
 	}
 	types, err := dbgen.New(db).NodeTypes(ctx)

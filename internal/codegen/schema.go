@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	nodeInterface  = "Node"
-	pushedNodeType = "PushedNode"
+	nodeInterface       = "Node"
+	metaobjectInterface = "ShopifyTypedMetaobject"
+	pushedNodeType      = "PushedNode"
 )
 
 func (m *module) schema(schema *ast.Schema) {
@@ -34,6 +35,14 @@ func (m *module) schema(schema *ast.Schema) {
 		}
 	}
 	m.nodeGuards(possibleTypes(schema, nodeInterface))
+	for _, name := range possibleTypes(schema, metaobjectInterface) {
+		m.typenameGuard(name)
+	}
+}
+
+// typenameGuard is for a type whose internal.type is another name: the sender's for a pushed node, and ShopifyMetaobject.
+func (m *module) typenameGuard(name string) {
+	m.guard(name, "__typename", `member(value, "__typename") === `+quote(name))
 }
 
 func possibleTypes(schema *ast.Schema, name string) []string {
@@ -92,8 +101,7 @@ func scalar(name string) string {
 func (m *module) nodeGuards(names []string) {
 	for _, name := range names {
 		if name == pushedNodeType {
-			// Its internal.type is the name that the sender gave it.
-			m.guard(name, "__typename", `member(value, "__typename") === `+quote(name))
+			m.typenameGuard(name)
 		} else {
 			m.guard(name, "__typename or internal { type }", "nodeType(value) === "+quote(name))
 		}

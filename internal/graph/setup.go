@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 
+	"github.com/udl-go/udl/internal/config"
 	"github.com/udl-go/udl/internal/dbgen"
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/read/cache"
@@ -83,11 +85,20 @@ func (e *Engine) schemaFor(models contentModels) (s *schema, err error) {
 
 // LiveSDL returns the schema with the types of the stored content models.
 func LiveSDL(ctx context.Context, db dbgen.DBTX) (string, error) {
+	return sdlWith(ctx, db, config.TypeShopify, config.TypeContentful)
+}
+
+// MetaobjectSDL returns the schema with the types of the stored metaobject definitions, and without Contentful's.
+func MetaobjectSDL(ctx context.Context, db dbgen.DBTX) (string, error) {
+	return sdlWith(ctx, db, config.TypeShopify)
+}
+
+func sdlWith(ctx context.Context, db dbgen.DBTX, sourceTypes ...string) (string, error) {
 	profiles, err := store.Profiles(ctx, db)
 	if err != nil {
 		return "", err
 	}
-	models, err := readModels(ctx, db, profiles)
+	models, err := readModels(ctx, db, slices.DeleteFunc(profiles, func(profile model.Profile) bool { return !slices.Contains(sourceTypes, profile.Type) }))
 	if err != nil {
 		return "", err
 	}

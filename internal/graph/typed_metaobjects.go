@@ -169,25 +169,14 @@ func (g *generator) metaobjectType(m *metaobjectModel, shared ast.FieldList) {
 		}
 		g.resolvers[m.name+"."+field.Name] = resolver
 	}
-	fieldTypes := make([]string, len(m.fields))
+	fields := make([]typedField, len(m.fields))
 	for i, field := range m.fields {
-		if fieldTypes[i] = field.output; field.output == anyMetaobject {
-			fieldTypes[i] = g.oneOf(m.name, field.name, g.allowedMetaobjects(m.Source, field.Targets), anyMetaobject)
-		}
-		if field.list {
-			fieldTypes[i] = "[" + fieldTypes[i] + "!]"
+		fields[i] = typedField{field.name, field.Name, field.output, field.list, field.resolver()}
+		if field.output == anyMetaobject {
+			fields[i].itemType = g.oneOf(m.name, field.name, g.allowedMetaobjects(m.Source, field.Targets), anyMetaobject)
 		}
 	}
-	g.describe(withDescription(m.Name, m.Description), "type %s implements %s", m.name, metaobjectInterface)
-	if len(m.fields) == 0 {
-		return
-	}
-	g.WriteString("{\n")
-	for i, field := range m.fields {
-		g.describe(field.Name, "%s: %s", field.name, fieldTypes[i])
-		g.resolvers[m.name+"."+field.name] = field.resolver()
-	}
-	g.WriteString("}\n")
+	g.objectType(m.name, withDescription(m.Name, m.Description), metaobjectInterface, fields)
 }
 
 func (g *generator) allowedMetaobjects(source string, targets []shopdoc.Ref) (allowed []string) {

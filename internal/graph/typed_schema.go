@@ -107,26 +107,40 @@ func (g *generator) describe(description, format string, args ...any) {
 	fmt.Fprintf(g, "\"%s\"\n%s\n", strings.TrimSpace(plain), fmt.Sprintf(format, args...))
 }
 
-func (g *generator) entryType(m *contentModel) {
-	fieldTypes := make([]string, len(m.fields))
-	for i, field := range m.fields {
-		if fieldTypes[i] = g.itemType(m, field); field.List {
-			fieldTypes[i] = "[" + fieldTypes[i] + "!]"
-		}
-	}
-	g.describe(withDescription(m.Name, m.Description), "type %s implements %s", m.name, entryInterface)
-	for name, resolver := range entryResolvers() {
-		g.resolvers[m.name+"."+name] = resolver
-	}
-	if len(m.fields) == 0 {
+// typedField is a field of a generated type.
+type typedField struct {
+	name, description, itemType string
+	list                        bool
+	resolver                    project.Resolver
+}
+
+// objectType writes a model's type with its own fields. Those of its interface are added once the SDL is parsed.
+func (g *generator) objectType(name, description, implements string, fields []typedField) {
+	g.describe(description, "type %s implements %s", name, implements)
+	if len(fields) == 0 {
 		return
 	}
 	g.WriteString("{\n")
-	for i, field := range m.fields {
-		g.describe(field.Name, "%s: %s", field.name, fieldTypes[i])
-		g.resolvers[m.name+"."+field.name] = field.resolver()
+	for _, field := range fields {
+		fieldType := field.itemType
+		if field.list {
+			fieldType = "[" + fieldType + "!]"
+		}
+		g.describe(field.description, "%s: %s", field.name, fieldType)
+		g.resolvers[name+"."+field.name] = field.resolver
 	}
 	g.WriteString("}\n")
+}
+
+func (g *generator) entryType(m *contentModel) {
+	for name, resolver := range entryResolvers() {
+		g.resolvers[m.name+"."+name] = resolver
+	}
+	fields := make([]typedField, len(m.fields))
+	for i, field := range m.fields {
+		fields[i] = typedField{field.name, field.Name, g.itemType(m, field), field.List, field.resolver()}
+	}
+	g.objectType(m.name, withDescription(m.Name, m.Description), entryInterface, fields)
 }
 
 func withDescription(name string, description *string) string {

@@ -2,7 +2,7 @@
 import { graphql, type ResultOf, type TadaDocumentNode, type VariablesOf } from "gql.tada";
 import { print } from "graphql";
 import type { StoriesQuery, StoriesQueryVariables } from "./operations.js";
-import { isContentfulAsset, isContentfulProductStory, isPushedNode, isReview, isShopifyProduct } from "./udl/index.js";
+import { isContentfulAsset, isContentfulProductStory, isPushedNode, isReview, isShopifyMetaobjectSizeGuide, isShopifyProduct } from "./udl/index.js";
 import type { ContentfulProductStoryFields, Selected, ShopifyProduct } from "./udl/index.js";
 
 declare const process: { argv: string[] };
@@ -62,6 +62,14 @@ const Stories = graphql(`
 const typed = await ask(Stories, { filter: { contentfulTags: { eq: "design" } } });
 check(typed.allContentfulProductStory[0].body?.html.startsWith("<") && typed.allContentfulProductStory[0].next?.title, "a story is typed");
 check(typed.allShopifyProducts[0].linked.productStory[0].title?.startsWith("Elf"), "a product's linked story is typed");
+
+const Guide = graphql(`
+  query Guide {
+    shopifyMetaobject(type: "size_guide", handle: "tops") { typed { __typename ... on ShopifyMetaobjectSizeGuide { advice { html } } } }
+  }
+`);
+const guide: unknown = (await ask(Guide, {})).shopifyMetaobject?.typed;
+check(isShopifyMetaobjectSizeGuide(guide) && guide.advice?.html?.startsWith("<"), "a metaobject is typed");
 
 export function typedMistakes(tada: ResultOf<typeof Stories>, generated: StoriesQuery): string | null | undefined {
   // @ts-expect-error A modelled field may be null.
