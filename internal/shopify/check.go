@@ -41,7 +41,10 @@ func (c *Connector) Check(ctx context.Context) []source.Finding {
 		check.markets(ctx)
 		check.definitions(ctx)
 		for _, kind := range opened.exportKinds() {
-			check.export(ctx, kind)
+			check.export(ctx, "export of "+string(kind), kind, check.queries.ExportQuery)
+		}
+		for _, each := range opened.overlayExports() {
+			check.export(ctx, "export for the sweep of "+string(each.root), each.root, check.queries.OverlayExport)
 		}
 	}
 	check.webhooks(ctx)
@@ -137,6 +140,7 @@ func (c *checker) publication(ctx context.Context) {
 
 func (c *checker) definitions(ctx context.Context) {
 	public, err := c.readDefinitions(ctx)
+	c.queries.Public = namesOf(public)
 	if len(public) > 0 {
 		_, err = c.sample(ctx, c.ownersFeed(public[0]).pages)
 	}
@@ -159,9 +163,11 @@ func (c *checker) deltaFeeds(ctx context.Context) {
 	}
 }
 
-func (c *checker) export(ctx context.Context, kind shopql.Export) {
-	subject := "export of " + string(kind)
-	lines, err := c.trialExport(ctx, kind)
+// exportQuery makes the selection of a bulk query, narrowed by a search.
+type exportQuery func(kind shopql.Export, search string) string
+
+func (c *checker) export(ctx context.Context, subject string, kind shopql.Export, query exportQuery) {
+	lines, err := c.trialExport(ctx, kind, query)
 	if errors.Is(err, errSlotsFull) || errors.Is(err, errStillRunning) {
 		c.warn(subject, fmt.Errorf("not tried to the end: %w", err))
 		return
@@ -172,13 +178,13 @@ func (c *checker) export(ctx context.Context, kind shopql.Export) {
 var errStillRunning = errors.New("the export was still running, and was cancelled")
 
 // trialExport runs the real bulk query for the record with the lowest id.
-func (c *checker) trialExport(ctx context.Context, kind shopql.Export) (lines int, err error) {
+func (c *checker) trialExport(ctx context.Context, kind shopql.Export, query exportQuery) (lines int, err error) {
 	used, err := c.usedRange(ctx, kind, idRange{})
 	if err != nil {
 		return 0, err
 	}
 	trial := &export{Kind: kind, Range: idRange{To: used.From}}
-	trial.latest, err = c.startExport(ctx, "query udlCheck "+c.queries.ExportQuery(kind, trial.Range.search()))
+	trial.latest, err = c.startExport(ctx, "query udlCheck "+query(kind, trial.Range.search()))
 	deadline := time.Now().Add(trialExportTime)
 	for wait := firstPollWait; err == nil && trial.latest.active(); wait = min(2*wait, time.Second) {
 		if time.Now().After(deadline) {

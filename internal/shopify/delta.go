@@ -31,6 +31,7 @@ const (
 	stateSweep      = "sweep:"
 	stateListing    = "listing:"
 	stateMembers    = "members:"
+	stateExport     = "export:"
 )
 
 const (
@@ -68,8 +69,11 @@ type delta struct {
 	changes source.Changes
 	// membersSwept counts the members of the collections that the sweep has compared.
 	membersSwept int
-	// unchanged holds the swept products of which only the overlays are still to be compared.
-	unchanged []productOutline
+	// exports are those of prices and translations, which the delta waits for until exportsUntil.
+	exports      []*overlayExport
+	exportsUntil time.Time
+	// duringFull means that a full sync is exporting them all anyway.
+	duringFull bool
 	// namedFiles holds the files that the swept metafields name.
 	namedFiles map[string]bool
 }
@@ -77,6 +81,10 @@ type delta struct {
 // Delta marks what changed since the watermark. On any error nothing is saved,
 // so the watermark moves only with the keys that it covers.
 func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Changes, error) {
+	return c.poll(ctx, mirror, false)
+}
+
+func (c *Connector) poll(ctx context.Context, mirror source.Mirror, duringFull bool) (source.Changes, error) {
 	opened, err := c.open(ctx)
 	if err != nil {
 		return source.Changes{}, err
@@ -90,6 +98,7 @@ func (c *Connector) Delta(ctx context.Context, mirror source.Mirror) (source.Cha
 	if !usable {
 		return source.Changes{NeedsFull: true}, nil
 	}
+	d.duringFull = duringFull
 	d.changes.Warnings = append(opened.warnings(), opened.keepSubscribed(ctx)...)
 	if err := d.findHidden(ctx); err != nil {
 		return source.Changes{}, err
@@ -160,7 +169,8 @@ func (d *delta) findChanged(ctx context.Context) error {
 			return err
 		}
 	}
-	return runStages(ctx, d.findStock, d.markAppeared, d.keepStoredFiles, d.sweepProducts, d.sweepCollections, d.confirmNamedFiles)
+	return runStages(ctx, d.findStock, d.markAppeared, d.keepStoredFiles,
+		d.startExports, d.sweepProducts, d.sweepCollections, d.confirmNamedFiles, d.finishExports)
 }
 
 func runStages(ctx context.Context, stages ...func(context.Context) error) error {

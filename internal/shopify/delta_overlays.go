@@ -2,20 +2,26 @@ package shopify
 
 import (
 	"context"
-	"maps"
+	"encoding/json"
+	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"github.com/udl-go/udl/internal/model"
+	"github.com/udl-go/udl/internal/model/shopdoc"
 	"github.com/udl-go/udl/internal/shopify/shopql"
 	"github.com/udl-go/udl/internal/source"
 )
 
-// A product's prices abroad and its translations cost several times what its outline does. So a sweep that compares
-// them ends with the page that takes it past this many stored products, and a shop of this size is swept whole.
-const productsPerOverlaySweep = 1000
+const (
+	// smallShop is the number of stored products up to which each poll sweeps them all.
+	smallShop = 1000
+	// A full sync costs fewer points than looking up more products than this.
+	maxOverlayMarks = 250
+)
 
 // comparePricing looks for a change of rates, price lists or currency settings. That can move every price, so
 // the sweep starts from the first product. A shop that is too large for one sweep needs a full sync, which spends no points.
@@ -24,7 +30,7 @@ func (d *delta) comparePricing(ctx context.Context) error {
 		return nil
 	}
 	stored, err := d.mirror.Keys(ctx, kindProduct)
-	if err == nil && len(stored) > productsPerOverlaySweep {
+	if err == nil && len(stored) > smallShop {
 		return errTooMany
 	}
 	d.state[stateSweep+kindProduct], d.changes.State[statePricing] = "", d.survey.pricing
@@ -51,42 +57,91 @@ func (d *delta) compareExclusions(ctx context.Context, products []listed) ([]str
 	return moved, err
 }
 
-// compareProductOverlays takes the outlines of stored products that the sweep found otherwise unchanged.
-func (d *delta) compareProductOverlays(ctx context.Context, outlines []productOutline) error {
-	for page := range slices.Chunk(outlines, shopql.MaxPage) {
-		translations, variants := newTranslator(d.session), map[string][]string{}
-		for _, each := range page {
-			translations.parts.noteProduct(each.ID, each.OptionParts, each.Media.Nodes, each.metafields, each.Variants.Nodes)
-			for i := range each.Variants.Nodes {
-				variants[each.ID] = append(variants[each.ID], each.Variants.Nodes[i].ID)
-			}
-		}
-		book, err := d.readPrices(ctx, variants)
-		if err != nil {
-			return d.warnOf(ctx, "the sweep of prices by country failed, so they may wait for the reconcile", err)
-		}
-		stored, err := d.storedWithVariants(ctx, d.mirror, slices.Collect(maps.Keys(variants)))
+// compareExported marks the stored products or collections whose exported prices or translations differ from the mirror's.
+func (d *delta) compareExported(ctx context.Context, gids []string, lines map[string][][]byte) error {
+	marked := len(d.marks)
+	for page := range slices.Chunk(gids, shopql.MaxPage) {
+		stored, err := d.storedWithVariants(ctx, d.mirror, page)
 		if err != nil {
 			return err
 		}
-		entities := make([]*source.Entity, len(page))
-		for i, each := range page {
-			entities[i] = storedEntity(each.ID, stored)
-			published := gjson.GetBytes(stored[each.ID], "published").Bool()
-			overlays, err := d.countryOverlays(each.ID, published, each.visibility, storedRefs(stored[each.ID], "variants"), book)
-			if err != nil {
-				d.mark(keyOf(each.ID))
+		read := newHarvest(d.session)
+		var entities []*source.Entity
+		for _, gid := range page {
+			if stored[gid] == nil || lines[gid] == nil {
+				continue
 			}
-			entities[i].Nodes = append(entities[i].Nodes, overlays...)
+			entity, err := read.withExported(gid, stored, lines[gid])
+			if err == nil {
+				entities = append(entities, entity)
+			} else if !errors.Is(err, errEditedSince) {
+				d.mark(keyOf(gid))
+			}
 		}
-		if err := d.compareOverlays(ctx, translations, entities); err != nil {
+		if err := d.compareOverlays(ctx, read.translator, entities); err != nil {
 			return err
+		}
+		if len(d.marks)-marked > maxOverlayMarks {
+			return errTooMany
 		}
 	}
 	return nil
 }
 
-// compareTranslations marks the stored entities, of any kind but products, whose translations have changed.
+var errEditedSince = errors.New("the mirror has a later state than the export")
+
+// withExported returns a stored entity with the prices abroad that its lines give, and teaches the translator their texts.
+// An error means that the lines do not describe what is stored.
+func (h *harvest) withExported(gid string, stored documents, lines [][]byte) (*source.Entity, error) {
+	book, err := h.absorb(lines)
+	if err != nil {
+		return nil, err
+	}
+	entity, storedAt := storedEntity(gid, stored), gjson.GetBytes(stored[gid], "updatedAt").Time()
+	if entity.Key.Kind == kindCollection {
+		read, err := assembleCollection(lines)
+		if err != nil {
+			return nil, err
+		}
+		if storedAt.After(read.UpdatedAt) {
+			return nil, errEditedSince
+		}
+		h.translator.parts.noteCollection(gid, read.ImagePart, read.metafields)
+		return entity, nil
+	}
+	read, err := assembleProduct(lines)
+	if err != nil {
+		return nil, err
+	}
+	if storedAt.After(read.UpdatedAt) {
+		return nil, errEditedSince
+	}
+	if !h.hasStoredPrices(read.Variants.Nodes, stored) {
+		return nil, errDisagree
+	}
+	h.translator.parts.noteProduct(gid, read.OptionParts, read.Media.Nodes, read.metafields, read.Variants.Nodes)
+	published := gjson.GetBytes(stored[gid], "published").Bool()
+	overlays, err := h.countryOverlays(gid, published, read.visibility, storedRefs(stored[gid], "variants"), book)
+	entity.Nodes = append(entity.Nodes, overlays...)
+	return entity, err
+}
+
+// hasStoredPrices compares the default country's prices of those variants that are stored.
+func (s session) hasStoredPrices(variants []variant, stored documents) bool {
+	for i := range variants {
+		if document := stored[variants[i].ID]; document != nil {
+			var old shopdoc.Variant
+			now, err := s.variantDocument(&variants[i], nil)
+			if err != nil || json.Unmarshal(document, &old) != nil ||
+				!reflect.DeepEqual([]any{old.Price, old.CompareAtPrice, old.UnitPrice}, []any{now.Price, now.CompareAtPrice, now.UnitPrice}) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// compareTranslations marks the stored entities, of any kind but products and collections, whose translations have changed.
 func (d *delta) compareTranslations(ctx context.Context, translations *translator, gids []string) error {
 	if !d.translating() {
 		return nil

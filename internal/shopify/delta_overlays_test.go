@@ -74,7 +74,6 @@ func TestALargeShopIsRepricedByAFullSyncAndHiddenByOnePoll(t *testing.T) {
 	require.NoError(t, shop.UpdateProduct(last.ID, func(p *shopsim.Product) { p.NotSoldIn = []string{"DE"} }))
 	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Rates["JPY"] = "150" })
 	m.delta()
-	assert.Len(t, operations(shop, "ProductOutlines"), 5, "the sweep stops short of the last product")
 	assert.Equal(t, 2, scalar[int](m.database, `SELECT count(*) FROM nodes WHERE type = 'ShopifyExclusion'`))
 
 	shop.UpdateMarkets(func(m *shopsim.Markets) { m.Rates["EUR"] = "0.5" })

@@ -30,11 +30,7 @@ func (d *delta) sweepProducts(ctx context.Context) error {
 				return false, err
 			}
 		}
-		same := d.matchesProduct(outline, stored)
-		if same && stored[outline.ID] != nil && d.hasOverlays() {
-			d.unchanged = append(d.unchanged, outline)
-		}
-		return same, nil
+		return d.matchesProduct(outline, stored), nil
 	})
 	if err != nil {
 		return err
@@ -42,14 +38,12 @@ func (d *delta) sweepProducts(ctx context.Context) error {
 	if _, repriced := d.changes.State[statePricing]; repriced && d.changes.State[stateSweep+kindProduct] != "" {
 		return errTooMany
 	}
-	return d.compareProductOverlays(ctx, d.unchanged)
+	return nil
 }
 
 func (d *delta) sweepCollections(ctx context.Context) error {
 	outlines := pages{query: d.queries.CollectionOutlines(), size: collectionsPerPage}
-	translations := newTranslator(d.session)
-	var swept []string
-	err := sweep(ctx, d, kindCollection, outlines, func(outline collectionOutline, stored documents) (bool, error) {
+	return sweep(ctx, d, kindCollection, outlines, func(outline collectionOutline, stored documents) (bool, error) {
 		document, published := stored[outline.ID], d.published(outline.Published)
 		if document == nil || !d.stores(published) {
 			return (document != nil) == d.stores(published), nil
@@ -57,17 +51,11 @@ func (d *delta) sweepCollections(ctx context.Context) error {
 		if err := outline.Products.complete(ctx, d.session, d.queries.CollectionMembers, outline.ID); err != nil {
 			return false, err
 		}
-		translations.parts.noteCollection(outline.ID, outline.ImagePart, outline.metafields)
-		swept = append(swept, outline.ID)
 		d.membersSwept += len(outline.Products.Nodes)
 		return d.matchesMetafields(outline.metafields, shopql.OfCollection, document) &&
 			gjson.GetBytes(document, "published").Bool() == published &&
 			slices.Equal(storedRefs(document, "products"), gidsOf(distinctRefs(outline.Products.Nodes))), nil
 	})
-	if err != nil {
-		return err
-	}
-	return d.compareTranslations(ctx, translations, swept)
 }
 
 // confirmNamedFiles finds the deleted files that only a metafield names. Each costs a point,
@@ -120,8 +108,7 @@ func sweep[T interface{ gid() string }](
 			resumeAt = page.PageInfo.EndCursor
 		}
 		// The Storefront API reports no deletions, so there the sweep must see every id.
-		spent := d.membersSwept > membersPerSweep || kind == kindProduct && len(d.unchanged) > productsPerOverlaySweep
-		if read++; (read == pagesPerSweep || spent) && !d.storefront() {
+		if read++; (read == pagesPerSweep || d.membersSwept > membersPerSweep) && !d.storefront() {
 			return errStop
 		}
 		return nil

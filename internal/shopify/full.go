@@ -123,7 +123,7 @@ func (s session) chooseExports(ctx context.Context, place *checkpoint) error {
 // pollMeanwhile keeps the mirror fresh while exports take hours, wait for a
 // slot or keep failing. What is too much for a delta is left to them.
 func (c *Connector) pollMeanwhile(ctx context.Context, mirror source.Mirror) (source.Step, error) {
-	changes, err := c.Delta(ctx, mirror)
+	changes, err := c.poll(ctx, mirror, true)
 	return source.Step{Changes: source.Changes{Marks: changes.Marks, State: changes.State}}, err
 }
 

@@ -124,11 +124,15 @@ func (d database) trySync(full bool) error {
 
 func (d database) delta() {
 	d.t.Helper()
-	exports := len(d.shop.Exports())
+	exports := fullExports(d.shop)
 	require.NoError(d.t, d.trySync(false))
 	d.settle()
-	require.Len(d.t, d.shop.Exports(), exports, "the delta became a full sync")
+	require.Equal(d.t, exports, fullExports(d.shop), "the delta became a full sync")
 }
+
+func isSweep(export shopsim.Export) bool { return strings.HasPrefix(export.Query, "query udl_sweep") }
+
+func fullExports(shop *shopsim.Shop) int { return len(slices.DeleteFunc(shop.Exports(), isSweep)) }
 
 func (d database) reconcile() {
 	d.t.Helper()

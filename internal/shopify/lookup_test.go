@@ -186,6 +186,5 @@ func TestThirtyEditsFitTheStandardPlansBudgetWithoutWaiting(t *testing.T) {
 
 	m.refresh(ids...)
 
-	assert.Less(t, points(shop.Requests()), shopsim.StandardBudget().Maximum/2)
-	t.Log(points(shop.Requests()), "points")
+	assert.Equal(t, 571, points(shop.Requests()), "the docs give this price")
 }

@@ -82,6 +82,12 @@ func TestWithNoSettingVariantsHaveTheDefaultCountrysPrices(t *testing.T) {
 			assert.Equal(t, *dollars("9.00"), m.product(oil.GID()).PriceRange.MinVariantPrice)
 			assert.Empty(t, m.overlays())
 			assert.Subset(t, m.profile().MissingScopes, revoked)
+			m.answers(`{ shopifyLocalization { languages { locale } } }`, `{"shopifyLocalization": {"languages": [{"locale": "en"}]}}`)
+			if countries := m.GraphQL(`{ shopifyLocalization { countries { isoCode } } }`, nil); revoked == nil {
+				assert.Empty(t, countries.Errors)
+			} else {
+				assert.Contains(t, fmt.Sprint(countries.Errors), "lacks the scope read_markets")
+			}
 		})
 	}
 }
@@ -231,8 +237,6 @@ func TestAFailedReadOfPricesOrTranslationsRemovesNone(t *testing.T) {
 		shop.Fail(shopsim.Fault{Code: "BAD_REQUEST", Times: shopsim.Forever, Match: func(r shopsim.Request) bool {
 			return r.Operation == operation || r.Operation == operation+"ByID"
 		}})
-		m.delta()
-		assert.Contains(t, m.status("warnings"), "may wait for the reconcile")
 		m.exec(`SELECT udl_refresh('shop', $1)`, shop.Products()[0].GID())
 		m.wait(`SELECT failing_keys = 1 FROM sync_status`)
 		shop.ClearFaults()
@@ -254,6 +258,7 @@ func TestCheckListsCountriesAndLanguagesAndNamesMissingScopes(t *testing.T) {
 	assert.Equal(t, "mirrors US (USD), DE (EUR); the shop has CA, DE, US", details["countries"])
 	assert.Equal(t, "mirrors en, fr; the shop has de, en, fr", details["languages"])
 	assert.Equal(t, "readable", details["translations"])
+	assert.Contains(t, details["export for the sweep of products"], "lines for one record")
 
 	shop.UpdateMarkets(func(m *shopsim.Markets) {
 		m.Markets = append(m.Markets, &shopsim.Market{Handle: "app", Type: shopsim.ChannelMarket})

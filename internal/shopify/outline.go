@@ -16,9 +16,8 @@ import (
 type productOutline struct {
 	ID string
 	visibility
-	Media       connection[file]
-	OptionParts []optionPart
-	Variants    connection[variant]
+	Media    connection[file]
+	Variants connection[variant]
 	metafields
 
 	RequiresSellingPlan bool
@@ -28,7 +27,6 @@ type productOutline struct {
 type collectionOutline struct {
 	ID        string
 	Published bool
-	ImagePart identified
 	Products  connection[identified]
 	metafields
 }
@@ -60,8 +58,15 @@ func (d *delta) matchesProduct(outline productOutline, stored documents) bool {
 
 func (d *delta) matchesVariant(outline *variant, published bool, document []byte) bool {
 	var stored shopdoc.Variant
+	if json.Unmarshal(document, &stored) != nil {
+		return false
+	}
+	if d.hasOverlays() {
+		// The outline has no prices, since their export has.
+		outline.Pricing = pricing{Price: stored.Price, CompareAtPrice: stored.CompareAtPrice}
+	}
 	read, err := d.variantDocument(outline, nil)
-	if err != nil || json.Unmarshal(document, &stored) != nil {
+	if err != nil {
 		return false
 	}
 	if stored.InventoryTracked != nil && !*stored.InventoryTracked {

@@ -17,7 +17,7 @@ import (
 // are written and deleted with it, and no reader sees a product without the countries that hide it.
 
 // hasOverlays is false for a mirror of one country and one language.
-func (s session) hasOverlays() bool { return len(s.queries.Abroad) > 0 || s.translating() }
+func (s session) hasOverlays() bool { return s.queries.HasOverlays() }
 
 func overlayNode(ownerGID, overlayType, locale string, document any) source.Node {
 	_, key := model.ShopifyNode(ownerGID)

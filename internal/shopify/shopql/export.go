@@ -46,8 +46,11 @@ func (a Admin) ExportBounds(export Export) string {
 
 // ExportQuery is the selection of a bulk query, narrowed by search unless that is empty.
 func (a Admin) ExportQuery(export Export, search string) string {
-	root := string(export) + when(search != "", fmt.Sprintf("(query: %q, sortKey: ID)", search))
-	return "{ " + edges(root, a.exportedFields(export)) + " }"
+	return exportOf(export, search, a.exportedFields(export))
+}
+
+func exportOf(export Export, search, fields string) string {
+	return "{ " + edges(string(export)+when(search != "", fmt.Sprintf("(query: %q, sortKey: ID)", search)), fields) + " }"
 }
 
 func (a Admin) exportedFields(export Export) string {

@@ -126,19 +126,25 @@ func (d Dialect) productScalars() string {
 		seo { title description }`, d.purchase(), when(!d.PublishDates, "publishedAt"), d.texts(), d.optionParts())
 }
 
-// variantOffer selects a variant's prices and stock.
-func (d Dialect) variantOffer(unitPrice bool) string {
+// variantStock selects a variant's names and whether it can be bought.
+func (d Dialect) variantStock() string {
 	const shared = `id title sku barcode availableForSale`
 	if d.Storefront {
-		return words(shared, `price { amount currencyCode } compareAtPrice { amount currencyCode }`, when(unitPrice, "unitPrice { amount currencyCode }"),
-			when(d.Quantities, "inventoryQuantity: quantityAvailable currentlyNotInStock"))
+		return words(shared, when(d.Quantities, "inventoryQuantity: quantityAvailable currentlyNotInStock"))
 	}
-	return words(shared, "pricing:", pricing(d.Country, unitPrice), when(unitPrice, "showUnitPrice"),
-		d.published(), when(d.Quantities, "inventoryQuantity"))
+	return words(shared, d.published(), when(d.Quantities, "inventoryQuantity"))
+}
+
+// variantPrices selects those of the default country.
+func (d Dialect) variantPrices(unitPrice bool) string {
+	if d.Storefront {
+		return words(`price { amount currencyCode } compareAtPrice { amount currencyCode }`, when(unitPrice, "unitPrice { amount currencyCode }"))
+	}
+	return words("pricing:", pricing(d.Country, unitPrice), when(unitPrice, "showUnitPrice"))
 }
 
 func (d Dialect) variantScalars() string {
-	shared := d.variantOffer(true) + ` taxable selectedOptions { name value }
+	shared := words(d.variantStock(), d.variantPrices(true)) + ` taxable selectedOptions { name value }
 		unitPriceMeasurement { measuredType quantityValue quantityUnit referenceValue referenceUnit }`
 	if d.Storefront {
 		return words(shared, `requiresShipping weight weightUnit image {`, imageFields, `}`)

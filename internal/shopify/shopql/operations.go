@@ -21,6 +21,7 @@ func Operations() (admin, storefront []string) {
 		countries := []string{"CA", "DE"}
 		admin = append(admin, withAdmin.Currencies(countries), withAdmin.Prices(countries), withAdmin.PricesByID(countries),
 			withAdmin.Translations(0, len(dialect.Audiences)))
+		admin = append(admin, withAdmin.OverlayExport(ExportProducts, "id:>=1"), withAdmin.OverlayExport(ExportCollections, ""))
 		for _, export := range []Export{ExportProducts, ExportVariants, ExportCollections, ExportFiles} {
 			admin = append(admin, withAdmin.ExportBounds(export), withAdmin.ExportQuery(export, when(all, "id:>=1")))
 		}

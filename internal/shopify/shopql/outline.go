@@ -25,7 +25,7 @@ func (d Dialect) VariantOutlines() string {
 // CollectionOutlines lists collections with their members.
 func (d Dialect) CollectionOutlines() string {
 	return list("CollectionOutlines", "collections", "sortKey: ID",
-		words("id", d.published(), d.publicMetafields(OfCollection), d.imagePart(), nested("products", MaxPage, "id")))
+		words("id", d.published(), d.publicMetafields(OfCollection), nested("products", MaxPage, "id")))
 }
 
 func (d Dialect) productOutline() string {
@@ -35,13 +35,13 @@ func (d Dialect) productOutline() string {
 		variants = mediumPage
 	}
 	return words(d.productVisibility(), d.publicMetafields(OfProduct), when(!d.Storefront, d.purchase()),
-		nested("variants", variants, d.variantOutline()), d.optionParts(),
-		nested("media", MaxPage, words("id", when(len(d.Audiences) > 0, "... on MediaImage { image { url } }"))))
+		nested("variants", variants, d.variantOutline()), nested("media", MaxPage, "id"))
 }
 
 // variantOutline has no unit price, which changes only with the price or with an edit that moves the variant's timestamp.
+// With overlays it has no price at all, since their export brings every country's for no points.
 func (d Dialect) variantOutline() string {
-	return words(d.variantOffer(false), d.publicMetafields(OfVariant))
+	return words(d.variantStock(), when(!d.HasOverlays(), d.variantPrices(false)), d.publicMetafields(OfVariant))
 }
 
 // publicMetafields spares the cost of each metafield's definition, and the bulk of what apps keep privately.
@@ -50,10 +50,16 @@ func (d Dialect) publicMetafields(owner Owner) string {
 	if d.Storefront {
 		return d.metafields(0)
 	}
-	keys := make([]string, len(names))
-	for i, name := range names {
+	keys := d.publicKeys(owner)
+	return when(len(names) > 0, fmt.Sprintf("metafields(first: %d%s) { nodes { id namespace key type value } }",
+		min(len(names), MaxPage), when(keys != "", ", "+keys)))
+}
+
+// publicKeys is the argument that selects only the public metafields. It is empty if they are too many to list.
+func (d Dialect) publicKeys(owner Owner) string {
+	keys := make([]string, len(d.Public[owner]))
+	for i, name := range d.Public[owner] {
 		keys[i] = fmt.Sprintf("%q", name)
 	}
-	return when(len(names) > 0, fmt.Sprintf("metafields(first: %d%s) { nodes { id namespace key type value } }",
-		min(len(names), MaxPage), when(len(names) <= MaxPage, ", keys: ["+strings.Join(keys, ", ")+"]")))
+	return when(len(keys) <= MaxPage, "keys: ["+strings.Join(keys, ", ")+"]")
 }
