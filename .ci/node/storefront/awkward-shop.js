@@ -11,6 +11,8 @@ const hoodie = (colour, size, price, stock) => ({
   "Variant Inventory Policy": "deny",
   "Variant Inventory Qty": stock,
 });
+// Two GTINs, then a wrong check digit, a code for use inside a shop, and free text.
+const barcodes = ["400-6381 333931", "036000291452", "4006381333932", "2000000000008", "PEG-4"];
 const shades = Array.from({ length: 193 }, (_, n) => ({ Handle: "scarf", "Option1 Value": `Shade ${n + 1}`, "Variant Price": "20.00" }));
 
 const rows = [
@@ -27,7 +29,7 @@ const rows = [
   product("scarf", "Wool Scarf", { "Option1 Name": "Shade", ...shades[0] }),
   ...shades.slice(1),
   // More than the feed reads in one query.
-  ...Array.from({ length: 110 }, (_, n) => product(`peg-${n}`, `Peg ${n}`)),
+  ...Array.from({ length: 110 }, (_, n) => product(`peg-${n}`, `Peg ${n}`, { "Variant Barcode": barcodes[n] })),
 ];
 
 const columns = [...new Set(rows.flatMap(Object.keys))];

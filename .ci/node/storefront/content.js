@@ -76,4 +76,7 @@ export async function subscription(page) {
   await page.getByRole("radio", { name: plan.name }).click();
   await buys(`/cart/add?id=${variant}&quantity=1&selling_plan=${numberOf(plan)}&country=CA`);
   await looksRight(page, "subscription");
+
+  await open(page, `/de-ca/products/${handle}`);
+  await page.locator(`[href="https://shop.example.com/de/cart/${variant}:1?country=CA"]`).waitFor();
 }

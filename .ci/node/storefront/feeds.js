@@ -25,7 +25,7 @@ export async function merchantFeed(page, prefix = "", context = "") {
   const { allShopifyProducts } = await ask(`query ${context} {
     allShopifyProducts {
       handle featuredImage { url }
-      variants { shopifyId availableForSale price { amount currencyCode } compareAtPrice { amount } }
+      variants { shopifyId unitPriceMeasurement { quantityValue } availableForSale price { amount currencyCode } compareAtPrice { amount } }
     }
   }`);
   const expected = allShopifyProducts.filter((product) => product.featuredImage).flatMap(({ handle, variants }) =>
@@ -34,11 +34,14 @@ export async function merchantFeed(page, prefix = "", context = "") {
       `${variant.price.amount} ${variant.price.currencyCode}`,
       Number(variant.compareAtPrice?.amount) > Number(variant.price.amount),
       variant.availableForSale ? "in_stock" : "out_of_stock",
+      variant.unitPriceMeasurement ? `${variant.unitPriceMeasurement.quantityValue}ml 1l` : "",
     ].join()),
   );
   const items = await feedItems(page, prefix);
   assert.ok(items.length > 100);
-  assert.deepEqual(items.map((item) => [item.link, item.sale_price ?? item.price, "sale_price" in item, item.availability].join()).sort(), expected.sort());
+  const unitPricing = (item) => (item.unit_pricing_measure ? `${item.unit_pricing_measure} ${item.unit_pricing_base_measure}` : "");
+  const summary = (item) => [item.link, item.sale_price ?? item.price, "sale_price" in item, item.availability, unitPricing(item)].join();
+  assert.deepEqual(items.map(summary).sort(), expected.sort());
   assert.equal(new Set(items.map((item) => item.id)).size, items.length);
   for (const item of items) assert.ok(item.title && item.description && item.image_link, item.link);
 }
@@ -52,4 +55,5 @@ export async function feedTextStaysText(page) {
   const { title, color, size, item_group_id } = find("hoodie");
   assert.deepEqual([title, color, size], ["Wool Hoodie - Red / S", "Red", "S"]);
   assert.match(item_group_id, /^\d+$/);
+  assert.deepEqual([0, 1, 2, 3, 4].map((n) => find(`peg-${n}`).gtin), ["4006381333931", "036000291452", undefined, undefined, undefined]);
 }

@@ -48,7 +48,9 @@ export function Purchase({ variant, selection, checkout }: { variant: Variant | 
 
 /** A cart permalink cannot carry a selling plan, so a plan is added to the cart as a theme's product form would add it. */
 function checkoutUrl(storeUrl: string, market: Market, variant: Variant, plan: Plan | undefined): string {
-  const url = new URL(plan ? `/cart/add?id=${numberOf(variant)}&quantity=1&selling_plan=${numberOf(plan)}` : `/cart/${numberOf(variant)}:1`, storeUrl);
+  // Shopify takes the checkout's language from the path, as in /de/cart.
+  const cart = market.language && !market.language.primary ? `/${market.language.locale}/cart` : "/cart";
+  const url = new URL(plan ? `${cart}/add?id=${numberOf(variant)}&quantity=1&selling_plan=${numberOf(plan)}` : `${cart}/${numberOf(variant)}:1`, storeUrl);
   if (market.country) url.searchParams.set("country", market.country.isoCode);
   return url.href;
 }

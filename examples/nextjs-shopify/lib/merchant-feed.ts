@@ -2,6 +2,7 @@ import type { ResultOf } from "gql.tada";
 import { formerPrice } from "./format";
 import { MoneyFields, type Money } from "./fragments";
 import { graphql } from "./graphql";
+import { gtinOf, unitPricing } from "./merchant-values";
 import { numberOf, pathIn, productPath, type Market } from "./paths";
 import { queryUncached } from "./udl";
 import { elements } from "./xml";
@@ -28,6 +29,7 @@ const FeedPage = graphql(
             image { url }
             price { ...MoneyFields }
             compareAtPrice { ...MoneyFields }
+            unitPriceMeasurement { quantityValue quantityUnit referenceValue referenceUnit }
             selectedOptions { name value }
           }
         }
@@ -74,10 +76,10 @@ function item(product: Product, variant: Product["variants"][number], link: stri
     "g:availability": variant.availableForSale ? "in_stock" : "out_of_stock",
     "g:price": price(former ?? variant.price),
     "g:sale_price": former && price(variant.price),
+    ...unitPricing(variant.unitPriceMeasurement),
     "g:condition": "new",
     "g:brand": cut(product.vendor, 70),
-    // A barcode may be any text, and only these lengths are GTINs.
-    "g:gtin": variant.barcode?.match(/^(\d{8}|\d{12,14})$/)?.[0],
+    "g:gtin": gtinOf(variant.barcode),
     "g:product_type": cut(product.productType, 750),
     "g:color": option(optionNames.color),
     "g:size": option(optionNames.size),
