@@ -27,7 +27,7 @@ func (c codegenCommand) Run(ctx context.Context, s *session) error {
 	return nil
 }
 
-// readContent finds none in a front-end project, which has no configuration and needs only the schema.
+// readContent reads the stored content models. A front-end project has no configuration, so there it finds none and does not fail.
 func readContent(ctx context.Context, s *session) (content codegen.Content, err error) {
 	cfg, err := s.config()
 	if s.lacksConfig(err) {

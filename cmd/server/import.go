@@ -45,7 +45,7 @@ func (c importCommand) Run(ctx context.Context, s *session) error {
 		result, err := instance.Import(ctx, catalog.File{
 			Source: c.Source, Kind: kind, Body: body, Table: isTable(c.File, body), Sheet: c.Sheet, DryRun: c.DryRun, Complete: c.Complete,
 			Progress: func(phase string, done, total int64) {
-				// A short import needs no bar, and a script no lines about it.
+				// Before any row is done, only a terminal is shown progress. A short import in a script then prints no progress lines.
 				if done > 0 || s.stderr.Terminal() {
 					s.stderr.Update(c.Source, phase, done, total)
 				}
@@ -62,7 +62,8 @@ func (c importCommand) Run(ctx context.Context, s *session) error {
 	})
 }
 
-// isTable goes by the name, or for a pipe or another name by whether the text starts as JSON does.
+// isTable reports whether a file is a sheet, by its extension. For a pipe or an unknown
+// extension, any text that does not start like JSON is a sheet.
 func isTable(name string, body *bufio.Reader) bool {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".csv", ".tsv", ".xlsx":

@@ -14,8 +14,8 @@ import (
 
 type schemaCommand struct{}
 
-// Run prints the schema whatever the state of the database, since a front-end project has none.
-// Without the content types it is still a true part of the whole, and a query that needs them fails to check.
+// Run prints the schema even if there is no usable database, since a front-end project has none. The schema
+// then lacks only the content types, so a query that uses them fails its type check.
 func (schemaCommand) Run(ctx context.Context, s *session) error {
 	sdl, err := graph.SDL()
 	if err != nil {

@@ -60,8 +60,8 @@ func (c serveCommand) serve(ctx context.Context, s *session) error {
 	return errors.Join(err, instance.Close())
 }
 
-// untilStopped runs a server, for which a signal is the normal end, also while it is starting.
-// All that was acknowledged is stored, so work that outlasts the deadline is safely left behind.
+// untilStopped runs a server until a signal arrives, which is no error even during start-up. Work that outlasts the
+// deadline is abandoned. That is safe, because everything acknowledged is already stored.
 func untilStopped(ctx context.Context, stderr io.Writer, serve func() error) error {
 	ended := make(chan error, 1)
 	go func() { ended <- serve() }()

@@ -24,7 +24,7 @@ type statusCommand struct {
 func (c statusCommand) Run(ctx context.Context, s *session) error {
 	return s.withPool(ctx, "udl status", func(pool *pgxpool.Pool) error {
 		status, err := udlhttp.ReadStatus(ctx, pool)
-		// The command only reads. A database that is new or not yet upgraded lacks some tables, and the rest still holds.
+		// This command does not migrate. If the database is new or not yet upgraded, it prints what the existing tables can tell.
 		if app.Unmigrated(err) {
 			status.Sources, err = append([]jobs.SourceStatus{}, status.Sources...), nil
 		}

@@ -47,7 +47,8 @@ type App struct {
 	catalog *catalog.Catalog
 	sender  *outbound.Sender
 	member  *instances.Member
-	// besideServer is set for a command that leaves deliveries and purges to a running server, whose config rules them.
+	// besideServer is set when a command runs while a server does. The command then leaves outbound calls
+	// and purges to the server, because the server's configuration decides them.
 	besideServer bool
 	// follower is nil without remote.url.
 	follower *follow.Follower

@@ -48,7 +48,7 @@ func (c *connections) track(dial pgconn.DialFunc) pgconn.DialFunc {
 			return nil, err
 		}
 		if tcp, ok := conn.(*net.TCPConn); ok {
-			// A system that lacks these settings still has the sentinel.
+			// If the system lacks these settings, failoverWatch still finds dead connections.
 			_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: keepAliveEvery, Interval: keepAliveEvery, Count: keepAliveProbes})
 		}
 		tracked := &trackedConn{Conn: conn, owner: c}
@@ -106,7 +106,8 @@ func (w failoverWatch) run(ctx context.Context) {
 	}
 }
 
-// ping gives the sentinel one more period after a new connection was answered, so that a database that was only slow is left alone.
+// ping waits for the sentinel's answer. Even after a new connection has been answered, it waits one more
+// period before it closes the old ones, in case the database was only slow.
 func (w failoverWatch) ping(ctx context.Context, sentinel *pgconn.PgConn) error {
 	older, answer := w.connections.list(), make(chan error, 1)
 	go func() { answer <- sentinel.Ping(ctx) }()
@@ -133,6 +134,6 @@ func (w failoverWatch) newConnectionIsAnswered(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	// A pooler accepts a login by itself.
+	// A pooler accepts a login without asking Postgres, so only a ping proves that Postgres answers.
 	return errors.Join(conn.Ping(ctx), conn.Close(ctx)) == nil
 }

@@ -140,8 +140,8 @@ func (d *Database) poolSettings(name string, size int32) (*pgxpool.Config, error
 	return settings, nil
 }
 
-// turnOffJIT spares searches a compilation. Postgres prices a subquery as if it ran for each row even where it
-// hashes it, so a search of a large catalogue passes jit_above_cost, and is planned anew each time.
+// turnOffJIT keeps Postgres from compiling searches. The planner prices a hashed subquery as if it ran for each row, so
+// a search of a large catalogue exceeds jit_above_cost and would be compiled at every run.
 func turnOffJIT(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, "SET jit = off")
 	return err

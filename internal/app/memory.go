@@ -7,8 +7,8 @@ import (
 	"github.com/udl-go/udl/internal/config"
 )
 
-// LimitMemory tells the garbage collector how much the whole process should take, unless GOMEMLIMIT does.
-// Left alone it lets the heap grow to twice what is in use, and most of that is caches, which leave no garbage.
+// LimitMemory sets the process's memory limit, unless GOMEMLIMIT does. Without a limit, Go lets the heap grow to twice the
+// memory in use. Most of that memory is caches, which make no garbage, so the extra room would be wasted.
 func LimitMemory(cfg *config.Config) {
 	const least = 900 * config.MB
 	if os.Getenv("GOMEMLIMIT") == "" {

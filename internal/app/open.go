@@ -74,13 +74,13 @@ func (a *App) startAsCommand(ctx context.Context) error {
 		if err := a.wire(); err != nil {
 			return err
 		}
-		// The settings are the server's own, so this only brings back a source that was forgotten.
+		// The settings equal the running server's, so storing them changes nothing, except that a forgotten source is registered again.
 		return a.storeSources(ctx)
 	}
 	if err := a.claimDatabase(ctx); err != nil {
 		return err
 	}
-	// A short config that is silent on it must not purge what a stopped server keeps for longer.
+	// A command's file may omit history_ttl. Storing the default then would purge history that a stopped server keeps for longer.
 	if a.cfg.HistoryTTL != config.Default().HistoryTTL {
 		if err := a.storeHistoryTTL(ctx); err != nil {
 			return err
@@ -134,7 +134,8 @@ func (a *App) storeConfig(ctx context.Context) error {
 	return a.storeSources(ctx)
 }
 
-// storeSources lets the engine refuse a source whose type has changed, before the catalogue projects anything of it.
+// storeSources stores the engine's sources before the catalogue's. The engine refuses a source whose type
+// has changed, and must do so before the catalogue projects any of its values.
 func (a *App) storeSources(ctx context.Context) error {
 	if err := a.engine.Register(ctx); err != nil {
 		return err
@@ -167,7 +168,8 @@ func (a *App) forget(ctx context.Context, name string) error {
 		return fmt.Errorf("read source %s: %w", name, err)
 	}
 	if stored.Type == config.TypeCatalog {
-		// The history of the withdrawal holds the source's values too, and goes with that of its imports.
+		// Withdrawing the source's values writes history rows that hold those values. They are recorded as
+		// an import by this source, so that the final purge deletes them too.
 		ctx = store.Import(ctx, name)
 	}
 	if err := a.engine.Forget(ctx, name); err != nil {

@@ -12,8 +12,9 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// refuseStoredSources looks at the sources that have left the config. They are still served but never synced,
-// so one that holds too much would stay withheld, and one that was only renamed would be served twice.
+// refuseStoredSources checks the sources that are stored but no longer configured, which are served and never synced.
+// It refuses one that holds data which this configuration may not serve, because no sync would ever remove that data.
+// It also refuses one that was only renamed, which would be served twice.
 func refuseStoredSources(ctx context.Context, db dbgen.DBTX, cfg *config.Config) error {
 	removed, err := dbgen.New(db).UnconfiguredSources(ctx, cfg.Sources.Names())
 	if err != nil {

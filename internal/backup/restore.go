@@ -106,7 +106,7 @@ func (f *File) load(ctx context.Context, tx pgx.Tx) error {
 			return fmt.Errorf("restore the table %s; the database is unchanged: %w", table.Name, err)
 		}
 	}
-	// No number is given out twice, so none that a reader has seen comes to mean something else.
+	// Sequences never go back, so a number that a reader saw before the restore is never used for another change.
 	for name, value := range present.Sequences {
 		if _, err := tx.Exec(ctx, "SELECT setval($1::text::regclass, $2)", quote(name), max(value, f.Sequences[name], 1)); err != nil {
 			return fmt.Errorf("restore the sequence %s: %w", name, err)
@@ -131,7 +131,7 @@ func (f *File) loadTable(ctx context.Context, tx pgx.Tx, name string) error {
 	return errors.Join(err, rows.Close())
 }
 
-// restoreOlder makes a backup with today's schema, and restores that.
+// restoreOlder migrates an older backup to today's schema, and restores the result.
 func (f *File) restoreOlder(ctx context.Context, pool *pgxpool.Pool, overwrite bool) (err error) {
 	folder, err := os.MkdirTemp("", "udl-restore")
 	if err != nil {

@@ -67,7 +67,8 @@ func (s Sources) Names() []string {
 	return names
 }
 
-// String gives only the names: fmt skips a Secret's methods behind a pointer that it cannot format.
+// String gives only the names. Otherwise fmt could print a source's secrets, because it
+// skips a Secret's methods behind a pointer that it cannot format.
 func (s Sources) String() string { return strings.Join(s.Names(), ", ") }
 
 // SourcesOf returns the sources of one type, as in SourcesOf[*Shopify](cfg.Sources).

@@ -9,9 +9,8 @@ import (
 	"github.com/udl-go/udl/internal/source"
 )
 
-// Full reads the whole stream in one step. When Contentful refuses a page, the
-// step ends and the next starts afresh with smaller pages: what this one staged
-// may be deleted before the new stream begins, which would never report it.
+// Full reads the whole stream in one step. If Contentful refuses a page as too big, the next step starts again from nothing with smaller pages. It
+// cannot keep the items staged so far: one may be deleted before the new stream begins, and that stream would never report it.
 func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) {
 	pageSize := firstPageSize
 	if saved := run.Checkpoint(); saved != nil {
@@ -37,13 +36,13 @@ func (s *Source) Full(ctx context.Context, run source.Run) (source.Step, error) 
 		State:    map[string]string{stateToken: token, stateModel: m.fingerprint()},
 		Locales:  m.locales,
 		Warnings: s.warnings(m),
-		// A webhook that came while there was no token read nothing.
+		// A webhook that arrived before there was a sync token could read nothing, so the stream is read once more.
 		Marks: []source.Hint{{Key: streamKey()}},
 	}}, nil
 }
 
-// putStream stages an initial sync and then its first delta. The delta proves
-// that the token works, without which each full sync would ask for another.
+// putStream stages an initial sync and then its first delta. The delta proves that the new token
+// works. With a token that does not, every full sync would lead to another.
 func (s *Source) putStream(ctx context.Context, run source.Run, m *contentModel, pageSize int) (token string, err error) {
 	page, err := s.client.startSync(ctx, pageSize)
 	var staged int64
@@ -65,7 +64,7 @@ func (s *Source) putStream(ctx context.Context, run source.Run, m *contentModel,
 	return "", err
 }
 
-// putRest stages the content model and sweeps, since an initial sync has no deletions.
+// putRest stages the content model, and reads by id the stored items that the stream lacked, since an initial sync reports no deletions.
 func (s *Source) putRest(ctx context.Context, run source.Run, m *contentModel) error {
 	types, err := m.entities()
 	if err != nil {

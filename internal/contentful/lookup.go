@@ -52,7 +52,7 @@ func (s *Source) Lookup(ctx context.Context, mirror source.Mirror, keys []source
 		items = append(items, delta.items...)
 	}
 
-	// Read last, the model is at least as new as every item.
+	// The content model is read last, so that it is at least as new as every item.
 	m, err := s.readModel(ctx)
 	if err != nil {
 		return source.Changes{}, err

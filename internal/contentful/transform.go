@@ -67,7 +67,7 @@ func (s *Source) entryDocument(m *contentModel, it item, locale string) contentd
 			continue
 		}
 		from := m.defaultLocale
-		// A field that the model lacks is newer than it, and the full sync that follows settles it.
+		// A field that the model lacks was added after the model was read. The full sync that follows a change of the model corrects it.
 		if definition.Localized || definition.ID == "" {
 			from = locale
 		}

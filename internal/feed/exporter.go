@@ -39,8 +39,8 @@ func NewExporter(log *Log) *Exporter {
 	return &Exporter{log: log, snapshots: semaphore.NewWeighted(maxSnapshots), spools: semaphore.NewWeighted(maxSpools)}
 }
 
-// Export calls send with the document, in gzip if compressed is set, and about how
-// many entries it has. Every refusal comes before that call; a later failure is the reader's error.
+// Export calls send with the document, in gzip if compressed is set, and with an estimate of its entries. If the request is
+// refused, send is not called. A failure after that appears as an error in reading the document.
 func (x *Exporter) Export(ctx context.Context, request Request, compressed bool, send func(document io.Reader, entries int64) error) error {
 	var short bytes.Buffer
 	var entries int64
@@ -66,7 +66,7 @@ func (x *Exporter) Export(ctx context.Context, request Request, compressed bool,
 	return x.exportLong(ctx, request, compressed, send)
 }
 
-// exportLong counts the entries only once it is admitted, since that reads as many rows as the document has.
+// exportLong counts the entries only after it has got its turn, since counting reads as many rows as the document has.
 func (x *Exporter) exportLong(ctx context.Context, request Request, compressed bool, send func(io.Reader, int64) error) (err error) {
 	if !x.spools.TryAcquire(1) {
 		return ErrBusy

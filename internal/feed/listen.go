@@ -36,7 +36,7 @@ func (h *Hub) listenOnce(ctx context.Context, connected func()) (err error) {
 	}
 	defer func() { err = errors.Join(err, conn.Close(ctx)) }()
 	for {
-		// Saying it again is the test of a silent connection.
+		// Repeating LISTEN also tests whether a silent connection is still alive.
 		listenCtx, cancel := context.WithTimeout(ctx, listenCheck)
 		_, err := conn.Exec(listenCtx, "LISTEN "+store.ChangesChannel)
 		cancel()

@@ -148,7 +148,8 @@ func (s *socket) sendChanges(ctx context.Context, delivery Delivery) error {
 	return nil
 }
 
-// skipToPresent reads the head before it tells the client, whose reload is then sure to cover the gap.
+// skipToPresent moves to the head of the log before it tells the client to reload. The reload
+// then starts after that point, and covers every skipped change.
 func (s *socket) skipToPresent(ctx context.Context, reason error) error {
 	head, err := s.subscription.hub.Head(ctx)
 	if err != nil {

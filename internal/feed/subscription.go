@@ -22,11 +22,11 @@ type Subscription struct {
 	types  []string
 	// base is the number at which the reader was last up to date.
 	base int64
-	// epoch is the hub's when the cursor was last checked against the log.
+	// epoch is the hub's epoch at the time when the cursor was last checked against the log.
 	epoch int
 	// behind is set until a read has reached the end of the log.
 	behind bool
-	// refused is set from a refusal as withheld until the next read that succeeds.
+	// refused is set once ErrWithheld has been returned, and cleared by the next read that succeeds.
 	refused bool
 	// idle wakes a reader that found nothing to take.
 	idle <-chan struct{}

@@ -61,7 +61,8 @@ func (s *Server) export(c echo.Context) error {
 }
 
 func parseSyncRequest(rawQuery string) (request feed.Request, err error) {
-	// A parameter that was dropped for a bad escape would turn a catch-up into a load without deletions.
+	// A malformed query is refused. If a badly escaped cursor were just dropped, the client would
+	// get a full load, which has no deletions, and take it for a catch-up.
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
 		return request, errors.New("the query string is not percent-encoded correctly")

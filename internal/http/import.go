@@ -86,7 +86,7 @@ func isTable(contentType string) bool {
 	}, strings.TrimSpace(mediaType))
 }
 
-// readImportOptions takes dry-run and dryRun too, since overlooking one would write what was meant as a trial.
+// readImportOptions also accepts the spellings dry-run and dryRun, because ignoring one would really import what was meant as a trial.
 func readImportOptions(query url.Values, file *catalog.File) error {
 	file.Sheet = query.Get("sheet")
 	for name := range query {

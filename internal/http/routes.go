@@ -21,7 +21,8 @@ const (
 	Reader
 	// Admin answers on the admin address, behind the admin token.
 	Admin
-	// The rest answer on the admin address too: to a source's own token, with the console's headers, or to anyone.
+	// These three answer on the admin address too. importer takes a source's own token,
+	// consoleFile adds the console's headers, and openOnAdmin needs no token.
 	importer
 	consoleFile
 	openOnAdmin

@@ -24,7 +24,7 @@ func (s *Server) receiveWebhook(c echo.Context) error {
 	if configured, found := s.cfg.Sources.Find(c.Param("source")); !found || !configured.Base().Enabled {
 		return s.answerWebhook(c, jobs.ErrNoHandler)
 	}
-	// The server looks at the original body to decide whether to drain it, so only a copy of the request gets the counted one.
+	// net/http inspects the original request's body to decide whether to drain it. So the counting wrapper goes on a copy of the request.
 	request := c.Request().WithContext(c.Request().Context())
 	counted := s.webhookBodies.track(c.Response().Writer, request.Body)
 	defer counted.release()

@@ -58,8 +58,8 @@ func list(ctx context.Context, db dbgen.DBTX, overdueToo bool) ([]Instance, erro
 	return listed, nil
 }
 
-// Store runs write, which stores the settings, and tells the servers that have other ones. It tells them
-// before, in case write is cut short, and after, in case one of them stored its own meanwhile.
+// Store runs write, which stores the settings, and tells the servers with other settings that theirs are no longer stored. It tells them before
+// the write, in case that is cut short, and again afterwards, in case one of them stored its own settings meanwhile.
 func Store(ctx context.Context, db dbgen.DBTX, settings config.Settings, write func(context.Context) error) error {
 	encoded, err := json.Marshal(settings)
 	if err != nil {

@@ -123,7 +123,8 @@ func (m *Member) Watch(ctx context.Context, write func(context.Context) error) {
 	}
 }
 
-// standing counts overdue servers until renew has expired them, since they may only have lost the database for a while.
+// standing returns this server's entry among the running ones. A server whose lease is overdue still counts
+// until renew has expired it, since it may only have lost the database for a while.
 func (m *Member) standing(ctx context.Context) (own Instance, found bool) {
 	ctx, cancel := context.WithTimeout(ctx, beatTimeout)
 	defer cancel()

@@ -130,7 +130,7 @@ func (k *keeper) tend(ctx context.Context) error {
 	if err := k.stop(ctx); err != nil {
 		return err
 	}
-	// Letting go before anyone can attach means that the next user starts a new keeper.
+	// The lock is released while nobody can attach, so the next user finds no keeper and starts a new one.
 	k.retired = true
 	return k.lock.Close()
 }

@@ -190,8 +190,8 @@ func (c cluster) pidFile() (pid int, port string, ok bool) {
 	return pid, lines[3], err == nil && pid > 0
 }
 
-// clearStalePID removes what a killed Postgres left, since Postgres will not start while
-// any process has that id. One that somebody started by hand holds no lock, but does listen.
+// clearStalePID removes the pid file of a killed Postgres, since Postgres will not start while any process has that id. A
+// Postgres that somebody started by hand holds none of our locks, so it is recognised by its open port.
 func (c cluster) clearStalePID(ctx context.Context) error {
 	if pid, port, ok := c.pidFile(); ok && syscall.Kill(pid, 0) == nil {
 		if conn, err := new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(loopback, port)); err == nil {

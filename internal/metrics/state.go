@@ -86,7 +86,7 @@ func (c stateCollector) collectSources(ctx context.Context, out samples) error {
 	}
 	rows, err := dbgen.New(c.DB).SyncStatus(ctx)
 	for _, row := range rows {
-		// Their ages would only set off alerts.
+		// A paused or disabled source does not sync, so the age of its last sync would only set off alerts.
 		if row.State == "paused" || row.State == "disabled" {
 			continue
 		}

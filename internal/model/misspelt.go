@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// CheckSpelling refuses a type's name that would leave a reader waiting for ever. Any other may be pushed one day.
+// CheckSpelling refuses a name that looks like a built-in type but is none, such as ShopifyProducts, since a reader would
+// wait for it for ever. It accepts any other name, because nodes of that type may be pushed later.
 func CheckSpelling(nodeType string) error {
 	known := ContentTypes()
 	inOtherCase := slices.ContainsFunc(known, func(builtIn string) bool { return strings.EqualFold(builtIn, nodeType) })

@@ -67,7 +67,7 @@ func receive(ctx context.Context, mirror source.Mirror, delivery source.Delivery
 		at := m.modifiedAt
 		switch {
 		case !m.timed:
-			// It is the newest by arrival, whatever the sender's or another instance's clock said.
+			// A message without a time must win as the latest arrival, even if the stored time came from a clock that is ahead of ours.
 			at = later(now, newest[name])
 		case at.Before(newest[name]):
 			continue

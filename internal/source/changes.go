@@ -30,8 +30,8 @@ type Hint struct {
 	At time.Time
 	// Sweep puts the key behind those from webhooks.
 	Sweep bool
-	// Stock puts the key behind the others of its rank, in batches that hold
-	// stock keys alone. A key that is marked both ways is not a stock key.
+	// Stock makes the key wait behind other keys of the same urgency, and puts it in a batch of only stock
+	// keys. A key that is marked both with and without Stock counts as without.
 	Stock bool
 }
 

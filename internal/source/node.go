@@ -16,9 +16,8 @@ type Node struct {
 	Scope string
 	Key   string
 	Data  json.RawMessage
-	// Wants lists the nodes that Data names although they may not be stored.
-	// Such a document is kept privately, and what Resolver makes of it is
-	// stored, again whenever one of these appears or goes.
+	// Wants lists the nodes that Data refers to but that may not be stored, such as a hidden product. Data is then kept privately, and
+	// the Resolver's version of it is stored. That is done again whenever one of these nodes appears or goes.
 	Wants []string
 }
 

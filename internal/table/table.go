@@ -57,7 +57,8 @@ type Options struct {
 	Sheet string
 }
 
-// A Table has been read to its end, so its rows hold no surprise. It keeps them in a temporary file until Close.
+// A Table has been read to its end, so reading its rows cannot fail on a fault in
+// the file. It keeps them in a temporary file until Close.
 type Table struct {
 	Headings   []string
 	HeaderLine int
@@ -112,7 +113,7 @@ func (t *Table) add(ctx context.Context, line int, cells []Cell) error {
 	filled := func(cell Cell) bool { return cell.Text != "" || cell.Number != "" }
 	row := Row{Line: line, Cells: make([]Cell, len(t.Headings))}
 	copy(row.Cells, cells)
-	// In a workbook that is a note beside the table. In text a separator has shifted the cells.
+	// Cells beyond the last heading are only a note in a workbook. In a text file they mean that a stray separator has shifted the row.
 	if t.Separator != 0 && len(cells) > len(t.Headings) && slices.ContainsFunc(cells[len(t.Headings):], filled) {
 		row.Fault = fmt.Sprintf("has %d cells but the header has %d; put quotes around a cell that contains %q", len(cells), len(t.Headings), t.Separator)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// landingRecheck is how often a held call looks again at a batch or sync.
+	// landingRecheck is how often a waiting call checks whether a batch or a sync is still being written.
 	landingRecheck = 250 * time.Millisecond
 	// singlesAtOnce is how many calls of an unbatched target are prepared from one snapshot.
 	singlesAtOnce = 100
@@ -31,7 +31,7 @@ type decision struct {
 	waitingSince *time.Time
 }
 
-// call is one request, and where a 2xx leaves the target.
+// call is one request, with the position that the target has reached if it answers 2xx.
 type call struct {
 	id      string
 	payload Payload
@@ -53,7 +53,8 @@ type decider struct {
 }
 
 func (p *decider) decide(ctx context.Context) error {
-	// A build that began now would find the source not ready, and no later change would start another.
+	// No call goes out during a first sync. A build that began now would find the source not
+	// ready, and the end of the sync might cause no further call.
 	if landing, err := p.snapshot.Queries.FirstSyncIsLanding(ctx); err != nil {
 		return fmt.Errorf("look for a first sync: %w", err)
 	} else if landing {
@@ -108,7 +109,8 @@ func (p *decider) callOnce(ctx context.Context, backlog dbgen.OutboundBacklogRow
 	if err != nil {
 		return err
 	}
-	// Commit times only grow, so after the clock was ahead they stay in the future. The wait then runs from when it was noticed.
+	// Commit times never go back, so after Postgres's clock was set ahead and corrected they lie
+	// in the future. The wait then starts when we first saw the change.
 	if first.After(p.state.Now) {
 		first = p.state.Now
 	}
@@ -132,7 +134,8 @@ func (p *decider) callOnce(ctx context.Context, backlog dbgen.OutboundBacklogRow
 	return nil
 }
 
-// timeToWait holds a first attempt for quiet and for whatever is landing, but never past the maximum wait.
+// timeToWait delays a first attempt until changes have paused for the debounce and no
+// batch or sync is being written, but never beyond max_wait.
 func (p *decider) timeToWait(ctx context.Context, lastChange time.Time) (time.Duration, error) {
 	left := p.waitingSince.Add(p.trigger.MaxWait).Sub(p.state.Now)
 	if left <= 0 || p.state.Failures > 0 {

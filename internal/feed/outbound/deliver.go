@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// duePeriod is how often Due is asked. The last of a wait is spent inside Deliver, to be on time.
+	// duePeriod is how often Due is called. Deliver itself waits out the last part of a delay, so that a call is not up to one period late.
 	duePeriod = time.Second
 	// lease keeps other instances off a target during a call, without holding a connection.
 	lease = callTimeout + 5*time.Second
@@ -165,7 +165,7 @@ func (s *Sender) advance(ctx context.Context, p *decision, move dbgen.AdvanceOut
 	return p.wrote(s.queries.AdvanceOutboundTarget(ctx, move))
 }
 
-// wrote follows a write to the target's row, which changes nothing if another instance wrote first.
+// wrote checks the result of a write to the target's row. The write changes no row if another instance wrote first.
 func (p *decision) wrote(rows int64, err error) error {
 	if err == nil && rows == 0 {
 		return errNotDue

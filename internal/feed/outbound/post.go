@@ -27,7 +27,7 @@ type outcome struct {
 	status     int
 	retryAfter time.Duration
 	duration   time.Duration
-	// failure is empty after a 2xx. It is in our words: errors and replies may quote the address.
+	// failure is empty after a 2xx. It never quotes the error or the reply, because they may contain the secret address.
 	failure string
 }
 

@@ -12,7 +12,7 @@ import (
 // showing says that pages of one type show nodes of another.
 type showing struct {
 	shown, by string
-	// named is set when the shown node holds the reference. Otherwise the one that shows it does.
+	// named is set if the shown node refers to the node that shows it. Otherwise the reference goes the other way.
 	named bool
 	// repeated is set for a step that is followed until it finds nothing new.
 	repeated bool
@@ -21,7 +21,8 @@ type showing struct {
 // showings is followed once, in order, so each step builds on those before it.
 // Unless it is repeated, a step from a type to itself goes one hop, or "related products" would reach the whole catalogue.
 var showings = slices.Concat(
-	// Menus come first. They are on every page, so only a change to what an item itself leads to may tag one.
+	// Menus come first, so that only a direct change to an item's target tags a menu. A menu is on
+	// every page, and later steps would tag it for any change of stock.
 	shownBy(model.ShopifyMenu, model.ShopifyProduct, model.ShopifyCollection, model.ShopifyPage, model.ShopifyBlog, model.ShopifyArticle,
 		model.ShopifyShopPolicy, model.ShopifyMetaobject),
 	[]showing{

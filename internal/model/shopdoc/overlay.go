@@ -32,8 +32,8 @@ type VariantPrice struct {
 // VariantNumber returns the number at the end of a variant's gid or node id.
 func VariantNumber(id string) string { return id[strings.LastIndexByte(id, '/')+1:] }
 
-// Exclusion is a ShopifyExclusion. Only a product that some mirrored country hides has one.
-// It is apart from Prices so that a change of price leaves alone all that was computed from publication.
+// Exclusion is a ShopifyExclusion. Only a product that some mirrored country hides has one. It is a separate node from Prices,
+// so that a change of price does not invalidate the cached results that depend only on publication.
 type Exclusion struct {
 	// Countries is sorted, and may include the default one.
 	Countries []string `json:"countries"`

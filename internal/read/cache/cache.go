@@ -29,8 +29,8 @@ type Cache struct {
 	maxBytes int64
 	entries  *bounded.Table[entry] // nil when the cache is off
 
-	// memos and snapshots may hold a connection for long. Together they leave
-	// some of the pool to the version check, which every request waits for.
+	// memos and snapshots bound the reads that may hold a connection for long. Their limits leave part
+	// of the pool free for the version check, which every request waits for.
 	memos     *semaphore.Weighted
 	snapshots *semaphore.Weighted
 	// bulk lets one large load run at a time, so that the next finds its work done.
@@ -60,7 +60,7 @@ func New(pool *pgxpool.Pool, maxBytes int64, pack Packer) *Cache {
 // Read runs read on a view of the given moment. If a later commit got in its
 // way, it runs it once more on a newer view, so read must start afresh each time.
 func (c *Cache) Read(ctx context.Context, at Moment, read func(*View)) error {
-	// Two let a search count its facets beside its page. More would let one request drain the pool.
+	// Two queries at once let a search count its facets while it reads its page. More would let one request drain the pool.
 	const lanes = 2
 	view := &View{cache: c, at: at, db: c.pool, lanes: make(chan struct{}, lanes), inSnapshot: at.IsPinned()}
 	view.run(read)
@@ -89,7 +89,7 @@ func (c *Cache) readSnapshot(ctx context.Context, read func(*View)) error {
 			return err
 		}
 		at := Moment{Version: version}
-		// After a flush nothing says how the snapshot relates to what is kept, so it reads alone.
+		// If the cache was flushed meanwhile, we cannot tell which entries are right for this snapshot. The view then bypasses the cache.
 		if after.changes == before.changes {
 			at.changes = after.changes
 		}

@@ -62,7 +62,7 @@ func (v *View) holds(kept *entry, slots []uint32) bool {
 	return Footprint{generation: kept.generation, seq: kept.seq, slots: slots}.Holds(v.at)
 }
 
-// put takes a text that is a part of nothing larger, which the cache would keep alive.
+// put keeps an entry. text must not be a substring of a larger string, or the cache would keep all of that in memory.
 func (v *View) put(hash uint64, text string, nameLength int, slots []uint32, result *memo) {
 	if v.cache.entries == nil {
 		return
@@ -77,7 +77,7 @@ func (v *View) put(hash uint64, text string, nameLength int, slots []uint32, res
 	}
 }
 
-// name is equal only for equal tags. A node's is its id, and no other starts as an id can.
+// name gives each tag a unique text. A node's tag is named by its id, and the names of other tags start in a way that no id can.
 func (t Tag) name() string {
 	return separator + string(rune('0'+t.kind)) + t.nodeType + separator + t.value
 }

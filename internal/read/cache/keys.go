@@ -82,7 +82,8 @@ func (v *View) appendKeySlots(slots []uint32, tag Tag, ids []string) []uint32 {
 	if tag.kind == tagLink {
 		slots = append(slots, v.cache.slot(TypeTag(model.ProfileType)))
 	}
-	// Depending on the nodes too keeps the result right after the log has forgotten a lost key.
+	// The result also depends on each node that it found. So if one of them loses the key, the
+	// result is invalidated even after the log has purged that loss.
 	for _, id := range ids {
 		slots = append(slots, v.cache.slot(NodeTag(id)))
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/udl-go/udl/internal/dbgen"
 )
 
-// Lens shows some nodes otherwise than they are stored, as a country or a language does.
-// What it gives is packed and kept like any node, so reading through it costs no more once it is warm.
+// Lens changes how some nodes look, such as by applying a country's prices or a language's words. The changed nodes
+// are packed and cached like any others, so a warm read through a lens costs nothing extra.
 type Lens interface {
 	// Name is equal only for lenses that show the same.
 	Name() string
@@ -89,7 +89,7 @@ func (v *View) fetchLocal(ctx context.Context, ids []string) error {
 		}
 		v.peekedSlots = append(v.peekedSlots, slots[i]...)
 	}
-	// An overlay that was deleted leaves no row whose number could show the race.
+	// Row numbers cannot show every concurrent change, because a deleted overlay leaves no row. So the version is checked again.
 	if err := v.confirm(ctx, v.peekedSlots[before:]); err != nil {
 		return err
 	}

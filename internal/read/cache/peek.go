@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// A reader peeks at what it needs, goes on without whatever is not in memory, and then loads all of that in a few
-// trips. From its first miss the view holds everything that it gives out. So a reader that starts again always gets
-// further, however small the cache is.
+// A reader peeks at what it needs, goes on without whatever is not in memory, loads all of that in a few trips,
+// and starts again. From its first miss on, the view itself holds every node that it returns. So each attempt gets
+// further than the last, even if the cache is too small to keep the nodes.
 
 type held[T any] struct {
 	value  T

@@ -15,9 +15,9 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
-// A pinned view reads an earlier version from a snapshot that another transaction keeps. It uses a current entry only
-// if the change table shows that nothing in it has changed since that version. What has changed is kept under another
-// hash and with no generation, so it replaces no current entry, and no current view believes it.
+// A pinned view reads an earlier version from a snapshot that another transaction keeps. It uses a current entry only if the change
+// table shows that the entry has not changed since that version. Otherwise it caches the old value under another hash and with no
+// generation, so that the old value neither replaces the current entry nor is used by a current view.
 
 // ErrSnapshotGone means that the transaction which kept a pinned view's snapshot has ended.
 var ErrSnapshotGone = errors.New("the snapshot is no longer kept")
@@ -46,7 +46,8 @@ func (c *Cache) Pinned(ctx context.Context, version store.Version, snapshot stri
 	return at, err
 }
 
-// reachBack makes a change table cover all that followed a version older than itself, as after a start, if the log can tell.
+// reachBack extends the change table back to a pinned version, by reading the log if that reaches so
+// far. This is needed when the pin is older than the table, as after a start.
 func (c *Cache) reachBack(ctx context.Context, latest Moment, version store.Version) (bool, error) {
 	table := latest.changes
 	if table.since.Load() <= version.Seq {
@@ -86,7 +87,7 @@ func (v *View) getPinned(name string, hash uint64) *entry {
 	return nil
 }
 
-// queryPinned counts as a memo, so that pinned readers leave the version check its share of the pool.
+// queryPinned takes a slot from the limit on memos, so that pinned readers leave connections free for the version check.
 func (v *View) queryPinned(ctx context.Context, read func(db dbgen.DBTX) error) error {
 	if err := v.cache.memos.Acquire(ctx, 1); err != nil {
 		return err

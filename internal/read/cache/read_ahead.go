@@ -22,23 +22,22 @@ const (
 	keyChunk         = 10_000
 	// aheadChunk is the nodes of one trip. While one chunk is being packed, Postgres reads another.
 	aheadChunk, aheadWorkers = 250, 2
-	// givingWay is how long a request that misses waits, once, while the rest is read ahead. Without it the misses would take most
-	// of the CPU from the cheaper way of loading the same nodes.
+	// givingWay is how long a request that misses the cache waits, once, while a read-ahead is running. Without the wait, single
+	// loads would take most of the CPU from the read-ahead, which loads the same nodes more cheaply.
 	givingWay = 24 * time.Millisecond
 	// entryOverhead is about what an entry takes besides its text.
 	entryOverhead = 80
 	keySize       = 200
 )
 
-// A site build asks for every page once. An entry loaded with thousands of
-// others costs a small part of a trip of its own, so after enough misses of one
-// kind the rest are loaded in the background, if they all fit.
+// readAhead speeds up a site build, which asks for every page once. Loading thousands of entries together costs far less than a trip
+// for each. So after enough misses of one kind, the rest are loaded in the background, if they all fit.
 type readAhead struct {
 	mu         sync.Mutex
 	generation uint32
 	trips      map[entryClass]int
 
-	// turn makes each estimate of the free room see what the one before has taken.
+	// turn lets one read-ahead run at a time, so that each sees how much room the previous one has left.
 	turn    sync.Mutex
 	running atomic.Int32
 }

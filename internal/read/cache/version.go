@@ -80,7 +80,7 @@ func (c *Cache) noteChanges(ctx context.Context, from Moment, to store.Version) 
 	if err != nil || len(changes) == maxBridgedChanges {
 		return false, err
 	}
-	// Asked second, so that a purge between the two reads is noticed.
+	// The log's reach is checked after the changes are read, so that a purge between the two queries is noticed.
 	bridged, err = q.LogReaches(ctx, dbgen.LogReachesParams{Seq: from.Version.Seq, CommittedAt: from.Version.At})
 	if err != nil || !bridged {
 		return false, err

@@ -145,8 +145,8 @@ func (v *View) query(ctx context.Context, read func(db dbgen.DBTX) error) error 
 	return read(v.db)
 }
 
-// confirm proves that what was just read from the live database was the same
-// at the view's version: a version read afterwards shows no change to its tags.
+// confirm checks that what was just read from the live database was the same at the view's version. It
+// reads the version again, and requires that none of the tags has changed since.
 func (v *View) confirm(ctx context.Context, slots []uint32) error {
 	if v.inSnapshot {
 		return nil

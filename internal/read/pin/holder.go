@@ -80,7 +80,7 @@ func (p *Pins) hold(conn *pgx.Conn, lock int64) error {
 		}
 		ctx, cancel := context.WithTimeout(p.closed, lease)
 		lost := conn.Ping(ctx)
-		// A pool that is busy for a moment is no reason to end a build, so the answer then stays yes.
+		// If the check fails, as when the pool is busy, the snapshot is kept. Ending it would fail a build.
 		_ = p.locked(ctx, func(tx pgx.Tx) error {
 			answer, err := dbgen.New(tx).HolderIsNeeded(ctx, lock)
 			needed = answer || err != nil

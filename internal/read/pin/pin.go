@@ -108,7 +108,7 @@ func (p *Pins) find(ctx context.Context, db dbgen.DBTX, name string) (Pin, error
 	}
 }
 
-// locked runs beside no other creation of a pin, and no holder's look at whether it is needed.
+// locked runs run under the pins' lock. No other pin is created meanwhile, and no holder checks whether it is still needed.
 func (p *Pins) locked(ctx context.Context, run func(tx pgx.Tx) error) error {
 	return pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
 		if err := dbgen.New(tx).LockPins(ctx); err != nil {

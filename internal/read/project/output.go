@@ -13,8 +13,8 @@ const FreeBytes = 64 << 10
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// output collects a response. Once that outgrows what it may take without waiting, output only counts. So a response
-// that is too large is refused without having been built, and a large one is built in memory of exactly its size.
+// output collects a response. Once the response outgrows the memory that it can get without waiting, output only counts its bytes. A response that
+// is too large is thus refused without being built, and a large one is written again into memory of exactly its size.
 type output struct {
 	budget *bounded.Budget
 	pooled *[]byte
@@ -46,7 +46,7 @@ func (o *output) writeBytes(text []byte) {
 	}
 }
 
-// makeRoom counts the bytes if it cannot.
+// makeRoom grows the buffer for more bytes. If it cannot, it only counts them, and reports false.
 func (o *output) makeRoom(more int) bool {
 	wanted := min(2*(len(o.bytes)+more), bounded.Small)
 	if o.uncollected > 0 || len(o.bytes)+more > wanted || !o.budget.TryTake(wanted-o.taken) {
@@ -57,7 +57,8 @@ func (o *output) makeRoom(more int) bool {
 	return true
 }
 
-// rewind drops what was written after a position. A count stays as it is, so that it covers the longest the output gets.
+// rewind drops what was written after a position. The count of uncollected bytes is not
+// reduced, so that it covers the greatest length that the output reaches.
 func (o *output) rewind(position int) {
 	if o.uncollected == 0 {
 		o.bytes = o.bytes[:position]

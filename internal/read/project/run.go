@@ -24,9 +24,10 @@ const (
 	maxReported = 20
 	// maxRepeated bounds what aliases may multiply, long before the response's own limit would.
 	maxRepeated = 16 << 20
-	// spareBytes is added to the largest response twice: for responses beside it, and for small ones alone.
+	// The memory budget is the largest allowed response plus twice spareBytes: once for
+	// other large responses, and once reserved for small ones.
 	spareBytes = 32 << 20
-	// manyNodes is the number of loaded nodes from which runs take turns, since they hold them whatever the cache's size.
+	// Runs that load manyNodes or more take turns, because each holds its nodes in memory however small the cache is.
 	manyNodes = 50_000
 )
 
@@ -95,7 +96,7 @@ type Run struct {
 	current  *step
 	texts    packed.Texts
 	hasTurn  bool
-	// failure ends the run. A refusal is the whole response's; any other is the server's.
+	// failure ends the run. A refusal is sent as the response's only error, and any other failure is a server error.
 	failure error
 
 	out output
@@ -155,7 +156,7 @@ func (r *Run) complete() (err error) {
 		case r.out.uncollected > 0:
 			err = r.reserve(r.out.size())
 		case r.Entities && entities == nil:
-			// The first walk in this form needs to know which values are null in the end, and how much it may take.
+			// The entities form needs a plain walk first, which finds the values that end up null and how much memory to reserve.
 			entities = &entityTable{nulled: r.nulled}
 			err = r.reserve(min(2*r.out.size()+entityBytes*r.objects+FreeBytes, int(r.limits.ResponseSize)))
 		default:

@@ -50,7 +50,7 @@ func (r *Run) close(c composite, brackets string) bool {
 	return true
 }
 
-// null returns false, as every function here does that wrote null.
+// null writes null and returns false. Every function in this file returns false when it wrote null.
 func (r *Run) null() bool {
 	r.out.write("null")
 	return false
