@@ -384,8 +384,8 @@ CREATE TABLE nodes (
 
 CREATE INDEX nodes_entity ON nodes (source, entity);
 CREATE INDEX nodes_handle ON nodes (handle) WHERE handle IS NOT NULL;
--- Every back-reference scans the pending list, so it is kept short.
-CREATE INDEX nodes_refs ON nodes USING gin (refs) WITH (gin_pending_list_limit='256');
+-- Every back-reference scans the pending list, so it is kept short. The rows that this leaves out are in wide_refs.
+CREATE INDEX nodes_refs ON nodes USING gin (refs) WITH (gin_pending_list_limit='256') WHERE (type <> ALL (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) OR cardinality(refs) <= 1000;
 CREATE INDEX nodes_seq ON nodes (seq);
 CREATE INDEX nodes_shopify_id ON nodes (shopify_id) WHERE shopify_id IS NOT NULL;
 CREATE INDEX nodes_sku ON nodes (sku) WHERE sku IS NOT NULL;
@@ -405,6 +405,10 @@ CREATE TRIGGER end_pins AFTER DELETE OR UPDATE ON nodes
 -- A shop that only reports its one country and language has changed no page.
 CREATE TRIGGER log_places AFTER UPDATE ON nodes
     FOR EACH ROW WHEN (new.type = 'UdlSource' AND old.data @> '{"type": "shopify", "ready": true}' AND ((old.data -> 'countries') IS DISTINCT FROM (new.data -> 'countries') OR (old.data -> 'locales') IS DISTINCT FROM (new.data -> 'locales')) AND COALESCE(old.data #> '{countries,1}', old.data #> '{locales,1}', new.data #> '{countries,1}', new.data #> '{locales,1}') IS NOT NULL) EXECUTE FUNCTION udl_log_places();
+CREATE TRIGGER track_wide_refs AFTER INSERT OR UPDATE ON nodes
+    FOR EACH ROW WHEN (new.type = ANY (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) EXECUTE FUNCTION udl_track_wide_refs();
+CREATE TRIGGER track_wide_refs_of_deletes AFTER DELETE ON nodes
+    FOR EACH ROW WHEN (old.type = ANY (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) EXECUTE FUNCTION udl_track_wide_refs();
 CREATE TRIGGER assign_deletes AFTER DELETE ON nodes REFERENCING OLD TABLE AS changed_rows
     FOR EACH STATEMENT EXECUTE FUNCTION udl_assign_categories();
 CREATE TRIGGER assign_inserts AFTER INSERT ON nodes REFERENCING NEW TABLE AS changed_rows
@@ -702,7 +706,13 @@ CREATE TABLE raw_documents (
 );
 
 CREATE INDEX raw_documents_entity ON raw_documents (source, entity);
-CREATE INDEX raw_documents_wants ON raw_documents USING gin (wants) WITH (fastupdate=off);
+-- Each slice searches this index for about a thousand ids, and would compare each with every pending entry.
+CREATE INDEX raw_documents_wants ON raw_documents USING gin (wants) WITH (fastupdate=off) WHERE (type <> ALL (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) OR cardinality(wants) <= 1000;
+
+CREATE TRIGGER track_wide_wants AFTER INSERT OR UPDATE ON raw_documents
+    FOR EACH ROW WHEN (new.type = ANY (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) EXECUTE FUNCTION udl_track_wide_refs();
+CREATE TRIGGER track_wide_wants_of_deletes AFTER DELETE ON raw_documents
+    FOR EACH ROW WHEN (old.type = ANY (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) EXECUTE FUNCTION udl_track_wide_refs();
 
 -- The words that a typo may have meant. One that no product has any more matches nothing.
 CREATE TABLE search_words (
@@ -821,6 +831,16 @@ CREATE TABLE variant_index (
 
 CREATE INDEX variant_index_num ON variant_index (num);
 CREATE INDEX variant_index_product ON variant_index (product);
+
+-- The references of each collection or selling plan group that has over 1,000. A GIN index takes all of them anew at
+-- every write of the row, which for 20,000 is megabytes of WAL. This table gets only the difference.
+CREATE TABLE wide_refs (
+    target  text COLLATE "C" NOT NULL,
+    -- True for a raw document's wants, and false for a node's refs.
+    raw     boolean NOT NULL,
+    node_id text COLLATE "C" NOT NULL,
+    PRIMARY KEY (target, raw, node_id)
+);
 
 -- The nodes of a disabled source that cannot be pulled again, until it is enabled.
 CREATE TABLE withdrawn_nodes (
@@ -1409,7 +1429,11 @@ END $$;
 CREATE FUNCTION udl_documents_wanting(ids text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET enable_seqscan TO 'off' SET jit TO 'off' AS $$
 BEGIN
-    RETURN ARRAY(SELECT id FROM raw_documents WHERE wants && (SELECT ids));
+    RETURN ARRAY(
+        SELECT id FROM raw_documents
+        WHERE wants && (SELECT ids) AND (type NOT IN ('ShopifyCollection', 'ShopifySellingPlanGroup') OR cardinality(wants) <= 1000)
+        UNION
+        SELECT node_id FROM wide_refs WHERE target = ANY(ids) AND raw);
 END $$;
 
 -- A foreign key would check each of a million rows.
@@ -1724,8 +1748,7 @@ BEGIN
     WHEN 'ShopifySellingPlanGroup' THEN
         RETURN (SELECT refs <> '{}' AND udl_unsold(refs, in_country, false) @> refs FROM nodes WHERE id = node_id COLLATE "C") IS TRUE;
     WHEN 'ShopifyFile' THEN
-        RETURN (SELECT bool_and(udl_is_hidden(id, in_country)) FROM nodes
-                WHERE refs @> ARRAY[node_id COLLATE "C"] AND type <> 'ShopifyFile') IS TRUE;
+        RETURN (SELECT bool_and(udl_is_hidden(id, in_country)) FROM udl_referrers(ARRAY[node_id]) WHERE type <> 'ShopifyFile') IS TRUE;
     ELSE
         RETURN false;
     END CASE;
@@ -1807,10 +1830,7 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT SET jit TO 'off' SET enable_seq
         -- A pushed reference may name its target by the sender's own id.
         SELECT shown.origin, referrer.id
         FROM shown
-        CROSS JOIN LATERAL (
-            -- OFFSET 0 keeps the planner on the index of refs. It would compare with every node of the source.
-            SELECT id, source FROM nodes WHERE refs && ARRAY[shown.id, regexp_replace(shown.id, '^([^:]*:){3}', '')] OFFSET 0
-        ) referrer
+        CROSS JOIN LATERAL udl_referrers(ARRAY[shown.id, regexp_replace(shown.id, '^([^:]*:){3}', '')]) referrer
         WHERE referrer.source = split_part(shown.id, ':', 1)
     ), keys AS (
         SELECT shown.origin, l.key FROM shown JOIN node_links l ON l.node_id = shown.id
@@ -2452,6 +2472,30 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- The nodes that refer to one of some ids. Hiding those in a subquery keeps the planner on the index, however many they are.
+CREATE FUNCTION udl_referrers(ids text[]) RETURNS TABLE(id text, type text, source text, entity text, listed boolean)
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+ SELECT n.id,
+     n.type,
+     n.source,
+     n.entity,
+     n.listed
+    FROM nodes n
+   WHERE ((n.refs && ( SELECT udl_referrers.ids AS ids)) AND ((n.type <> ALL (ARRAY['ShopifyCollection', 'ShopifySellingPlanGroup'])) OR (cardinality(n.refs) <= 1000)))
+ UNION ALL
+  SELECT n.id,
+     n.type,
+     n.source,
+     n.entity,
+     n.listed
+    FROM nodes n
+   WHERE (n.id = ANY (ARRAY( SELECT DISTINCT w.node_id
+            FROM wide_refs w
+           WHERE ((w.target = ANY (udl_referrers.ids)) AND (NOT w.raw)))))
+ OFFSET 0;
+END;
+
 -- Queues a look-up of one entity and returns its job's id. The empty kind asks the source to parse the key.
 CREATE FUNCTION udl_refresh(source_name text, entity text) RETURNS bigint
 LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
@@ -2723,6 +2767,32 @@ BEGIN
     END LOOP;
     IF cardinality(node_ids) > 0 THEN
         PERFORM udl_relink(node_ids);
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION udl_track_wide_refs() RETURNS trigger
+LANGUAGE plpgsql SET search_path FROM CURRENT SET enable_seqscan TO 'off' SET jit TO 'off' AS $$
+DECLARE
+    of_raw boolean := TG_TABLE_NAME = 'raw_documents';
+    owner text := coalesce(NEW.id, OLD.id);
+    had text[];
+    has text[];
+BEGIN
+    IF of_raw THEN
+        had := OLD.wants;
+        has := NEW.wants;
+    ELSE
+        had := OLD.refs;
+        has := NEW.refs;
+    END IF;
+    had := CASE WHEN cardinality(had) > 1000 THEN had END;
+    has := CASE WHEN cardinality(has) > 1000 THEN has END;
+    IF had IS DISTINCT FROM has THEN
+        DELETE FROM wide_refs
+        WHERE target = ANY(ARRAY(SELECT unnest(had) EXCEPT SELECT unnest(has))) AND raw = of_raw AND node_id = owner;
+        INSERT INTO wide_refs SELECT gained, of_raw, owner FROM (SELECT unnest(has) EXCEPT SELECT unnest(had)) difference (gained)
+        ON CONFLICT DO NOTHING;
     END IF;
     RETURN NULL;
 END $$;

@@ -32,8 +32,8 @@ CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE sku = k.value OFFSET 0) n
 WHERE n.type = @node_type::text;
 
 -- name: NodesByRef :many
-SELECT k.value::text AS value, n.id FROM unnest((SELECT @keys::text[])::text[]) k (value)
-CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE refs @> ARRAY[k.value] OFFSET 0) n
+SELECT k.value::text AS value, n.id::text AS id FROM unnest((SELECT @keys::text[])::text[]) k (value)
+CROSS JOIN LATERAL udl_referrers(ARRAY[k.value]) n
 WHERE n.type = @node_type::text;
 
 -- name: NodesByManyRefs :many

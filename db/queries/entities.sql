@@ -24,9 +24,9 @@ WHERE n.id = ANY(@ids::text[]) AND n.source = @source AND (o.id IS NULL OR o.dat
 SELECT target::text AS target, referrer.entity::text AS entity
 FROM unnest(@ids::text[]) AS target
 CROSS JOIN LATERAL (
-    SELECT n.entity FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = @source
+    SELECT n.entity::text AS entity FROM udl_referrers(ARRAY[target]) n WHERE n.source = @source::text
     UNION
-    SELECT r.entity FROM raw_documents r WHERE r.wants @> ARRAY[target] AND r.source = @source
+    SELECT r.entity FROM raw_documents r WHERE r.id = ANY((SELECT udl_documents_wanting(ARRAY[target]))::text[]) AND r.source = @source::text
 ) referrer
 ORDER BY 1, 2;
 
@@ -40,7 +40,7 @@ FROM (
     SELECT unnest(w.refs) FROM nodes w WHERE w.id = ANY(@written::text[])
     OFFSET 0
 ) doubtful
-WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0
+WHERE (SELECT count(*) FROM udl_referrers(ARRAY[target]) n WHERE n.source = split_part(target, ':', 1)) = 0
   AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0;
 
 -- name: DeleteRawDocuments :exec

@@ -49,10 +49,10 @@ WHERE split_part(ref, ':', 2) = @node_type::text;
 
 -- name: TagReferrers :many
 -- The nodes of a type that name these, or did since a number. A catalogue's unlisted product has no page.
-SELECT n.id FROM nodes n
-WHERE n.refs && (SELECT @ids::text[]) AND n.type = @node_type AND (n.listed OR n.type <> 'CatalogProduct')
+SELECT n.id::text AS id FROM udl_referrers(@ids::text[]) n
+WHERE n.type = @node_type::text AND (n.listed OR n.type <> 'CatalogProduct')
 UNION
-SELECT f.node_id FROM former_keys f WHERE f.seq > @after AND f.refs && @ids::text[] AND f.node_type = @node_type;
+SELECT f.node_id FROM former_keys f WHERE f.seq > @after AND f.refs && @ids::text[] AND f.node_type = @node_type::text;
 
 -- name: TagHandles :many
 SELECT (n.type || ':' || n.handle)::text FROM nodes n WHERE n.id = ANY(@ids::text[]) AND n.handle <> ''

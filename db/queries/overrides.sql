@@ -48,7 +48,7 @@ FROM nodes n, jsonb_array_elements(n.data -> 'externalIds') e WHERE n.id = ANY(@
 SELECT node_id, key FROM node_links WHERE node_id = ANY(@ids::text[]);
 
 -- name: LinkKeysOfReferrers :many
-SELECT DISTINCT l.key FROM (SELECT id FROM nodes WHERE refs && (SELECT @ids::text[]) OFFSET 0) n JOIN node_links l ON l.node_id = n.id;
+SELECT DISTINCT l.key FROM udl_referrers(@ids::text[]) n JOIN node_links l ON l.node_id = n.id;
 
 -- name: LinkedEntries :many
 -- An entry comes in all its locales if it names the product in any of them.

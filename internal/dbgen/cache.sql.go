@@ -239,8 +239,8 @@ func (q *Queries) NodesByManyRefs(ctx context.Context, arg NodesByManyRefsParams
 }
 
 const nodesByRef = `-- name: NodesByRef :many
-SELECT k.value::text AS value, n.id FROM unnest((SELECT $1::text[])::text[]) k (value)
-CROSS JOIN LATERAL (SELECT id, type FROM nodes WHERE refs @> ARRAY[k.value] OFFSET 0) n
+SELECT k.value::text AS value, n.id::text AS id FROM unnest((SELECT $1::text[])::text[]) k (value)
+CROSS JOIN LATERAL udl_referrers(ARRAY[k.value]) n
 WHERE n.type = $2::text
 `
 

@@ -212,9 +212,9 @@ const referringEntities = `-- name: ReferringEntities :many
 SELECT target::text AS target, referrer.entity::text AS entity
 FROM unnest($1::text[]) AS target
 CROSS JOIN LATERAL (
-    SELECT n.entity FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = $2
+    SELECT n.entity::text AS entity FROM udl_referrers(ARRAY[target]) n WHERE n.source = $2::text
     UNION
-    SELECT r.entity FROM raw_documents r WHERE r.wants @> ARRAY[target] AND r.source = $2
+    SELECT r.entity FROM raw_documents r WHERE r.id = ANY((SELECT udl_documents_wanting(ARRAY[target]))::text[]) AND r.source = $2::text
 ) referrer
 ORDER BY 1, 2
 `
@@ -295,7 +295,7 @@ FROM (
     SELECT unnest(w.refs) FROM nodes w WHERE w.id = ANY($2::text[])
     OFFSET 0
 ) doubtful
-WHERE (SELECT count(*) FROM nodes n WHERE n.refs @> ARRAY[target] AND n.source = split_part(target, ':', 1)) = 0
+WHERE (SELECT count(*) FROM udl_referrers(ARRAY[target]) n WHERE n.source = split_part(target, ':', 1)) = 0
   AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0
 `
 

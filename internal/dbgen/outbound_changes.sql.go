@@ -216,10 +216,10 @@ func (q *Queries) TagReferenced(ctx context.Context, arg TagReferencedParams) ([
 }
 
 const tagReferrers = `-- name: TagReferrers :many
-SELECT n.id FROM nodes n
-WHERE n.refs && (SELECT $1::text[]) AND n.type = $2 AND (n.listed OR n.type <> 'CatalogProduct')
+SELECT n.id::text AS id FROM udl_referrers($1::text[]) n
+WHERE n.type = $2::text AND (n.listed OR n.type <> 'CatalogProduct')
 UNION
-SELECT f.node_id FROM former_keys f WHERE f.seq > $3 AND f.refs && $1::text[] AND f.node_type = $2
+SELECT f.node_id FROM former_keys f WHERE f.seq > $3 AND f.refs && $1::text[] AND f.node_type = $2::text
 `
 
 type TagReferrersParams struct {

@@ -91,7 +91,7 @@ func (q *Queries) LinkKeysOfNodes(ctx context.Context, ids []string) ([]LinkKeys
 }
 
 const linkKeysOfReferrers = `-- name: LinkKeysOfReferrers :many
-SELECT DISTINCT l.key FROM (SELECT id FROM nodes WHERE refs && (SELECT $1::text[]) OFFSET 0) n JOIN node_links l ON l.node_id = n.id
+SELECT DISTINCT l.key FROM udl_referrers($1::text[]) n JOIN node_links l ON l.node_id = n.id
 `
 
 func (q *Queries) LinkKeysOfReferrers(ctx context.Context, ids []string) ([]string, error) {
