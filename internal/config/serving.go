@@ -25,7 +25,7 @@ func (c *Config) Serving(stored []model.Profile) []model.Profile {
 		profile := &profiles[i]
 		profile.Withheld = profile.Withheld || c.Allows(*profile) != nil
 		profile.Ready = profile.Ready && !profile.Withheld
-		// A follower configures no source, and waits for all of its remote's.
+		// A follower has no sources in its configuration, so it leaves none out and waits for all of its remote's.
 		profile.LeftOut = profile.FirstSync && c.Remote.URL == "" && c.enabledSource(profile.Name) == nil ||
 			profile.Partial && !c.pulls(profile.Name)
 	}

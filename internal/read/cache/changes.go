@@ -10,7 +10,7 @@ import (
 	"github.com/udl-go/udl/internal/model"
 )
 
-// slotCount is large enough that a change rarely takes an unrelated entry with it.
+// slotCount is large enough that two tags rarely share a slot. When they do, a change to one also invalidates the entries of the other.
 const slotCount = 1 << 19
 
 // Tag names something that a result depends on.
@@ -50,14 +50,14 @@ func UnsoldTag() Tag { return Tag{kind: tagUnsold} }
 // AnyTag changes with every node.
 func AnyTag() Tag { return TypeTag("") }
 
-// changeTable holds, for each hashed tag, the number of its latest change.
-// Nothing is evicted on a change: an entry is simply no longer believed. That
-// needs no lock, and it also disposes of a fill that raced with the change.
+// changeTable holds, for each hashed tag, the number of its latest change. A change evicts nothing: readers ignore an entry that is older than
+// one of its tags. That needs no lock, and it also covers an entry that was being loaded while the change committed.
 type changeTable struct {
-	// generation tells tables apart without an entry keeping an old one alive.
+	// generation identifies the table. Entries store this number instead of a pointer, which would keep an old table in memory.
 	generation uint32
 	slots      []atomic.Int64
-	// since is the version after which every change is noted. A pinned reader may move it back, but not to outOfReach.
+	// since is the version after which every change is noted. A pinned reader may move it back by
+	// reading the log. outOfReach is a version that the log was found not to reach.
 	since      atomic.Int64
 	reaching   sync.Mutex
 	outOfReach int64
@@ -125,7 +125,7 @@ func (f Footprint) Holds(at Moment) bool {
 	if at.changes == nil || at.changes.generation != f.generation {
 		return false
 	}
-	// Nothing lies between a version and itself, and each slot is a likely miss in the CPU's cache.
+	// At the same version nothing can have changed. Skipping the slots saves a likely CPU cache miss for each.
 	if f.seq == at.Version.Seq {
 		return true
 	}
