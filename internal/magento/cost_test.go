@@ -109,10 +109,11 @@ func TestTheWorkOnALargeShopFollowsWhatChanged(t *testing.T) {
 			}
 			return nil
 		})
-		reads := b.shop.Reads("default", 500)
+		reads, listings := b.shop.Reads("default", 500), b.shop.Reads("all", 1230)
 		b.reconcile()
 		assert.Equal(t, "saved after the sync read it", *b.product("default", "p7").Name)
 		assert.Len(t, b.skus("default"), count-2)
 		assert.Equal(t, reads+1, b.shop.Reads("default", 500), "a product that a step met is not confirmed again")
+		assert.Equal(t, listings+1, b.shop.Reads("all", 1230), "a step that stops for a poll leaves no listing unused")
 	})
 }

@@ -104,25 +104,25 @@ func (f *fullStep) begin(ctx context.Context) error {
 	return err
 }
 
+// walk lists one page at a time, and imports it before it lists another. A listing costs the shop
+// as much as the whole products do, so a step that stops for a poll must not leave one unused.
 func (f *fullStep) walk(ctx context.Context) ([]int, error) {
-	heads, next, err := f.client.walkProducts(ctx, f.at.After, productsPerStep)
-	if err != nil {
-		return nil, err
-	}
 	var walked []int
-	for ids := range slices.Chunk(rowIDs(heads), idsPerRequest) {
-		if len(walked) > 0 && f.pollIsDue() {
-			next = walked[len(walked)-1]
-			break
-		}
-		walked = append(walked, ids...)
-		f.run.Progress(ctx, "importing products", int64(f.at.Done), int64(max(f.at.Total, f.at.Done)))
-		if err := f.run.Refresh(ctx, idKeys(kindProduct, ids)); err != nil {
+	for f.at.After != lastID && len(walked) < productsPerStep && (len(walked) == 0 || !f.pollIsDue()) {
+		heads, next, err := f.client.walkProducts(ctx, f.at.After, idsPerRequest)
+		if err != nil {
 			return nil, err
 		}
-		f.at.Done += len(ids)
+		for ids := range slices.Chunk(rowIDs(heads), idsPerRequest) {
+			f.run.Progress(ctx, "importing products", int64(f.at.Done), int64(max(f.at.Total, f.at.Done)))
+			if err := f.run.Refresh(ctx, idKeys(kindProduct, ids)); err != nil {
+				return nil, err
+			}
+			f.at.Done += len(ids)
+		}
+		walked = append(walked, rowIDs(heads)...)
+		f.at.After, f.at.Newest = next, max(f.at.Newest, newest(heads))
 	}
-	f.at.After, f.at.Newest = next, max(f.at.Newest, newest(heads[:len(walked)]))
 	return walked, nil
 }
 
