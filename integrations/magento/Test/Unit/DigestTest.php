@@ -19,6 +19,14 @@ class DigestTest extends TestCase
         $this->assertSame(Digest::of(['de' => self::MUG]), Digest::of(['de' => $saved]));
     }
 
+    public function testTheFirstSaveOfAnImportedProductKeepsTheDigest(): void
+    {
+        $noImage = ['attribute_code' => 'thumbnail', 'value' => 'no_selection'];
+        $today = ['attribute_code' => 'special_from_date', 'value' => '2026-02-02 00:00:00'];
+        $saved = ['custom_attributes' => [self::COLOR, $noImage, $today, self::SIZE]] + self::MUG;
+        $this->assertSame(Digest::of(self::MUG), Digest::of($saved));
+    }
+
     public function testAnyOtherChangeGivesAnother(): void
     {
         $changes = [[], ['sku' => 'cup'], ['images' => ['b', 'a']], ['custom_attributes' => [self::COLOR]], ['sku' => "\xff"], ['sku' => "\xfe"]];
