@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// An exact quantity costs the shop ten times what a price does, so a quiet poll compares a hundredth of them.
-	pollsPerStockRound = 100
+	// An exact quantity costs the shop about 28 SQL statements, far more than a price, so a quiet poll compares few of them.
+	pollsPerStockRound = 125
 	leastStockPerPoll  = 16
 	// A shop that refuses to list its orders is asked again after this long.
 	ordersRetry = time.Hour
