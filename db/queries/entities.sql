@@ -41,7 +41,10 @@ FROM (
     OFFSET 0
 ) doubtful
 WHERE (SELECT count(*) FROM udl_referrers(ARRAY[target]) n WHERE n.source = split_part(target, ':', 1)) = 0
-  AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0;
+  AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0
+  -- A postponed referrer is about to name it.
+  AND (SELECT count(*) FROM raw_documents r WHERE r.id = ANY((SELECT udl_documents_wanting(ARRAY[target]))::text[])
+       AND EXISTS (SELECT FROM pending_keys p WHERE p.source = r.source AND p.kind = @postponed_kind::text AND p.key = r.entity OFFSET 0)) = 0;
 
 -- name: DeleteRawDocuments :exec
 DELETE FROM raw_documents
@@ -53,8 +56,27 @@ VALUES (@id, @type, @source, @scope, @entity, @data, @wants)
 ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, wants = excluded.wants
 WHERE (r.entity, r.data, r.wants) <> (excluded.entity, excluded.data, excluded.wants);
 
--- name: RawDocumentsWanting :many
-SELECT * FROM raw_documents WHERE id = ANY((SELECT udl_documents_wanting(@ids::text[]))::text[]) AND source = @source;
+-- name: TakeReferrers :many
+-- The raw documents that want one of some nodes, by whole entities, up to a total weight. The other entities become pending keys.
+-- Their old due time puts them before other sweeps, and their cause makes any sync that is being waited for include them.
+WITH wanting AS MATERIALIZED (
+    SELECT r.id, r.entity, 1 + cardinality(r.wants) / @wants_per_weight::integer AS weight FROM raw_documents r
+    WHERE r.id = ANY((SELECT udl_documents_wanting(@ids::text[]))::text[]) AND r.source = @source
+      AND r.entity NOT IN (SELECT unnest(@replaced::text[]))
+), placed AS MATERIALIZED (
+    SELECT entity, array_agg(id) AS ids, sum(sum(weight)) OVER (ORDER BY entity) - sum(weight) < @most_weight::integer AS fits
+    FROM wanting GROUP BY entity
+), postponed AS (
+    INSERT INTO pending_keys (source, kind, key, sweep, due_at, cause)
+    SELECT @source, @kind::text, entity, true, 'epoch',
+           (SELECT coalesce(min(k.cause), nextval('pending_marks')) FROM pending_keys k WHERE k.source = @source)
+    FROM placed WHERE NOT fits
+    ON CONFLICT DO NOTHING
+)
+SELECT d.* FROM raw_documents d WHERE d.id = ANY(ARRAY(SELECT unnest(ids) FROM placed WHERE fits));
+
+-- name: EntityRawDocuments :many
+SELECT * FROM raw_documents WHERE source = @source AND entity = @entity;
 
 -- name: DeleteSourceRawDocuments :exec
 DELETE FROM raw_documents WHERE source = @source;

@@ -100,6 +100,9 @@ WHERE p.source = @source AND p.kind = o.kind AND p.key = o.key AND NOT (o.curren
 -- name: TakeTypedKeys :many
 DELETE FROM pending_keys WHERE source = @source AND kind = '' RETURNING key, cause;
 
+-- name: HasUnfailedKeys :one
+SELECT EXISTS (SELECT FROM pending_keys WHERE source = @source AND kind = @kind AND failures = 0);
+
 -- name: FailingKeys :many
 SELECT s.name AS source, p.kind, p.key, p.failures, p.last_error, p.due_at
 FROM sources s

@@ -107,6 +107,43 @@ func (q *Queries) EntityNodes(ctx context.Context, arg EntityNodesParams) ([]Ent
 	return items, nil
 }
 
+const entityRawDocuments = `-- name: EntityRawDocuments :many
+SELECT id, type, source, scope, entity, data, wants FROM raw_documents WHERE source = $1 AND entity = $2
+`
+
+type EntityRawDocumentsParams struct {
+	Source string
+	Entity string
+}
+
+func (q *Queries) EntityRawDocuments(ctx context.Context, arg EntityRawDocumentsParams) ([]RawDocument, error) {
+	rows, err := q.db.Query(ctx, entityRawDocuments, arg.Source, arg.Entity)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RawDocument
+	for rows.Next() {
+		var i RawDocument
+		if err := rows.Scan(
+			&i.ID,
+			&i.Type,
+			&i.Source,
+			&i.Scope,
+			&i.Entity,
+			&i.Data,
+			&i.Wants,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const entitySizes = `-- name: EntitySizes :many
 SELECT e.entity::text AS entity, (SELECT count(*) FROM nodes n WHERE n.source = $1 AND n.entity = e.entity) AS nodes
 FROM unnest($2::text[]) e (entity)
@@ -161,43 +198,6 @@ func (q *Queries) NodePresence(ctx context.Context, ids []string) ([]NodePresenc
 	for rows.Next() {
 		var i NodePresenceRow
 		if err := rows.Scan(&i.ID, &i.Listed); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const rawDocumentsWanting = `-- name: RawDocumentsWanting :many
-SELECT id, type, source, scope, entity, data, wants FROM raw_documents WHERE id = ANY((SELECT udl_documents_wanting($1::text[]))::text[]) AND source = $2
-`
-
-type RawDocumentsWantingParams struct {
-	Ids    []string
-	Source string
-}
-
-func (q *Queries) RawDocumentsWanting(ctx context.Context, arg RawDocumentsWantingParams) ([]RawDocument, error) {
-	rows, err := q.db.Query(ctx, rawDocumentsWanting, arg.Ids, arg.Source)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []RawDocument
-	for rows.Next() {
-		var i RawDocument
-		if err := rows.Scan(
-			&i.ID,
-			&i.Type,
-			&i.Source,
-			&i.Scope,
-			&i.Entity,
-			&i.Data,
-			&i.Wants,
-		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -287,6 +287,70 @@ func (q *Queries) SourceDocuments(ctx context.Context, arg SourceDocumentsParams
 	return items, nil
 }
 
+const takeReferrers = `-- name: TakeReferrers :many
+WITH wanting AS MATERIALIZED (
+    SELECT r.id, r.entity, 1 + cardinality(r.wants) / $1::integer AS weight FROM raw_documents r
+    WHERE r.id = ANY((SELECT udl_documents_wanting($2::text[]))::text[]) AND r.source = $3
+      AND r.entity NOT IN (SELECT unnest($4::text[]))
+), placed AS MATERIALIZED (
+    SELECT entity, array_agg(id) AS ids, sum(sum(weight)) OVER (ORDER BY entity) - sum(weight) < $5::integer AS fits
+    FROM wanting GROUP BY entity
+), postponed AS (
+    INSERT INTO pending_keys (source, kind, key, sweep, due_at, cause)
+    SELECT $3, $6::text, entity, true, 'epoch',
+           (SELECT coalesce(min(k.cause), nextval('pending_marks')) FROM pending_keys k WHERE k.source = $3)
+    FROM placed WHERE NOT fits
+    ON CONFLICT DO NOTHING
+)
+SELECT d.id, d.type, d.source, d.scope, d.entity, d.data, d.wants FROM raw_documents d WHERE d.id = ANY(ARRAY(SELECT unnest(ids) FROM placed WHERE fits))
+`
+
+type TakeReferrersParams struct {
+	WantsPerWeight int32
+	Ids            []string
+	Source         string
+	Replaced       []string
+	MostWeight     int32
+	Kind           string
+}
+
+// The raw documents that want one of some nodes, by whole entities, up to a total weight. The other entities become pending keys.
+// Their old due time puts them before other sweeps, and their cause makes any sync that is being waited for include them.
+func (q *Queries) TakeReferrers(ctx context.Context, arg TakeReferrersParams) ([]RawDocument, error) {
+	rows, err := q.db.Query(ctx, takeReferrers,
+		arg.WantsPerWeight,
+		arg.Ids,
+		arg.Source,
+		arg.Replaced,
+		arg.MostWeight,
+		arg.Kind,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RawDocument
+	for rows.Next() {
+		var i RawDocument
+		if err := rows.Scan(
+			&i.ID,
+			&i.Type,
+			&i.Source,
+			&i.Scope,
+			&i.Entity,
+			&i.Data,
+			&i.Wants,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const unreferenced = `-- name: Unreferenced :many
 SELECT target::text AS id
 FROM (
@@ -297,17 +361,21 @@ FROM (
 ) doubtful
 WHERE (SELECT count(*) FROM udl_referrers(ARRAY[target]) n WHERE n.source = split_part(target, ':', 1)) = 0
   AND (SELECT count(*) FROM overridden_nodes o WHERE o.refs @> ARRAY[target]) = 0
+  -- A postponed referrer is about to name it.
+  AND (SELECT count(*) FROM raw_documents r WHERE r.id = ANY((SELECT udl_documents_wanting(ARRAY[target]))::text[])
+       AND EXISTS (SELECT FROM pending_keys p WHERE p.source = r.source AND p.kind = $3::text AND p.key = r.entity OFFSET 0)) = 0
 `
 
 type UnreferencedParams struct {
-	Ids     []string
-	Written []string
+	Ids           []string
+	Written       []string
+	PostponedKind string
 }
 
 // Most are named by a node that was just written, which is much cheaper to see than by a search of the index.
 // The rest are counted, because for EXISTS the planner bets on an early match and scans the table.
 func (q *Queries) Unreferenced(ctx context.Context, arg UnreferencedParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, unreferenced, arg.Ids, arg.Written)
+	rows, err := q.db.Query(ctx, unreferenced, arg.Ids, arg.Written, arg.PostponedKind)
 	if err != nil {
 		return nil, err
 	}

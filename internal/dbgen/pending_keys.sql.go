@@ -204,6 +204,22 @@ func (q *Queries) FailingKeys(ctx context.Context) ([]FailingKeysRow, error) {
 	return items, nil
 }
 
+const hasUnfailedKeys = `-- name: HasUnfailedKeys :one
+SELECT EXISTS (SELECT FROM pending_keys WHERE source = $1 AND kind = $2 AND failures = 0)
+`
+
+type HasUnfailedKeysParams struct {
+	Source string
+	Kind   string
+}
+
+func (q *Queries) HasUnfailedKeys(ctx context.Context, arg HasUnfailedKeysParams) (bool, error) {
+	row := q.db.QueryRow(ctx, hasUnfailedKeys, arg.Source, arg.Kind)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const keysOwed = `-- name: KeysOwed :one
 SELECT (o).waiting::bigint AS waiting, (o).failing::bigint AS failing, (o).last_error::text AS last_error,
        EXISTS (SELECT FROM sources s WHERE s.name = $1 AND (s.paused OR NOT s.enabled)) AS stopped

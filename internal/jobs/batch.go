@@ -70,6 +70,9 @@ func (e *Engine) runBatch(ctx context.Context, src *managed) (worked bool, wait 
 		if err := causeOf(batch).Set(ctx, tx); err != nil {
 			return err
 		}
+		if isPostponed(batch[0]) {
+			return e.resolvePostponed(ctx, tx, src, batch)
+		}
 		takenAt = time.Now()
 		keys := make([]source.Key, len(batch))
 		var from origin

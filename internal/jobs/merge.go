@@ -91,6 +91,9 @@ func (m *managed) markUnsettled(ctx context.Context, tx pgx.Tx, merge store.Merg
 
 // finishFull ends a full sync whose slices are all written, and makes the source ready.
 func (e *Engine) finishFull(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource, merge store.Merge) (stepResult, error) {
+	if waiting, err := src.awaitsPostponed(ctx, tx, stored); waiting || err != nil {
+		return stepResult{again: true, wait: dispatchEvery}, err
+	}
 	changes, err := src.closeRun(ctx, tx, stored)
 	if err != nil {
 		return stepResult{}, fmt.Errorf("finish the sync: %w", err)

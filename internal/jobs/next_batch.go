@@ -42,14 +42,17 @@ func (e *Engine) nextBatch(ctx context.Context, tx pgx.Tx, src *managed) ([]dbge
 		return nil, wait, nil
 	}
 	first, size := due[0], src.info.BatchSize
-	if paced, ok := src.puller.(source.Paced); ok && (first.Sweep || first.Stock) && paced.SpareIn() > 0 {
+	if paced, ok := src.puller.(source.Paced); ok && (first.Sweep || first.Stock) && !isPostponed(first) && paced.SpareIn() > 0 {
 		return nil, min(budgetCheck, cmp.Or(wait, budgetCheck)), nil
 	}
 	if first.Stock {
 		size = src.info.StockBatchSize
+	} else if isPostponed(first) {
+		size = int(wanted.BatchSize)
 	}
 	due = slices.DeleteFunc(due, func(key dbgen.DueKeysRow) bool {
-		return key.Kind == "" || key.Sweep != first.Sweep || key.Stock != first.Stock || key.Failures != first.Failures
+		return key.Kind == "" || key.Sweep != first.Sweep || key.Stock != first.Stock || key.Failures != first.Failures ||
+			isPostponed(key) != isPostponed(first)
 	})
 	size = max(1, size>>(2*first.Failures))
 	return due[:min(size, len(due))], wait, nil

@@ -16,11 +16,13 @@ import (
 	"github.com/udl-go/udl/internal/store"
 )
 
+func (s storedSource) isReady() bool { return !s.Withheld && (!s.Pulls || s.FullSyncedAt != nil) }
+
 func (m *managed) profile(stored storedSource) (model.Profile, error) {
 	profile := model.Profile{
 		Name:               m.info.Name,
 		Type:               m.info.Type,
-		Ready:              !stored.Withheld && (!stored.Pulls || stored.FullSyncedAt != nil),
+		Ready:              stored.isReady(),
 		FirstSync:          stored.Pulls && stored.FullSyncedAt == nil,
 		Withheld:           stored.Withheld,
 		IncludeUnpublished: m.info.IncludeUnpublished,

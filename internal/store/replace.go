@@ -122,55 +122,6 @@ func (m *Mirror) saveRaw(ctx context.Context, next *replacement) error {
 	return errors.Join(err, batch.Close())
 }
 
-// resolveAffected adds to the replacement the nodes that want one that appears, goes
-// or changes its listing, and resolves every row that has wants.
-func (m *Mirror) resolveAffected(ctx context.Context, next *replacement) error {
-	known := make(map[string]source.Presence, len(next.rows))
-	flipped := slices.Clone(next.gone)
-	for id, row := range next.rows {
-		known[id] = row.presence()
-		if before, existed := next.before[id]; !existed || before.Listed != known[id].Listed {
-			flipped = append(flipped, id)
-		}
-	}
-	if len(flipped) > 0 {
-		referrers, err := m.queries.RawDocumentsWanting(ctx, dbgen.RawDocumentsWantingParams{Source: m.name, Ids: flipped})
-		if err != nil {
-			return fmt.Errorf("find the nodes to rewrite: %w", err)
-		}
-		for _, raw := range referrers {
-			row := Row{ID: raw.ID, Type: raw.Type, Source: m.name, Scope: raw.Scope, Entity: raw.Entity, Data: raw.Data}
-			next.rows[raw.ID] = entityRow{Row: row, wants: raw.Wants}
-		}
-	}
-
-	wanted := wantedBy(slices.Collect(maps.Values(next.rows)))
-	if len(wanted) == 0 {
-		return nil
-	}
-	stored, err := m.queries.NodePresence(ctx, wanted)
-	if err != nil {
-		return fmt.Errorf("find the wanted nodes: %w", err)
-	}
-	for _, node := range stored {
-		_, planned := known[node.ID]
-		_, replaced := next.before[node.ID]
-		if !planned && !replaced {
-			known[node.ID] = source.Presence{Listed: node.Listed}
-		}
-	}
-	for id, row := range next.rows {
-		if row.wants == nil {
-			continue
-		}
-		if row.Data, err = m.resolve(row, known); err != nil {
-			return err
-		}
-		next.rows[id] = row
-	}
-	return nil
-}
-
 // finish writes the resolved rows as the overrides leave them.
 func (m *Mirror) finish(ctx context.Context, next *replacement) ([]string, error) {
 	draft := &Draft{Source: m.name, SourceType: m.sourceType, Rows: make(map[string]Row, len(next.rows)), Gone: next.gone}
@@ -222,7 +173,8 @@ func (m *Mirror) writeOnDemand(ctx context.Context, rows []Row, before map[strin
 	if len(candidates) == 0 {
 		return nil, nil
 	}
-	orphans, err := m.queries.Unreferenced(ctx, dbgen.UnreferencedParams{Ids: slices.Collect(maps.Keys(candidates)), Written: referrers})
+	asked := dbgen.UnreferencedParams{Ids: slices.Collect(maps.Keys(candidates)), Written: referrers, PostponedKind: PostponedKind}
+	orphans, err := m.queries.Unreferenced(ctx, asked)
 	if err != nil {
 		return nil, fmt.Errorf("find unreferenced nodes: %w", err)
 	}
