@@ -65,7 +65,7 @@ func (c *Connector) collectionEntity(read *collection) (source.Entity, error) {
 		ShopifyID:       read.ID,
 		Handle:          read.Handle,
 		Title:           read.Title,
-		Description:     read.Description,
+		Description:     visibleText(read.Description, read.DescriptionHTML),
 		DescriptionHTML: read.DescriptionHTML,
 		Published:       published,
 		UpdatedAt:       timestamp(read.UpdatedAt),

@@ -53,7 +53,7 @@ func (s session) productDocument(read *product) shopdoc.Product {
 		ShopifyID:       read.ID,
 		Handle:          read.Handle,
 		Title:           read.Title,
-		Description:     read.Description,
+		Description:     visibleText(read.Description, read.DescriptionHTML),
 		DescriptionHTML: read.DescriptionHTML,
 		Vendor:          read.Vendor,
 		ProductType:     read.ProductType,

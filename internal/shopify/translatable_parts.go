@@ -3,9 +3,6 @@ package shopify
 import (
 	"strconv"
 	"strings"
-
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 )
 
 // partIDs holds the gids of options, images and metafields, which have translations of their own and no id in a document.
@@ -52,30 +49,6 @@ func (p partIDs) noteOwner(gid string, own metafields) {
 		// A metafield that was asked for by key has its namespace in that key.
 		p.set(each.ID, gid, "metafield", each.Namespace, strings.TrimPrefix(each.Key, each.Namespace+"."))
 	}
-}
-
-// plainText does to translated markup what Shopify does to make a description: it drops the tags and joins the lines.
-func plainText(markup string) string {
-	var words strings.Builder
-	tokens := html.NewTokenizer(strings.NewReader(markup))
-	hidden := false
-	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		if kind == html.TextToken {
-			if !hidden {
-				words.Write(tokens.Text())
-			}
-			continue
-		}
-		name, _ := tokens.TagName()
-		switch atom.Lookup(name) {
-		case atom.A, atom.B, atom.Em, atom.I, atom.Span, atom.Strong, atom.Sub, atom.Sup, atom.U:
-		case atom.Script, atom.Style:
-			hidden = kind == html.StartTagToken
-		default:
-			words.WriteByte(' ')
-		}
-	}
-	return strings.Join(strings.Fields(words.String()), " ")
 }
 
 // summary is a page's bodySummary, which Shopify cuts at 150 characters.
