@@ -61,8 +61,13 @@ func members(value any) map[string]any {
 	}
 	named := map[string]any{}
 	for _, item := range list {
-		namespace, _ := member(item, "namespace").(string)
-		key, _ := member(item, "key").(string)
+		// A translation names the metafield that it changes under _match.
+		name := member(item, "_match")
+		if name == nil {
+			name = item
+		}
+		namespace, _ := member(name, "namespace").(string)
+		key, _ := member(name, "key").(string)
 		if namespace == "" || key == "" {
 			return nil
 		}
