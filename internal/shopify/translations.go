@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
@@ -115,11 +117,25 @@ func (t *translator) translate(ctx context.Context, entities []*source.Entity) e
 	if err := t.fetch(ctx, slices.Sorted(maps.Keys(unread)), shopql.MaxPage); err != nil {
 		return fmt.Errorf("read translations: %w", err)
 	}
+	// This is a third of the server's work in a sync of several languages, and Postgres waits for it.
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, entity := range entities {
-		for n, own := range texts[i] {
-			if err := t.attach(entity, n, own); err != nil {
-				return fmt.Errorf("translate %s: %w", entity.Key.ID, err)
-			}
+		group.Go(func() error { return t.attachAll(entity, texts[i]) })
+	}
+	return group.Wait()
+}
+
+// attachAll runs on a goroutine of its own, where a panic over one odd record would end the server and not just the job.
+func (t *translator) attachAll(entity *source.Entity, texts [][]text) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("translate %s: internal error: %v", entity.Key.ID, cause)
+		}
+	}()
+	for n, own := range texts {
+		if err := t.attach(entity, n, own); err != nil {
+			return fmt.Errorf("translate %s: %w", entity.Key.ID, err)
 		}
 	}
 	return nil
