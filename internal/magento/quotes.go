@@ -78,6 +78,8 @@ type placing struct {
 	visibility  integer
 	inStock     bool
 	hasVariants bool
+	// skipParts means that no product in this bundle or group needs its quote from here.
+	skipParts bool
 }
 
 // quotes is GraphQL's answer. It leaves out a sold-out variant and an invisible

@@ -23,6 +23,13 @@ fragment Quote on ProductInterface {
   ... on BundleProduct { slots: items { options { product { ...Price } } } }
 }` + priceFragment
 
+// Listing the parts doubles what a bundle or group costs the shop.
+const partlessFragments = `
+fragment Quote on ProductInterface {
+  ...Price
+  price_range { maximum_price { regular_price { value } final_price { value } } }
+}` + priceFragment
+
 // A configurable is never asked for its own price. Magento takes that from a cached copy of its variants, which
 // outlives the midnight that starts or ends a rule, and then quotes the variants from that copy for the rest of the request.
 const variantFragments = `
@@ -107,7 +114,13 @@ func (q *quotes) gather(skus []string, size int, read func(skus []string, fragme
 			others = append(others, sku)
 		}
 	}
-	if err := q.gatherBatches(others, size, func(batch []string) ([]*quote, error) { return read(batch, quoteFragments) }); err != nil {
+	readOthers := func(batch []string) ([]*quote, error) {
+		if slices.ContainsFunc(batch, func(sku string) bool { return !q.asked[foldSKU(sku)].skipParts }) {
+			return read(batch, quoteFragments)
+		}
+		return read(batch, partlessFragments)
+	}
+	if err := q.gatherBatches(others, size, readOthers); err != nil {
 		return err
 	}
 	return q.gatherBatches(configurables, size, func(batch []string) ([]*quote, error) { return read(batch, variantFragments) })

@@ -197,10 +197,10 @@ func distinct[T int | string](values []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
 
-func setOf(ids []int) map[int]bool {
-	set := make(map[int]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
+func setOf[T comparable](members []T) map[T]bool {
+	set := make(map[T]bool, len(members))
+	for _, member := range members {
+		set[member] = true
 	}
 	return set
 }

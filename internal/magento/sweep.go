@@ -22,6 +22,10 @@ type sweep struct {
 	Days      []string `json:"days"`
 	// Owed counts the products whose prices have not been compared since many may have changed.
 	Owed int `json:"owed"`
+	// ViewTurn says which of each website's store views the next quiet poll asks for prices.
+	ViewTurn int `json:"viewTurn"`
+	// Troubled means that the last poll met a fault of the whole shop, which may be in one view only.
+	Troubled bool `json:"troubled,omitempty"`
 	// OrdersRefusedAt is when the shop last refused to list its orders.
 	OrdersRefusedAt time.Time `json:"ordersRefusedAt,omitzero"`
 }
@@ -80,7 +84,7 @@ func slotName(id int) string {
 	return strconv.Itoa(int(bits.Reverse16(uint16(id/neighbours)) >> (16 - slotBits)))
 }
 
-// nextInTurn takes whole slots from *slot on, until it has the wanted number of products or all of them.
+// nextInTurn takes whole slots from *slot on, until it is nearest to the wanted number of products or has all of them.
 func (p *poll) nextInTurn(ctx context.Context, slot *int, wanted int) ([]int, error) {
 	var due []int
 	for range slots / slotsPerLoad {
@@ -93,7 +97,7 @@ func (p *poll) nextInTurn(ctx context.Context, slot *int, wanted int) ([]int, er
 			return nil, err
 		}
 		for _, name := range names {
-			if len(due) >= wanted {
+			if len(due) > 0 && 2*len(due)+len(lists[name]) > 2*wanted {
 				return due, nil
 			}
 			due, *slot = append(due, lists[name]...), (*slot+1)%slots

@@ -40,10 +40,16 @@ func (p *poll) sweepPrices(ctx context.Context, place *sweep, count int, recent 
 		sample = append(sample, specials[i])
 	}
 
-	changed, trouble, err := p.comparePrices(ctx, distinct(slices.Concat(due, recent, sample)))
+	ids := distinct(slices.Concat(due, recent, sample))
+	choice := viewChoice{turn: place.ViewTurn, everywhere: setOf(recent)}
+	if hurrying || place.Troubled {
+		choice.everywhere = setOf(ids)
+	}
+	changed, trouble, err := p.comparePrices(ctx, ids, choice)
 	if err != nil {
 		return err
 	}
+	place.ViewTurn, place.Troubled = place.ViewTurn+1, trouble != nil
 	p.state.reportPrices(trouble)
 	explained := setOf(slices.Concat(p.products, recent))
 	unannounced := func(id int) bool { return changed[id] && !explained[id] }
@@ -69,8 +75,38 @@ func (p *poll) specialsAtMidnight(ctx context.Context) ([]int, error) {
 	return distinct(slices.Concat(slices.Collect(maps.Values(lists))...)), err
 }
 
-// comparePrices returns the products whose quote differs in any view, and any fault of the whole shop.
-func (p *poll) comparePrices(ctx context.Context, ids []int) (changed map[int]bool, trouble, err error) {
+// viewChoice spares the shop the quotes of all but one view of each website. Magento keeps prices and rules by website,
+// so any view shows a product's change. A view's own settings, such as showing tax, change all of its prices,
+// so any sample shows those once the view has its turn.
+type viewChoice struct {
+	turn int
+	// everywhere holds the products to ask for in every view.
+	everywhere map[int]bool
+}
+
+// of returns the products to ask for in v, which is one of a website's views.
+func (c viewChoice) of(records map[int]record, v view, views []view) map[int]record {
+	chosen := map[int]record{}
+	for id, r := range records {
+		if c.everywhere[id] || c.inTurn(r, views).Code == v.Code {
+			chosen[id] = r
+		}
+	}
+	return chosen
+}
+
+// inTurn passes over a view that has no quote for the product, if another has one.
+func (c viewChoice) inTurn(r record, views []view) view {
+	for i := range views {
+		if v := views[(c.turn+i)%len(views)]; r.Views[v.Code].Quote != "" {
+			return v
+		}
+	}
+	return views[c.turn%len(views)]
+}
+
+// comparePrices returns the products whose quote differs in a chosen view, and any fault of the whole shop.
+func (p *poll) comparePrices(ctx context.Context, ids []int, choice viewChoice) (changed map[int]bool, trouble, err error) {
 	records, err := loadByID[record](ctx, p.state, prefixProduct, ids)
 	if err != nil {
 		return nil, nil, err
@@ -80,11 +116,13 @@ func (p *poll) comparePrices(ctx context.Context, ids []int) (changed map[int]bo
 		return nil, nil, err
 	}
 	changed = map[int]bool{}
+	websites := p.shop.websites()
 	for _, v := range p.shop.Views {
+		chosen := choice.of(records, v, websites[v.WebsiteCode])
 		// A product that the view lacks is asked for too, since adding one to a website leaves no trace on it.
 		asked := map[string]placing{}
 		parents := map[int][]string{}
-		for id, r := range records {
+		for id, r := range chosen {
 			asked[r.SKU] = r.placing(id, v)
 			for holderID, holder := range holders[id] {
 				if slices.Contains(holder.Children, id) || r.Views[v.Code].Visibility == invisible {
@@ -93,9 +131,14 @@ func (p *poll) comparePrices(ctx context.Context, ids []int) (changed map[int]bo
 				}
 			}
 		}
+		needed := setOf(slices.Concat(slices.Collect(maps.Values(parents))...))
+		for sku, product := range asked {
+			product.skipParts = !needed[sku]
+			asked[sku] = product
+		}
 		answer := p.client.readQuotes(ctx, v, asked)
 		trouble = cmp.Or(trouble, answer.trouble)
-		for id, r := range records {
+		for id, r := range chosen {
 			if found, doubt := answer.of(r.SKU, parents[id]); doubt == nil && found.fingerprint(r.Composite) != r.Views[v.Code].Quote {
 				changed[id] = true
 			}

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// An exact quantity costs the shop about 28 SQL statements, far more than a price, so a quiet poll compares few of them.
+	// An exact quantity costs the shop about 16 SQL statements for each website, far more than a price.
+	// So a quiet poll compares few of them, and the websites share that number.
 	pollsPerStockRound = 125
 	leastStockPerPoll  = 16
 	// A shop that refuses to list its orders is asked again after this long.
@@ -20,7 +21,9 @@ const (
 // sweepStock finds what the survey cannot. With MSI an order reserves stock without touching
 // the index. And a level may go back to the last survey's after a look-up saw another.
 func (p *poll) sweepStock(ctx context.Context, place *sweep, count int, recent []int) error {
-	due, err := p.nextInTurn(ctx, &place.StockSlot, min(max(count/pollsPerStockRound, leastStockPerPoll), maxCompared))
+	websites := p.shop.websites()
+	wanted := min(max(count/pollsPerStockRound, leastStockPerPoll), maxCompared)
+	due, err := p.nextInTurn(ctx, &place.StockSlot, wanted/len(websites))
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,7 @@ func (p *poll) sweepStock(ctx context.Context, place *sweep, count int, recent [
 		return err
 	}
 	isDue := setOf(due)
-	for website, views := range p.shop.websites() {
+	for website, views := range websites {
 		skus := map[int]string{}
 		for id, r := range records {
 			rough := p.surveys[website][p.shop.stockName(id, r.SKU)]
