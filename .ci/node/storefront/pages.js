@@ -48,7 +48,13 @@ export const checkbox = (within, value) => within.getByRole("checkbox").and(with
 
 /** Checks that the page does not scroll sideways, and keeps a picture of it if SCREENSHOTS names a folder. */
 export async function looksRight(page, name, fullPage = true) {
-  assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= page.viewportSize().width, `the ${name} page fits the screen`);
+  const [width, culprits] = await page.evaluate(() => [
+    document.documentElement.scrollWidth,
+    [...document.body.querySelectorAll("*")]
+      .filter((element) => element.getBoundingClientRect().left + element.scrollWidth > document.documentElement.clientWidth + 1)
+      .slice(-5).map((element) => element.outerHTML.slice(0, 200)),
+  ]);
+  assert.ok(width <= page.viewportSize().width, `the ${name} page is ${width}px wide. These reach past the screen:\n${culprits.join("\n")}`);
   if (!process.env.SCREENSHOTS) return;
   await page.evaluate(() => Promise.allSettled([...document.images].map((image) => Object.assign(image, { loading: "eager" }).decode())));
   await page.screenshot({ path: `${process.env.SCREENSHOTS}/storefront-${onPhone(page) ? "phone-" : ""}${name}.png`, fullPage });
