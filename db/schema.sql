@@ -666,7 +666,7 @@ CREATE TABLE product_prices (
     PRIMARY KEY (product, country)
 );
 
-CREATE INDEX product_prices_country ON product_prices (country);
+CREATE INDEX product_prices_country ON product_prices (country, product) INCLUDE (min_price, max_price);
 
 -- Apart from product_index, so that a new price does not index the text again. It repeats
 -- what most searches need of that table, since the join would take half their time.
