@@ -131,10 +131,12 @@ func (b *builder) translates() bool {
 // editions selects from a table, index or text, each shown product's row p: that of its edition if one applies.
 // The halves of the union are kept plain, which lets Postgres use their indexes for joins and for the order.
 func (b *builder) editions(table, joins string) string {
-	from, current := "product_"+table, "true"
+	// Every Shopify product has this scope. Without the test, no index of product_index gives the default order.
+	from, current := "product_"+table, "p.scope = ''"
 	if b.translates() {
 		from = fmt.Sprintf(`(SELECT *, NULL::text COLLATE "C" AS locale, true AS stored FROM product_%[1]s UNION ALL SELECT *, false FROM edition_%[1]s)`, table)
-		current = "(p.stored AND NOT EXISTS (SELECT FROM product_editions e WHERE e.id = p.id AND " + b.applies("e") + ") OR NOT p.stored AND " + b.applies("p") + ")"
+		current = "(p.stored AND " + current + " AND NOT EXISTS (SELECT FROM product_editions e WHERE e.id = p.id AND " + b.applies("e") + ")" +
+			" OR NOT p.stored AND " + b.applies("p") + ")"
 	}
 	return "FROM " + from + " p " + joins + " " + b.joinPrices("p.id") + " WHERE " + current + " AND " + b.shown("p.source", "p.id")
 }
