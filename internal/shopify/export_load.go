@@ -34,7 +34,7 @@ func (d *damagedExportError) Error() string {
 
 func (d *damagedExportError) expired() bool { return errors.Is(d.cause, api.ErrExpired) }
 
-// loader turns completed exports into entities. It holds one product at a time.
+// loader turns completed exports into entities. It holds a few megabytes of them at a time.
 type loader struct {
 	*exporter
 	out       *handover
@@ -126,38 +126,6 @@ func (l *loader) putLocations(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (l *loader) putGroups(ctx context.Context) error {
-	return l.run.Groups(ctx, func(root string, lines [][]byte) error {
-		if l.grouped == 0 || l.grouped%progressEvery+int64(len(lines)) >= progressEvery {
-			l.run.Progress(ctx, "reading", l.grouped, l.downloaded)
-		}
-		l.grouped += int64(len(lines))
-		if !l.putGroup(root, lines) {
-			l.doubtful = append(l.doubtful, root)
-		}
-		return l.out.flushIfFull(ctx)
-	})
-}
-
-// putGroup reports whether the lines made an entity. If not, a read by id gets
-// the truth, or fails for that entity alone and says why.
-func (l *loader) putGroup(root string, lines [][]byte) bool {
-	prices, err := l.out.absorb(lines)
-	if err != nil {
-		return false
-	}
-	if gidType(root) == "Collection" {
-		whole, err := assembleCollection(lines)
-		return err == nil && l.out.collection(whole) == nil
-	}
-	whole, err := assembleProduct(lines)
-	if err != nil {
-		return false
-	}
-	whole.prices = prices
-	return whole.consistent(l.locations) && l.date(whole) && l.out.product(whole) == nil
 }
 
 func (l *loader) reread(ctx context.Context) error {

@@ -29,24 +29,27 @@ func (m *handover) flushIfFull(ctx context.Context) error {
 }
 
 func (m *handover) flush(ctx context.Context) error {
-	if _, err := m.holdTimestamps(ctx, m.run, m.changes.Entities); err != nil {
+	if err := m.translateAll(ctx); err != nil {
 		return err
 	}
-	entities := make([]*source.Entity, len(m.changes.Entities))
-	for i := range entities {
-		entities[i] = &m.changes.Entities[i]
-	}
-	if err := m.translator.translate(ctx, entities); err != nil {
+	if err := m.put(ctx, m.changes.Entities); err != nil {
 		return err
-	}
-	for _, entity := range m.changes.Entities {
-		if err := m.run.Put(ctx, entity); err != nil {
-			return err
-		}
 	}
 	m.changes.Entities, m.nodes = nil, 0
 	clear(m.translator.parts)
 	clear(m.translator.phrases)
+	return nil
+}
+
+func (m *handover) put(ctx context.Context, entities []source.Entity) error {
+	if _, err := m.holdTimestamps(ctx, m.run, entities); err != nil {
+		return err
+	}
+	for _, entity := range entities {
+		if err := m.run.Put(ctx, entity); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -115,6 +115,15 @@ func (h *harvest) file(read *file) error {
 	return h.addUnlessFailed(h.fileEntity(read))
 }
 
+// translateAll adds the translations of everything gathered.
+func (h *harvest) translateAll(ctx context.Context) error {
+	entities := make([]*source.Entity, len(h.changes.Entities))
+	for i := range entities {
+		entities[i] = &h.changes.Entities[i]
+	}
+	return h.translator.translate(ctx, entities)
+}
+
 // readWantedFiles adds the files that metafields name. One that cannot be read now is looked up later.
 func (h *harvest) readWantedFiles(ctx context.Context) error {
 	if !h.shop.Files {

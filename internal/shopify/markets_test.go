@@ -273,3 +273,28 @@ func TestCheckListsCountriesAndLanguagesAndNamesMissingScopes(t *testing.T) {
 		assert.Contains(t, warnings, scope)
 	}
 }
+
+func TestALargeFirstSyncStoresAndIndexesWhatLookupsDo(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t)
+	// The export makes several bundles, and the merge several slices.
+	shop.Generate(shopsim.BenchmarkCatalog(300))
+	shop.Localize(3, 2)
+	m := abroad(t, shop, everywhere)
+	const indexed = `SELECT concat_ws(' ', id, scope, title, min_price, available, title_words, words,
+			ARRAY(SELECT name || value FROM facet_values v WHERE v.id = ANY(i.facets) ORDER BY 1))
+		FROM (SELECT num, id, scope, title, min_price, available, facets FROM product_index
+			UNION ALL SELECT num, id, scope, title, min_price, available, facets FROM edition_index) i
+		JOIN (SELECT num, title_words, words FROM product_text UNION ALL SELECT num, title_words, words FROM edition_text) t USING (num)
+		ORDER BY 1`
+	documents, index := m.documents(), m.texts(indexed)
+	require.Len(t, index, 600)
+
+	ids := m.texts(`SELECT shopify_id FROM nodes WHERE type = 'ShopifyProduct'`)
+	m.exec(`DELETE FROM nodes WHERE entity LIKE 'product:%'`)
+	require.Empty(t, m.texts(indexed))
+	m.refresh(ids...)
+
+	assert.Equal(t, documents, m.documents())
+	assert.Equal(t, index, m.texts(indexed))
+}

@@ -5,14 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/model/shopdoc"
@@ -117,25 +115,11 @@ func (t *translator) translate(ctx context.Context, entities []*source.Entity) e
 	if err := t.fetch(ctx, slices.Sorted(maps.Keys(unread)), shopql.MaxPage); err != nil {
 		return fmt.Errorf("read translations: %w", err)
 	}
-	// This is a third of the server's work in a sync of several languages, and Postgres waits for it.
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, entity := range entities {
-		group.Go(func() error { return t.attachAll(entity, texts[i]) })
-	}
-	return group.Wait()
-}
-
-// attachAll runs on a goroutine of its own, where a panic over one odd record would end the server and not just the job.
-func (t *translator) attachAll(entity *source.Entity, texts [][]text) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("translate %s: internal error: %v", entity.Key.ID, cause)
-		}
-	}()
-	for n, own := range texts {
-		if err := t.attach(entity, n, own); err != nil {
-			return fmt.Errorf("translate %s: %w", entity.Key.ID, err)
+		for n, own := range texts[i] {
+			if err := t.attach(entity, n, own); err != nil {
+				return fmt.Errorf("translate %s: %w", entity.Key.ID, err)
+			}
 		}
 	}
 	return nil
@@ -174,7 +158,7 @@ func (t *translator) translationsOf(document []byte, texts []text) (map[string]s
 		if err != nil {
 			return nil, err
 		}
-		byCountry := map[string]json.RawMessage{}
+		byCountry := map[string]shopdoc.Fields{}
 		for _, each := range t.shop.Countries {
 			if !t.shop.adapts(each, language) {
 				continue
@@ -187,26 +171,31 @@ func (t *translator) translationsOf(document []byte, texts []text) (map[string]s
 				byCountry[each.Code] = adapted
 			}
 		}
-		if translation := shopdoc.NewTranslation(original, general, byCountry); !translation.IsEmpty() {
+		if translation := shopdoc.TranslationOfFields(original, general, byCountry); !translation.IsEmpty() {
 			translations[language.Code] = translation
 		}
 	}
 	return translations, nil
 }
 
-// fieldsWith cuts a document down to the fields that hold the texts, since comparing the rest would be wasted.
-func fieldsWith(document []byte, texts []text) json.RawMessage {
-	fields := map[string]json.RawMessage{}
+// fieldsWith returns the fields that hold the texts, since comparing the rest would be wasted.
+func fieldsWith(document []byte, texts []text) shopdoc.Fields {
+	fields := shopdoc.Fields{}
 	for _, each := range texts {
-		if name, _, _ := strings.Cut(each.path, "."); fields[name] == nil {
-			fields[name] = json.RawMessage(gjson.GetBytes(document, name).Raw)
+		name, _, _ := strings.Cut(each.path, ".")
+		fields[name] = nil
+	}
+	for name, value := range gjson.ParseBytes(document).ForEach {
+		if _, wanted := fields[name.Str]; wanted {
+			fields[name.Str] = json.RawMessage(value.Raw)
 		}
 	}
-	return shopdoc.Encode(fields)
+	return fields
 }
 
-// rewrite puts one audience's texts in a document. A handle belongs to a language, and never to a market.
-func (t *translator) rewrite(document json.RawMessage, texts []text, audience shopql.Audience) (_ json.RawMessage, differs bool, err error) {
+// rewrite returns the fields with one audience's texts. A handle belongs to a language, and never to a market.
+func (t *translator) rewrite(original shopdoc.Fields, texts []text, audience shopql.Audience) (fields shopdoc.Fields, differs bool, err error) {
+	fields = original
 	for _, each := range texts {
 		phrase := t.phrases[each.resource][phraseKey{audience, each.key}]
 		if phrase == "" || each.path == "handle" && audience.Market != "" {
@@ -215,10 +204,14 @@ func (t *translator) rewrite(document json.RawMessage, texts []text, audience sh
 		if each.derive != nil {
 			phrase = each.derive(phrase)
 		}
-		if document, err = sjson.SetBytes(document, each.path, phrase); err != nil {
+		if !differs {
+			fields, differs = maps.Clone(original), true
+		}
+		if name, within, nested := strings.Cut(each.path, "."); !nested {
+			fields[name] = shopdoc.Encode(phrase)
+		} else if fields[name], err = sjson.SetBytes(fields[name], within, phrase); err != nil {
 			return nil, false, err
 		}
-		differs = true
 	}
-	return document, differs, nil
+	return fields, differs, nil
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // An overlay has its owner's key and is a node of its owner's entity, so the two are written and deleted together.
@@ -57,11 +59,19 @@ type MarketPatch struct {
 
 // NewTranslation compares whole documents: the stored one, the same in a language, and that as some countries have it.
 func NewTranslation(base, translated json.RawMessage, byCountry map[string]json.RawMessage) Translation {
-	t := Translation{Patch: Diff(base, translated)}
-	// A patch that has no handle, or is empty, leaves Handle empty.
-	_ = json.Unmarshal(members(t.Patch)["handle"], &t.Handle)
+	adapted := make(map[string]Fields, len(byCountry))
+	for country, document := range byCountry {
+		adapted[country] = members(document)
+	}
+	return TranslationOfFields(members(base), members(translated), adapted)
+}
+
+// TranslationOfFields is NewTranslation for documents that are taken apart. A field that none translates may be left out.
+func TranslationOfFields(base, translated Fields, byCountry map[string]Fields) Translation {
+	changes := diffMembers(base, translated)
+	t := Translation{Handle: gjson.ParseBytes(changes["handle"]).Str, Patch: patchOf(changes)}
 	for _, country := range slices.Sorted(maps.Keys(byCountry)) {
-		patch := Diff(translated, byCountry[country])
+		patch := patchOf(diffMembers(translated, byCountry[country]))
 		if patch == nil {
 			continue
 		}

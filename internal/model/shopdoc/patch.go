@@ -13,7 +13,8 @@ import (
 // matchKey holds the members by which an item of a patch finds its item in the document's list.
 const matchKey = "_match"
 
-type object = map[string]json.RawMessage
+// Fields are the members of a JSON object.
+type Fields = map[string]json.RawMessage
 
 // Apply returns a document with a patch's values. The SQL function udl_patch does the same, and the two must agree.
 //
@@ -43,8 +44,8 @@ func Apply(document, patch json.RawMessage) json.RawMessage {
 	}
 	patched := make([]json.RawMessage, len(items))
 	for i, item := range items {
-		var change object
-		if at := slices.IndexFunc(changes, func(change object) bool { return has(item, members(change[matchKey])) }); at >= 0 {
+		var change Fields
+		if at := slices.IndexFunc(changes, func(change Fields) bool { return has(item, members(change[matchKey])) }); at >= 0 {
 			change = changes[at]
 		}
 		patched[i] = merge(item, change)
@@ -52,7 +53,7 @@ func Apply(document, patch json.RawMessage) json.RawMessage {
 	return Encode(patched)
 }
 
-func merge(document, changes object) json.RawMessage {
+func merge(document, changes Fields) json.RawMessage {
 	for key, change := range changes {
 		if key == matchKey {
 			continue
@@ -70,10 +71,7 @@ func Diff(from, to json.RawMessage) json.RawMessage {
 		return nil
 	}
 	if before, after := members(from), members(to); before != nil && after != nil {
-		if changes := diffMembers(before, after); len(changes) > 0 {
-			return Encode(changes)
-		}
-		return nil
+		return patchOf(diffMembers(before, after))
 	}
 	before, after := objects(from), objects(to)
 	identity := identityOf(before)
@@ -83,7 +81,7 @@ func Diff(from, to json.RawMessage) json.RawMessage {
 		}
 		return to
 	}
-	var changes []object
+	var changes []Fields
 	for i, item := range before {
 		if !slices.Equal(slices.Sorted(maps.Keys(item)), slices.Sorted(maps.Keys(after[i]))) {
 			return to
@@ -99,8 +97,8 @@ func Diff(from, to json.RawMessage) json.RawMessage {
 	return Encode(changes)
 }
 
-func diffMembers(before, after object) object {
-	changes := object{}
+func diffMembers(before, after Fields) Fields {
+	changes := Fields{}
 	for key, value := range after {
 		if change := Diff(before[key], value); change != nil {
 			changes[key] = change
@@ -109,8 +107,21 @@ func diffMembers(before, after object) object {
 	return changes
 }
 
+// patchOf joins the changes, or returns nil if there are none. Encode would check each long text once more.
+func patchOf(changes Fields) json.RawMessage {
+	if len(changes) == 0 {
+		return nil
+	}
+	var parts [][]byte
+	for _, key := range slices.Sorted(maps.Keys(changes)) {
+		parts = append(parts, []byte(","), gjson.AppendJSONString(nil, key), []byte(":"), changes[key])
+	}
+	parts[0] = []byte("{")
+	return bytes.Join(append(parts, []byte("}")), nil)
+}
+
 // identityOf returns the keys that tell a list's items apart, or nil if none do.
-func identityOf(items []object) []string {
+func identityOf(items []Fields) []string {
 	for _, keys := range [][]string{{"shopifyId"}, {"namespace", "key"}, {"key"}, {"handle"}, {"url"}, {"name"}} {
 		distinct := map[[2]string]bool{}
 		for _, item := range items {
@@ -125,8 +136,8 @@ func identityOf(items []object) []string {
 	return nil
 }
 
-func pick(item object, keys []string) object {
-	picked := object{}
+func pick(item Fields, keys []string) Fields {
+	picked := Fields{}
 	for _, key := range keys {
 		if value := item[key]; len(value) > 0 && value[0] == '"' {
 			picked[key] = value
@@ -135,7 +146,7 @@ func pick(item object, keys []string) object {
 	return picked
 }
 
-func has(item, wanted object) bool {
+func has(item, wanted Fields) bool {
 	for key, value := range wanted {
 		if !equal(item[key], value) {
 			return false
@@ -158,15 +169,15 @@ func equal(a, b json.RawMessage) bool {
 }
 
 // members returns nil for anything but an object.
-func members(value json.RawMessage) object {
+func members(value json.RawMessage) Fields {
 	if len(value) == 0 || value[0] != '{' {
 		return nil
 	}
 	return membersOf(gjson.ParseBytes(value))
 }
 
-func membersOf(value gjson.Result) object {
-	found := object{}
+func membersOf(value gjson.Result) Fields {
+	found := Fields{}
 	for key, member := range value.ForEach {
 		found[key.Str] = json.RawMessage(member.Raw)
 	}
@@ -174,7 +185,7 @@ func membersOf(value gjson.Result) object {
 }
 
 // objects returns nil for anything but a list of objects.
-func objects(value json.RawMessage) (items []object) {
+func objects(value json.RawMessage) (items []Fields) {
 	if len(value) == 0 || value[0] != '[' {
 		return nil
 	}
