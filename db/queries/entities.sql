@@ -50,9 +50,14 @@ WHERE (SELECT count(*) FROM udl_referrers(ARRAY[target]) n WHERE n.source = spli
 DELETE FROM raw_documents
 WHERE source = @source AND entity = ANY(@entities::text[]) AND id <> ALL(@kept::text[]);
 
--- name: UpsertRawDocument :batchexec
+-- name: UpsertRawDocuments :exec
+-- Each document's wants come as a JSON list, since the lists in an SQL array must be of one length.
 INSERT INTO raw_documents AS r (id, type, source, scope, entity, data, wants)
-VALUES (@id, @type, @source, @scope, @entity, @data, @wants)
+SELECT given.id, given.type, @source, given.scope, given.entity, given.data, ARRAY(SELECT jsonb_array_elements_text(given.wants))
+FROM (
+    SELECT unnest(@ids::text[]) AS id, unnest(@types::text[]) AS type, unnest(@scopes::text[]) AS scope,
+           unnest(@entities::text[]) AS entity, unnest(@documents::jsonb[]) AS data, unnest(@wants::jsonb[]) AS wants
+) given
 ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, wants = excluded.wants
 WHERE (r.entity, r.data, r.wants) <> (excluded.entity, excluded.data, excluded.wants);
 

@@ -134,3 +134,10 @@ SELECT EXISTS (
     WHERE p.type = 'UdlSource' AND p.data @> '{"ready": false}'
       AND CASE WHEN s.name IS NULL THEN EXISTS (SELECT FROM nodes n WHERE n.source = p.source AND n.entity > '')
                ELSE NOT s.paused AND EXISTS (SELECT FROM merges m WHERE m.source = s.name AND m.run_started_at = s.run_started_at) END);
+
+-- name: IndexLater :exec
+SELECT set_config('udl.index_later', 'on', true);
+
+-- name: IndexQueued :exec
+-- A crash that loses the commit brings back the queue too, so nobody need wait for the disk.
+SELECT set_config('synchronous_commit', 'off', true), udl_index_queued();

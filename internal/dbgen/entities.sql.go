@@ -393,3 +393,38 @@ func (q *Queries) Unreferenced(ctx context.Context, arg UnreferencedParams) ([]s
 	}
 	return items, nil
 }
+
+const upsertRawDocuments = `-- name: UpsertRawDocuments :exec
+INSERT INTO raw_documents AS r (id, type, source, scope, entity, data, wants)
+SELECT given.id, given.type, $1, given.scope, given.entity, given.data, ARRAY(SELECT jsonb_array_elements_text(given.wants))
+FROM (
+    SELECT unnest($2::text[]) AS id, unnest($3::text[]) AS type, unnest($4::text[]) AS scope,
+           unnest($5::text[]) AS entity, unnest($6::jsonb[]) AS data, unnest($7::jsonb[]) AS wants
+) given
+ON CONFLICT (id) DO UPDATE SET entity = excluded.entity, data = excluded.data, wants = excluded.wants
+WHERE (r.entity, r.data, r.wants) <> (excluded.entity, excluded.data, excluded.wants)
+`
+
+type UpsertRawDocumentsParams struct {
+	Source    string
+	Ids       []string
+	Types     []string
+	Scopes    []string
+	Entities  []string
+	Documents [][]byte
+	Wants     [][]byte
+}
+
+// Each document's wants come as a JSON list, since the lists in an SQL array must be of one length.
+func (q *Queries) UpsertRawDocuments(ctx context.Context, arg UpsertRawDocumentsParams) error {
+	_, err := q.db.Exec(ctx, upsertRawDocuments,
+		arg.Source,
+		arg.Ids,
+		arg.Types,
+		arg.Scopes,
+		arg.Entities,
+		arg.Documents,
+		arg.Wants,
+	)
+	return err
+}

@@ -108,6 +108,25 @@ func (q *Queries) GetMerge(ctx context.Context, source string) (GetMergeRow, err
 	return i, err
 }
 
+const indexLater = `-- name: IndexLater :exec
+SELECT set_config('udl.index_later', 'on', true)
+`
+
+func (q *Queries) IndexLater(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, indexLater)
+	return err
+}
+
+const indexQueued = `-- name: IndexQueued :exec
+SELECT set_config('synchronous_commit', 'off', true), udl_index_queued()
+`
+
+// A crash that loses the commit brings back the queue too, so nobody need wait for the disk.
+func (q *Queries) IndexQueued(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, indexQueued)
+	return err
+}
+
 const missingEntities = `-- name: MissingEntities :many
 
 SELECT DISTINCT n.entity FROM nodes n

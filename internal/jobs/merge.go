@@ -34,6 +34,12 @@ func (e *Engine) mergeStep(ctx context.Context, tx pgx.Tx, src *managed, stored 
 	if err := src.lockRun(ctx, tx, stored); err != nil {
 		return stepResult{}, err
 	}
+	indexLater := merge.Slices > 1 && !stored.isReady()
+	if indexLater {
+		if err := queries.IndexLater(ctx); err != nil {
+			return stepResult{}, err
+		}
+	}
 	began := time.Now()
 	failure := pgx.BeginFunc(ctx, tx, func(pgx.Tx) error {
 		changed, err := guarded(src, func() (int, error) { return merge.WriteSlice(ctx) })
@@ -54,7 +60,7 @@ func (e *Engine) mergeStep(ctx context.Context, tx pgx.Tx, src *managed, stored 
 	src.longestSlice = max(src.longestSlice, time.Since(began))
 	switch {
 	case failure == nil && merge.Slices > 1:
-		return stepResult{again: true}, nil
+		return stepResult{again: true, unindexed: indexLater && merge.Written < merge.Slices}, nil
 	case failure == nil:
 		// A small difference and the end of its sync are one transaction.
 		if err := src.markUnsettled(ctx, tx, merge); err != nil {
@@ -71,6 +77,9 @@ func (e *Engine) mergeStep(ctx context.Context, tx pgx.Tx, src *managed, stored 
 
 // afterSlices does the slow part of ending a large merge before it takes a lock.
 func (e *Engine) afterSlices(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource, merge store.Merge) (stepResult, error) {
+	if err := e.indexQueued(ctx); err != nil {
+		return e.failSync(ctx, tx, src, SyncFull, err)
+	}
 	if err := dbgen.New(tx).AnalyzeGrown(ctx, growthWhenMerged); err != nil {
 		return stepResult{}, fmt.Errorf("renew the statistics: %w", err)
 	}
@@ -100,9 +109,10 @@ func (e *Engine) finishFull(ctx context.Context, tx pgx.Tx, src *managed, stored
 	}
 	return stepResult{again: true, committed: func() {
 		e.config.Observer.SyncEnded(src.info.Name, SyncFull, true)
-		e.recordTimings(ctx, src, SyncFull, stored.Now.Sub(*stored.RunStartedAt).Seconds())
+		took := stored.Now.Sub(*stored.RunStartedAt) + time.Since(stored.readAt)
+		e.recordTimings(ctx, src, SyncFull, took.Seconds())
 		src.log.Info("full sync finished", "changes", changes, "slices", merge.Slices,
-			"took", stored.Now.Sub(*stored.RunStartedAt).Round(time.Millisecond),
+			"took", took.Round(time.Millisecond),
 			"last_step", time.Since(cmp.Or(src.lastStepBegan, time.Now())).Round(time.Millisecond),
 			"numbering_lock", src.longestSlice.Round(time.Millisecond))
 	}}, nil

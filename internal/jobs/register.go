@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -43,6 +44,8 @@ func (s settings) mayShowLessThan(old settings) bool {
 type storedSource struct {
 	dbgen.GetSourceRow
 	settings settings
+	// readAt is Now by this process's clock.
+	readAt time.Time
 }
 
 func readSource(ctx context.Context, db dbgen.DBTX, name string) (storedSource, error) {
@@ -50,7 +53,7 @@ func readSource(ctx context.Context, db dbgen.DBTX, name string) (storedSource, 
 	if err != nil {
 		return storedSource{}, fmt.Errorf("read source %s: %w", name, err)
 	}
-	stored := storedSource{GetSourceRow: row}
+	stored := storedSource{GetSourceRow: row, readAt: time.Now()}
 	if err := json.Unmarshal(row.Settings, &stored.settings); err != nil {
 		return storedSource{}, fmt.Errorf("decode the settings of source %s: %w", name, err)
 	}

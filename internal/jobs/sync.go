@@ -24,6 +24,8 @@ const (
 type stepResult struct {
 	again bool
 	wait  time.Duration
+	// unindexed means that the step may have left products for indexBeside.
+	unindexed bool
 	// committed, if set, runs after the commit.
 	committed func()
 	// failure is why the sync failed. The transaction records that, and so must commit.
@@ -36,12 +38,21 @@ func (e *Engine) runSync(ctx context.Context, name string) error {
 		return nil
 	}
 	ctx = e.metered(ctx, name)
-	for {
-		var result stepResult
-		err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) (err error) {
+	var result stepResult
+	step := func() error {
+		result = stepResult{}
+		return store.Write(ctx, e.config.Pool, func(tx pgx.Tx) (err error) {
 			result, err = e.syncStep(ctx, tx, e.sources[name])
 			return err
 		})
+	}
+	for {
+		var err error
+		if result.unindexed {
+			err = e.indexBeside(ctx, e.sources[name], step)
+		} else {
+			err = step()
+		}
 		if err != nil || !result.again {
 			return errors.Join(err, result.failure)
 		}

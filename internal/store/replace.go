@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -99,27 +99,24 @@ func (m *Mirror) prepare(ctx context.Context, entities []string, rows map[string
 }
 
 func (m *Mirror) saveRaw(ctx context.Context, next *replacement) error {
-	var raws []dbgen.UpsertRawDocumentParams
-	kept := []string{}
+	// Never nil, which SQL would compare as NULL.
+	raws := dbgen.UpsertRawDocumentsParams{Source: m.name, Ids: []string{}}
 	for _, row := range next.rows {
-		if row.wants != nil {
-			kept = append(kept, row.ID)
-			raws = append(raws, dbgen.UpsertRawDocumentParams{
-				ID: row.ID, Type: row.Type, Source: m.name, Scope: row.Scope, Entity: row.Entity, Data: row.Data, Wants: row.wants,
-			})
+		if row.wants == nil {
+			continue
 		}
+		wants, err := json.Marshal(row.wants)
+		if err != nil {
+			return err
+		}
+		raws.Ids, raws.Types, raws.Scopes = append(raws.Ids, row.ID), append(raws.Types, row.Type), append(raws.Scopes, row.Scope)
+		raws.Entities, raws.Documents, raws.Wants = append(raws.Entities, row.Entity), append(raws.Documents, row.Data), append(raws.Wants, wants)
 	}
-	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: next.entities, Kept: kept})
-	if err != nil || len(raws) == 0 {
+	err := m.queries.DeleteRawDocuments(ctx, dbgen.DeleteRawDocumentsParams{Source: m.name, Entities: next.entities, Kept: raws.Ids})
+	if err != nil || len(raws.Ids) == 0 {
 		return err
 	}
-	batch := m.queries.UpsertRawDocument(ctx, raws)
-	batch.Exec(func(_ int, failed error) {
-		if err == nil {
-			err = failed
-		}
-	})
-	return errors.Join(err, batch.Close())
+	return m.queries.UpsertRawDocuments(ctx, raws)
 }
 
 // finish writes the resolved rows as the overrides leave them.

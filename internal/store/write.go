@@ -1,6 +1,6 @@
 // Package store writes and reads nodes.
 //
-// Writers lock in one order: their source, then the numbering lock, then rows.
+// Writers lock in one order: their source, then the numbering lock, then the index lock, then rows.
 // The first statement that writes nodes takes the numbering lock and every
 // other writer waits for the commit, so do slow work before it.
 package store
