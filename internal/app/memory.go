@@ -9,7 +9,7 @@ import (
 
 // heapFloor is never written, so it takes no memory, but the collector counts it. A sync keeps a few megabytes
 // and makes gigabytes of garbage, and would otherwise spend a fifth of the server's work on collecting it.
-var heapFloor []byte
+var heapFloor []byte //nolint:unused // Being reachable is its whole job.
 
 // LimitMemory sets the process's memory limit, unless GOMEMLIMIT does. Without a limit, Go lets the heap grow to twice the
 // memory in use. Most of that memory is caches, which make no garbage, so the extra room would be wasted.
