@@ -29,7 +29,7 @@ type watchedSync struct {
 }
 
 func (r *rig) measureMillion(ctx context.Context) (section, error) {
-	syncs := newTable("Products", "First sync", "As a multiple of the smaller", "Peak memory", "Longest hold of the numbering lock",
+	syncs := newTable("Products", "First sync", "As a multiple of the smaller", "Peak memory", "Longest hold of a write lock",
 		"Edits of another shop meanwhile", "Served after, p95", "Slowest")
 	var watched []watchedSync
 	for _, products := range []int{r.Million / millionRatio, r.Million} {

@@ -36,11 +36,11 @@ func TestAWatchedSyncStoresWhatTheShopMakes(t *testing.T) {
 
 	// A lock that is taken as the product takes it must be seen, or every hold would be reported as 0.
 	require.NoError(t, withConnection(ctx, w.databaseURL, func(conn *pgx.Conn) error {
-		var holder string
+		var holders []string
 		_, err := conn.Exec(ctx, "BEGIN; SELECT udl_lock_numbering()")
 		require.NoError(t, err)
-		require.NoError(t, conn.QueryRow(ctx, holderQuery).Scan(&holder))
-		assert.NotEmpty(t, holder)
+		require.NoError(t, conn.QueryRow(ctx, holdersQuery).Scan(&holders))
+		assert.Len(t, holders, 1)
 		return nil
 	}))
 }

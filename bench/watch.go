@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -18,26 +19,30 @@ const (
 	editInterval  = 500 * time.Millisecond
 )
 
-// holderQuery names the transaction that holds the numbering lock, if any does.
-const holderQuery = `SELECT coalesce(min(virtualtransaction), '') FROM pg_locks
-	WHERE locktype = 'advisory' AND (classid, objid, objsubid) = (7695468, 0, 2) AND granted
+// holdersQuery names the transactions that hold the numbering lock or the index lock.
+const holdersQuery = `SELECT coalesce(array_agg(DISTINCT virtualtransaction), '{}') FROM pg_locks
+	WHERE locktype = 'advisory' AND (classid, objsubid) = (7695468, 2) AND objid IN (0, 2) AND granted
 	  AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
 
-// longestLock samples the holder of the numbering lock until stop is closed, and returns the longest turn that it saw.
+// longestLock samples the holders until stop is closed, and returns the longest turn that it saw.
 func longestLock(ctx context.Context, databaseURL string, stop <-chan struct{}) (longest time.Duration, err error) {
 	err = withConnection(ctx, databaseURL, func(conn *pgx.Conn) error {
-		var holder string
-		var since time.Time
+		since := map[string]time.Time{}
 		for {
-			var latest string
-			if err := conn.QueryRow(ctx, holderQuery).Scan(&latest); err != nil {
+			var holders []string
+			if err := conn.QueryRow(ctx, holdersQuery).Scan(&holders); err != nil {
 				return err
 			}
-			if holder != "" {
-				longest = max(longest, time.Since(since))
+			for holder, began := range since {
+				longest = max(longest, time.Since(began))
+				if !slices.Contains(holders, holder) {
+					delete(since, holder)
+				}
 			}
-			if latest != holder {
-				holder, since = latest, time.Now()
+			for _, holder := range holders {
+				if since[holder].IsZero() {
+					since[holder] = time.Now()
+				}
 			}
 			select {
 			case <-stop:

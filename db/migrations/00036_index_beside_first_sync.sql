@@ -1,7 +1,9 @@
 -- +goose Up
 
--- The products and variants that the slices of a first sync have stored and not indexed. A second connection indexes them while the next slice is written.
+-- The products and variants that a merge has stored and not indexed, of a source that is not served yet.
+-- A second connection indexes them while the next slice is written.
 CREATE TABLE index_queue (
+    source   text COLLATE "C" NOT NULL,
     node_ids text[] COLLATE "C" NOT NULL
 );
 
@@ -36,9 +38,10 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
--- Empties index_queue. It reads the products as they are now, so it does not matter what has been written since they were queued.
+-- Indexes what a source has queued. It reads the products as they are now, so it does not matter what has been written since.
+-- It must lock no row of nodes: a slice that indexes later locks rows first, and may then wait for the index lock.
 -- +goose StatementBegin
-CREATE FUNCTION udl_index_queued() RETURNS void
+CREATE FUNCTION udl_index_queued(source_name text) RETURNS void
 LANGUAGE plpgsql SET search_path FROM CURRENT SET jit TO 'off' SET work_mem TO '64MB' SET gin_pending_list_limit TO '4MB' SET enable_seqscan TO 'off'
 SET plan_cache_mode TO 'force_custom_plan' AS $$
 DECLARE
@@ -47,7 +50,8 @@ DECLARE
     parents text[];
 BEGIN
     PERFORM udl_lock_index();
-    WITH taken AS (DELETE FROM index_queue RETURNING node_ids) SELECT ARRAY(SELECT DISTINCT unnest(node_ids) FROM taken) INTO ids;
+    WITH taken AS (DELETE FROM index_queue WHERE source = source_name RETURNING node_ids)
+    SELECT ARRAY(SELECT DISTINCT unnest(node_ids) FROM taken) INTO ids;
     IF cardinality(ids) = 0 THEN
         RETURN;
     END IF;
@@ -87,7 +91,8 @@ BEGIN
     unread := (large OR udl_indexes_later()) AND NOT EXISTS (
         SELECT source FROM new_rows EXCEPT SELECT source FROM nodes WHERE type = 'UdlSource' AND data @> '{"ready": false}');
     -- The queue is kept short even if its indexer keeps failing, since emptying it holds up every writer.
-    later := TG_OP = 'INSERT' AND unread AND udl_indexes_later() AND NOT EXISTS (SELECT FROM index_queue OFFSET 2)
+    later := TG_OP = 'INSERT' AND unread AND udl_indexes_later()
+        AND NOT EXISTS (SELECT FROM index_queue WHERE source IN (SELECT source FROM new_rows) OFFSET 2)
         AND NOT EXISTS (SELECT FROM new_rows WHERE type = 'CatalogProduct');
     -- With editions the queue's indexer is the busier of the two, so the writer keeps the variants. Their rows are new and need no lock.
     variants_later := later AND NOT udl_has_editions();
@@ -100,11 +105,11 @@ BEGIN
     PERFORM udl_index_overlays(ARRAY(SELECT id FROM new_rows WHERE type IN ('ShopifyPrices', 'ShopifyExclusion')));
     IF later THEN
         INSERT INTO index_queue
-        SELECT array_agg(id) FROM (
-            SELECT id FROM new_rows WHERE variants_later AND type = 'ShopifyProductVariant' OR type IN (SELECT type FROM product_mappings)
-            UNION SELECT udl_overlay_owner(id) FROM new_rows WHERE type = 'ShopifyTranslation'
-            UNION SELECT unnest(parents)) queued
-        HAVING count(*) > 0;
+        SELECT source, array_agg(id) FROM (
+            SELECT source, id FROM new_rows WHERE variants_later AND type = 'ShopifyProductVariant' OR type IN (SELECT type FROM product_mappings)
+            UNION SELECT source, udl_overlay_owner(id) FROM new_rows WHERE type = 'ShopifyTranslation'
+            UNION SELECT split_part(id, ':', 1), id FROM unnest(parents) id WHERE id IS NOT NULL) queued
+        GROUP BY source;
         RETURN NULL;
     END IF;
 
@@ -128,9 +133,7 @@ BEGIN
             UNION SELECT udl_overlay_owner(id) FROM new_rows WHERE type = 'ShopifyTranslation'));
     END IF;
     -- A source must not become ready with a product missing from its lists.
-    IF EXISTS (SELECT FROM new_rows WHERE type = 'UdlSource') THEN
-        PERFORM udl_index_queued();
-    END IF;
+    PERFORM udl_index_queued(source) FROM new_rows WHERE type = 'UdlSource' AND NOT data @> '{"ready": false}';
     IF large AND NOT unread OR owns AND EXISTS (SELECT FROM new_rows WHERE type = 'UdlSource') THEN
         PERFORM gin_clean_pending_list(gin) FROM unnest('{product_text_words,product_index_facets,edition_text_words,edition_index_facets}'::regclass[]) gin;
     END IF;
@@ -143,11 +146,15 @@ CREATE OR REPLACE FUNCTION udl_unindex_deletes() RETURNS trigger
 LANGUAGE plpgsql SET search_path FROM CURRENT SET plan_cache_mode TO 'force_custom_plan' AS $$
 DECLARE
     nums bigint[] := ARRAY(SELECT created_seq FROM old_rows);
-    parents text[] := ARRAY(
-        SELECT product FROM variant_index WHERE num = ANY(nums)
-        UNION SELECT jsonb_path_query(data, '$.parents[*]._ref') #>> '{}' FROM old_rows WHERE type = 'CatalogProduct');
+    parents text[];
 BEGIN
     PERFORM udl_lock_index();
+    parents := ARRAY(
+        SELECT product FROM variant_index WHERE num = ANY(nums)
+        UNION SELECT jsonb_path_query(data, '$.parents[*]._ref') #>> '{}' FROM old_rows WHERE type = 'CatalogProduct');
+    IF EXISTS (SELECT FROM old_rows WHERE type = 'UdlSource') THEN
+        DELETE FROM index_queue q WHERE NOT EXISTS (SELECT FROM nodes WHERE id = ANY(q.node_ids));
+    END IF;
     PERFORM udl_unindex(nums);
     PERFORM udl_index_parents(parents);
     PERFORM udl_index_overlays(ARRAY(SELECT id FROM old_rows WHERE type IN ('ShopifyPrices', 'ShopifyExclusion')));

@@ -140,4 +140,4 @@ SELECT set_config('udl.index_later', 'on', true);
 
 -- name: IndexQueued :exec
 -- A crash that loses the commit brings back the queue too, so nobody need wait for the disk.
-SELECT set_config('synchronous_commit', 'off', true), udl_index_queued();
+SELECT set_config('synchronous_commit', 'off', true), udl_index_queued(@source::text);

@@ -118,12 +118,12 @@ func (q *Queries) IndexLater(ctx context.Context) error {
 }
 
 const indexQueued = `-- name: IndexQueued :exec
-SELECT set_config('synchronous_commit', 'off', true), udl_index_queued()
+SELECT set_config('synchronous_commit', 'off', true), udl_index_queued($1::text)
 `
 
 // A crash that loses the commit brings back the queue too, so nobody need wait for the disk.
-func (q *Queries) IndexQueued(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, indexQueued)
+func (q *Queries) IndexQueued(ctx context.Context, source string) error {
+	_, err := q.db.Exec(ctx, indexQueued, source)
 	return err
 }
 

@@ -19,18 +19,19 @@ func (e *Engine) indexBeside(ctx context.Context, src *managed, step func() erro
 	took := make(chan time.Duration, 1)
 	go func() {
 		began := time.Now()
-		if err := e.indexQueued(ctx); err != nil && ctx.Err() == nil {
+		if err := e.indexQueued(ctx, src); err != nil && ctx.Err() == nil {
 			src.log.Warn("a slice will be indexed later", "error", err)
 		}
 		took <- time.Since(began)
 	}()
 	err := step()
+	// Other writers wait for the index lock as they do for a slice.
 	src.longestSlice = max(src.longestSlice, <-took)
 	return err
 }
 
-func (e *Engine) indexQueued(ctx context.Context) error {
-	if err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return dbgen.New(tx).IndexQueued(ctx) }); err != nil {
+func (e *Engine) indexQueued(ctx context.Context, src *managed) error {
+	if err := store.Write(ctx, e.config.Pool, func(tx pgx.Tx) error { return dbgen.New(tx).IndexQueued(ctx, src.info.Name) }); err != nil {
 		return fmt.Errorf("index the products: %w", err)
 	}
 	return nil

@@ -103,13 +103,15 @@ func TestASourceWhoseProductsCannotBeIndexedSaysSoAndIsNotReady(t *testing.T) {
 	}
 }
 
-func TestAProfileIsNotWrittenWithProductsStillQueued(t *testing.T) {
+func TestAReadyProfileIsNotWrittenWithProductsStillQueued(t *testing.T) {
 	t.Parallel()
 	server := listing(t, newUpstream(nil))
 	const insert = `BEGIN; SET LOCAL udl.index_later = on;
 		INSERT INTO nodes (id, type, source, data) VALUES ('shop:Thing::%[1]s', 'Thing', 'shop', '{"title": "%[1]s"}'); COMMIT`
 	server.exec(fmt.Sprintf(insert, "mug"))
-	require.Empty(t, server.indexedTitles())
+	server.exec(`UPDATE nodes SET data = data || '{"withheld": true}' WHERE type = 'UdlSource';
+		INSERT INTO nodes (id, type, source, data) VALUES ('other:UdlSource::other', 'UdlSource', 'other', '{"ready": true}')`)
+	require.Empty(t, server.indexedTitles(), "a product that cannot be indexed must not stop these writes")
 
 	server.exec(`UPDATE nodes SET data = data || '{"ready": true}' WHERE type = 'UdlSource'`)
 	assert.Equal(t, map[string]string{"mug": "mug"}, server.indexedTitles())

@@ -77,7 +77,7 @@ func (e *Engine) mergeStep(ctx context.Context, tx pgx.Tx, src *managed, stored 
 
 // afterSlices does the slow part of ending a large merge before it takes a lock.
 func (e *Engine) afterSlices(ctx context.Context, tx pgx.Tx, src *managed, stored storedSource, merge store.Merge) (stepResult, error) {
-	if err := e.indexQueued(ctx); err != nil {
+	if err := e.indexQueued(ctx, src); err != nil {
 		return e.failSync(ctx, tx, src, SyncFull, err)
 	}
 	if err := dbgen.New(tx).AnalyzeGrown(ctx, growthWhenMerged); err != nil {

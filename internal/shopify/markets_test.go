@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -297,4 +298,22 @@ func TestALargeFirstSyncStoresAndIndexesWhatLookupsDo(t *testing.T) {
 
 	assert.Equal(t, documents, m.documents())
 	assert.Equal(t, index, m.texts(indexed))
+}
+
+func TestAReconcileThatFindsANewTranslationKeepsTheProductsTime(t *testing.T) {
+	t.Parallel()
+	shop := newShop(t)
+	product := shop.CreateProduct(shopsim.Product{Title: "Pen"})
+	shop.Localize(1, 2)
+	m := abroad(t, shop, "languages: [de]")
+	held := m.product(product.GID()).UpdatedAt
+
+	shop.Advance(time.Hour)
+	retitle(t, shop, product, "Pencil", shopsim.Silent)
+	retitle(t, shop, product, "Pen", shopsim.Silent)
+	german(shop, product.GID(), "title", "Stift")
+	m.reconcile()
+
+	assert.Len(t, m.mentioning("Stift"), 1)
+	assert.Equal(t, held, m.product(product.GID()).UpdatedAt)
 }

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/udl-go/udl/internal/model"
 	"github.com/udl-go/udl/internal/source"
 )
 
@@ -39,7 +41,7 @@ func (c *Connector) holdTimestamps(ctx context.Context, mirror source.Mirror, en
 		held, err := time.Parse(time.RFC3339, gjson.GetBytes(stored[ids[i]], "updatedAt").Str)
 		if err == nil && held.Before(entity.UpdatedAt) && equalApartFrom(stored[ids[i]], entity.Nodes[0].Data, "updatedAt") {
 			touched = append(touched, entity)
-			for _, node := range entity.Nodes[1:] {
+			for _, node := range comparedWith(entity) {
 				variantIDs = append(variantIDs, node.ID(c.config.Name))
 			}
 		}
@@ -52,7 +54,7 @@ func (c *Connector) holdTimestamps(ctx context.Context, mirror source.Mirror, en
 		return nil, err
 	}
 	for _, entity := range touched {
-		if !c.sameVariants(entity.Nodes[1:], variants) {
+		if !c.sameVariants(comparedWith(entity), variants) {
 			continue
 		}
 		root := &entity.Nodes[0]
@@ -62,6 +64,11 @@ func (c *Connector) holdTimestamps(ctx context.Context, mirror source.Mirror, en
 		}
 	}
 	return stored, nil
+}
+
+// comparedWith returns an entity's further nodes. A full sync has translated by now and a look-up has not, so translations do not count.
+func comparedWith(entity source.Entity) []source.Node {
+	return slices.DeleteFunc(slices.Clone(entity.Nodes[1:]), func(node source.Node) bool { return node.Type == model.ShopifyTranslation })
 }
 
 func (c *Connector) sameVariants(nodes []source.Node, stored map[string][]byte) bool {
