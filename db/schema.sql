@@ -710,7 +710,7 @@ CREATE TABLE raw_documents (
     data   jsonb NOT NULL,
     wants  text[] COLLATE "C" NOT NULL,
     PRIMARY KEY (id)
-) WITH (toast_tuple_target=8160);
+);
 
 CREATE INDEX raw_documents_entity ON raw_documents (source, entity);
 -- Each slice searches this index for about a thousand ids, and would compare each with every pending entry.

@@ -13,9 +13,6 @@ ALTER TABLE edition_text ALTER digest SET STATISTICS 0, ALTER title_words SET ST
 ALTER TABLE product_editions ALTER wording SET STATISTICS 0;
 ALTER TABLE product_prices ALTER variants SET STATISTICS 0;
 
--- As in nodes, a document that fits a page is not compressed.
-ALTER TABLE raw_documents SET (toast_tuple_target = 8160);
-
 -- Whoever changes the rows of products or editions, or their facet values and words, holds this until the commit.
 CREATE FUNCTION udl_lock_index() RETURNS void
 LANGUAGE sql AS $$SELECT pg_advisory_xact_lock(7695468, 2)$$;
