@@ -88,7 +88,7 @@ func Default() *Config {
 		ShutdownDelay:  time.Second,
 		Remote: Remote{
 			StockQuantities: true,
-			Webhooks:        Webhooks{Listen: true, Debounce: 500 * time.Millisecond, MaxWait: 2 * time.Second},
+			Webhooks:        Webhooks{Listen: true, Debounce: 500 * time.Millisecond, MaxWait: time.Second},
 		},
 	}
 }
